@@ -1,0 +1,67 @@
+"""Compiler options and the disk cache, set once for every kernel."""
+
+import re
+from collections.abc import Callable
+from contextlib import suppress
+from functools import cache
+from hashlib import sha256
+from pathlib import Path
+from typing import Any, TypeVar
+
+import numba
+from numba.core.caching import FunctionCache
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+_IMPORT = re.compile(rb"^from (jostle[\w.]*) import", re.MULTILINE)
+
+
+@cache
+def _fingerprint(module: str) -> bytes:
+    """A hash of a module's source and of every jostle module that it imports, however indirectly."""
+    path = Path(__file__).parents[1].joinpath(*module.split("."))
+    source = (path / "__init__.py" if path.is_dir() else path.with_suffix(".py")).read_bytes()
+    imported = (name.decode() for name in _IMPORT.findall(source))
+    return sha256(source + b"".join(_fingerprint(name) for name in imported if name != module)).digest()
+
+
+class _Cache(FunctionCache):
+    """Numba's own cache misses edits to a callee in another file, and a change of bounds checking."""
+
+    def __init__(self, function: Callable[..., Any]) -> None:
+        super().__init__(function)
+        self._cache_file._source_stamp = (_fingerprint(function.__module__), numba.config.BOUNDSCHECK)
+
+    def save_overload(self, sig: Any, data: Any) -> None:
+        with suppress(OSError):  # a full disk costs the next process its head start, and nothing else
+            super().save_overload(sig, data)
+
+
+def _compile(function: Function, *, cached: bool, **options: bool) -> Function:
+    compiled: Any = numba.njit(nogil=True, fastmath=False, error_model="numpy", no_cfunc_wrapper=True, **options)(
+        function
+    )
+    if cached:
+        with suppress(RuntimeError, OSError):  # no writable folder, or no source file: compile in each process
+            compiled._cache = _Cache(function)
+    return compiled
+
+
+def kernel(function: Function) -> Function:
+    """Compile a function that Python calls. It creates no arrays, which spares it all reference counting."""
+    return _compile(function, cached=True, _nrt=False)
+
+
+def allocating_kernel(function: Function) -> Function:
+    """Compile a function that Python calls and that creates or returns arrays."""
+    return _compile(function, cached=True, _nrt=True)
+
+
+def inline(function: Function) -> Function:
+    """Compile a small function into the kernels that call it. Python must not call it."""
+    return _compile(function, cached=False, _nrt=False, no_cpython_wrapper=True, forceinline=True)
+
+
+def subroutine(function: Function) -> Function:
+    """Compile a larger function that only kernels call. Python must not call it."""
+    return _compile(function, cached=False, _nrt=False, no_cpython_wrapper=True)
