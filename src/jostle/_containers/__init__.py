@@ -1,0 +1,1 @@
+"""The one description of walls, behind `push`, `separate`, `pack` and `World`."""

@@ -1,0 +1,136 @@
+"""From a polygon's rings of vertices to its walls, with the checks that it is a proper polygon."""
+
+import math
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from jostle._circles import points
+from jostle._containers.walls import LEAF, POLYGON, Walls, clearances, edges_near
+from jostle._jit import inline, kernel
+from jostle._types import Floats, Ints
+
+
+def clean_ring(name: str, vertices: ArrayLike) -> Floats:
+    """A ring without repeated vertices, the closing one included."""
+    ring = points(name, vertices)
+    ring = ring[(ring != np.roll(ring, -1, axis=0)).any(axis=1)]
+    if len(ring) < 3:
+        raise ValueError(f"the polygon is empty: its {name} needs 3 distinct vertices, but has {len(ring)}")
+    return ring
+
+
+def signed_area(ring: Floats) -> float:
+    """Positive if the ring runs anticlockwise."""
+    x, y = (ring - ring[0]).T
+    return float(np.sum(x * np.roll(y, -1) - y * np.roll(x, -1))) / 2
+
+
+def polygon_walls(shells: list[Floats], holes: list[Floats]) -> Walls:
+    rings = [ring if signed_area(ring) > 0 else ring[::-1] for ring in shells]
+    rings += [ring if signed_area(ring) < 0 else ring[::-1] for ring in holes]
+    edges = np.concatenate([_edges(ring) for ring in rings])
+    ring_of = np.repeat(np.arange(len(rings)), [len(ring) for ring in rings])
+    tree = _tree(edges)
+    xmin, ymin, xmax, ymax = tree[1].tolist()
+    walls = Walls(POLYGON, (xmin, ymin, xmax, ymax), (0.0, 0.0, 0.0), edges, tree, np.empty((0, 0)))
+
+    first, second = _first_crossing(walls, ring_of, np.empty(len(edges), np.int32))
+    if min(abs(signed_area(ring)) for ring in rings) == 0 and (first < 0 or not _has_width(rings[ring_of[first]])):
+        raise ValueError("the polygon is empty: one of its rings has no area")
+    if first >= 0:
+        a, b, c, d = (tuple(end) for end in edges[[first, second], :4].reshape(4, 2).tolist())
+        raise ValueError(f"the polygon crosses itself: the edge from {a} to {b} meets the edge from {c} to {d}")
+    _check_nesting(rings, edges, len(shells))
+
+    side = min(16 + 2 * math.isqrt(len(edges)), 256)
+    centres = (np.arange(side) + 0.5) / side
+    places = np.stack(np.meshgrid(xmin + centres * (xmax - xmin), ymin + centres * (ymax - ymin)), axis=-1)
+    return walls._replace(clearances=clearances(walls, places.reshape(-1, 2)).reshape(side, side))
+
+
+def _has_width(ring: Floats) -> bool:
+    return bool(np.linalg.matrix_rank(ring - ring[0]) == 2)
+
+
+def _edges(ring: Floats) -> Floats:
+    ends = np.roll(ring, -1, axis=0)
+    normals = (ends - ring)[:, ::-1] * (-1, 1)
+    normals /= np.hypot(*normals.T)[:, None]
+    corners = normals + np.roll(normals, 1, axis=0)
+    corners /= np.maximum(np.hypot(*corners.T), 1e-300)[:, None]
+    return np.hstack([ring, ends, corners, np.roll(corners, -1, axis=0)])
+
+
+def _tree(edges: Floats) -> Floats:
+    leaves = 1 << ((len(edges) - 1) // LEAF).bit_length()
+    low, high = np.full((leaves * LEAF, 2), np.inf), np.full((leaves * LEAF, 2), -np.inf)
+    low[: len(edges)] = np.minimum(edges[:, :2], edges[:, 2:4])
+    high[: len(edges)] = np.maximum(edges[:, :2], edges[:, 2:4])
+    tree, count = np.zeros((2 * leaves, 4)), leaves
+    while count:
+        low, high = low.reshape(count, -1, 2).min(axis=1), high.reshape(count, -1, 2).max(axis=1)
+        tree[count : 2 * count] = np.hstack([low, high])
+        count //= 2
+    return tree
+
+
+def _check_nesting(rings: list[Floats], edges: Floats, shell_count: int) -> None:
+    """Just inside every ring's first edge, the rings must wind round once."""
+    for index, ring in enumerate(rings if len(rings) > 1 else []):
+        x, y = (ring[0] + ring[1]) / 2 + 1e-6 * (ring[1] - ring[0])[::-1] * (-1, 1)
+        if _winding(edges, x, y) != 1:
+            fault = "a hole lies outside its shell or in another hole" if index >= shell_count else "its parts overlap"
+            raise ValueError(f"the polygon is not valid: {fault}, near {tuple(ring[0].tolist())}")
+
+
+@inline
+def _side(edges: Floats, edge: int, x: float, y: float) -> float:
+    """1 to the left of an edge, -1 to its right and 0 in line with it."""
+    ax, ay = edges[edge, 0], edges[edge, 1]
+    return np.sign((edges[edge, 2] - ax) * (y - ay) - (edges[edge, 3] - ay) * (x - ax))
+
+
+@kernel
+def _winding(edges: Floats, x: float, y: float) -> int:
+    turns = 0
+    for edge in range(len(edges)):
+        upwards = int(edges[edge, 3] > y) - int(edges[edge, 1] > y)
+        if upwards and upwards == _side(edges, edge, x, y):
+            turns += upwards
+    return turns
+
+
+@inline
+def _ends_on(edges: Floats, a: int, b: int) -> bool:
+    """Whether edge b's end lies on edge a."""
+    x, y = edges[b, 2], edges[b, 3]
+    between = (x - edges[a, 0]) * (x - edges[a, 2]) + (y - edges[a, 1]) * (y - edges[a, 3]) <= 0
+    return between and _side(edges, a, x, y) == 0
+
+
+@inline
+def _straddles(edges: Floats, a: int, b: int) -> bool:
+    return _side(edges, a, edges[b, 0], edges[b, 1]) * _side(edges, a, edges[b, 2], edges[b, 3]) < 0
+
+
+@kernel
+def _first_crossing(walls: Walls, ring_of: Ints, near: Ints) -> tuple[int, int]:
+    """Two edges that cross, or (-1, -1). Different rings may touch; a ring may not touch itself."""
+    edges = walls.edges
+    for a in range(len(edges)):
+        half_x, half_y = (edges[a, 2] - edges[a, 0]) / 2, (edges[a, 3] - edges[a, 1]) / 2
+        found = edges_near(walls, edges[a, 0] + half_x, edges[a, 1] + half_y, 1.001 * math.hypot(half_x, half_y), near)
+        for k in range(found):
+            b = near[k]
+            if _straddles(edges, a, b) and _straddles(edges, b, a):
+                return a, b
+            leads_in = b == a - 1 or (b > a and (a == 0 or ring_of[a - 1] != ring_of[a]) and _closes(ring_of, b))
+            if a != b and ring_of[a] == ring_of[b] and not leads_in and _ends_on(edges, a, b):
+                return a, b
+    return -1, -1
+
+
+@inline
+def _closes(ring_of: Ints, edge: int) -> bool:
+    return edge + 1 == len(ring_of) or ring_of[edge + 1] != ring_of[edge]

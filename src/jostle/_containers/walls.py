@@ -1,0 +1,198 @@
+"""Containers as kernels see them, and the one question asked of them: where is the nearest wall?"""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from jostle._geometry import EPSILON
+from jostle._jit import inline, kernel, subroutine
+from jostle._types import Floats, Ints, Point
+
+BOX, DISK, POLYGON = range(3)
+LEAF = 4  # edges in each leaf of a polygon's tree
+
+
+class Walls(NamedTuple):
+    kind: int
+    bounds: tuple[float, float, float, float]  # xmin, ymin, xmax, ymax
+    disk: tuple[float, float, float]  # x, y, radius
+    edges: Floats  # per edge: start (x, y), end (x, y), and the inward normal (x, y) at each; inside is on the left
+    tree: Floats  # a heap of bounding boxes over runs of edges: node k has children 2k and 2k + 1, the root is 1
+    clearances: Floats  # the signed distance from the centres of a coarse grid over `bounds`
+
+
+class Wall(NamedTuple):
+    """The nearest point of a wall, as seen from a place."""
+
+    clearance: float  # how far the place is from it; negative outside
+    normal_x: float  # a unit vector that points inwards
+    normal_y: float
+
+
+@inline
+def _box_distance_squared(tree: Floats, node: int, x: float, y: float) -> float:
+    dx, dy = max(max(tree[node, 0] - x, x - tree[node, 2]), 0.0), max(max(tree[node, 1] - y, y - tree[node, 3]), 0.0)
+    return dx * dx + dy * dy
+
+
+@inline
+def offset_from_edge(edges: Floats, edge: int, x: float, y: float) -> tuple[float, float, float]:
+    """The offset of a place from the nearest point of an edge, and how far along the edge that is, from 0 to 1."""
+    along_x, along_y = edges[edge, 2] - edges[edge, 0], edges[edge, 3] - edges[edge, 1]
+    dx, dy = x - edges[edge, 0], y - edges[edge, 1]
+    share = min(max((dx * along_x + dy * along_y) / (along_x * along_x + along_y * along_y), 0.0), 1.0)
+    return dx - share * along_x, dy - share * along_y, share
+
+
+@inline
+def _after(node: int) -> int:
+    """The next node in a walk of the tree that skips this one's children, or 0 at the end."""
+    while node & 1:
+        node >>= 1
+    return node + 1 if node else 0
+
+
+@subroutine
+def nearest_edge(walls: Walls, x: float, y: float) -> int:
+    tree, leaves = walls.tree, len(walls.tree) // 2
+    node = 1
+    while node < leaves:  # a greedy descent finds a near edge, whose distance then prunes most of the full walk
+        node = 2 * node + (
+            _box_distance_squared(tree, 2 * node + 1, x, y) < _box_distance_squared(tree, 2 * node, x, y)
+        )
+    best, least, resume = 0, math.inf, 1
+    while node:
+        if _box_distance_squared(tree, node, x, y) < least:
+            if node < leaves:
+                node *= 2
+                continue
+            for edge in range((node - leaves) * LEAF, min((node - leaves + 1) * LEAF, len(walls.edges))):
+                dx, dy, _ = offset_from_edge(walls.edges, edge, x, y)
+                if dx * dx + dy * dy < least:
+                    best, least = edge, dx * dx + dy * dy
+        node, resume = resume if resume else _after(node), 0
+    return best
+
+
+@subroutine
+def edges_near(walls: Walls, x: float, y: float, reach: float, out: Ints) -> int:
+    """Write a polygon's edges that pass within `reach` of a place, until `out` is full, and return how many."""
+    leaves, node, found = len(walls.tree) // 2, 1, 0
+    while node:
+        if _box_distance_squared(walls.tree, node, x, y) <= reach * reach:
+            if node < leaves:
+                node *= 2
+                continue
+            for edge in range((node - leaves) * LEAF, min((node - leaves + 1) * LEAF, len(walls.edges))):
+                dx, dy, _ = offset_from_edge(walls.edges, edge, x, y)
+                if dx * dx + dy * dy <= reach * reach and found < len(out):
+                    out[found] = edge
+                    found += 1
+        node = _after(node)
+    return found
+
+
+@subroutine
+def edge_wall(edges: Floats, edge: int, x: float, y: float) -> Wall:
+    """One edge as a wall. The sign of the clearance is the polygon's if this is its nearest edge."""
+    dx, dy, share = offset_from_edge(edges, edge, x, y)
+    if 0 < share < 1:
+        along_x, along_y = edges[edge, 2] - edges[edge, 0], edges[edge, 3] - edges[edge, 1]
+        length = math.sqrt(along_x * along_x + along_y * along_y)
+        return Wall((dy * along_x - dx * along_y) / length, -along_y / length, along_x / length)
+    corner = 4 if share == 0 else 6
+    distance = math.sqrt(dx * dx + dy * dy)
+    if distance == 0:
+        return Wall(0.0, edges[edge, corner], edges[edge, corner + 1])
+    distance = math.copysign(distance, dx * edges[edge, corner] + dy * edges[edge, corner + 1])
+    return Wall(distance, dx / distance, dy / distance)
+
+
+@subroutine
+def nearest_wall(walls: Walls, x: float, y: float) -> Wall:
+    if walls.kind == POLYGON:
+        return edge_wall(walls.edges, nearest_edge(walls, x, y), x, y)
+    if walls.kind == DISK:
+        dx, dy = x - walls.disk[0], y - walls.disk[1]
+        distance = math.hypot(dx, dy)
+        return (
+            Wall(walls.disk[2] - distance, -dx / distance, -dy / distance)
+            if distance
+            else Wall(walls.disk[2], 1.0, 0.0)
+        )
+    xmin, ymin, xmax, ymax = walls.bounds
+    if min(x - xmin, xmax - x) <= min(y - ymin, ymax - y):
+        return Wall(x - xmin, 1.0, 0.0) if x - xmin <= xmax - x else Wall(xmax - x, -1.0, 0.0)
+    return Wall(y - ymin, 0.0, 1.0) if y - ymin <= ymax - y else Wall(ymax - y, 0.0, -1.0)
+
+
+@subroutine
+def is_clear(walls: Walls, x: float, y: float, reach: float) -> bool:
+    """Whether a place is inside with no wall nearer than `reach`. Quick wherever the answer is plain."""
+    xmin, ymin, xmax, ymax = walls.bounds
+    if walls.kind == POLYGON:
+        if not (xmin <= x <= xmax and ymin <= y <= ymax):
+            return False
+        rows, columns = walls.clearances.shape
+        width, height = (xmax - xmin) / columns, (ymax - ymin) / rows
+        column, row = min(int((x - xmin) / width), columns - 1), min(int((y - ymin) / height), rows - 1)
+        dx, dy = x - xmin - (column + 0.5) * width, y - ymin - (row + 0.5) * height
+        spare = walls.clearances[row, column] - reach  # distance changes no faster than the place moves
+        if spare * spare > 1.001 * (dx * dx + dy * dy):
+            return spare > 0
+    return nearest_wall(walls, x, y).clearance >= reach
+
+
+@subroutine
+def confine(walls: Walls, x: float, y: float, r: float) -> Point:
+    """A place near (x, y) where a circle lies wholly inside. In a polygon's narrows it may find none."""
+    if walls.kind == BOX:
+        xmin, ymin, xmax, ymax = walls.bounds
+        return _between(x, r, xmin, xmax), _between(y, r, ymin, ymax)
+    previous = Wall(0.0, 0.0, 0.0)
+    for _ in range(8):
+        wall = nearest_wall(walls, x, y)
+        if wall.clearance >= r:
+            break
+        depth = r - wall.clearance + 2 * EPSILON * (abs(x) + abs(y) + r + walls.disk[2])
+        cosine = wall.normal_x * previous.normal_x + wall.normal_y * previous.normal_y
+        if not -0.9999 < cosine < 0:
+            cosine = 0.0
+        depth /= 1 - cosine * cosine  # in a sharp corner, slide along the wall just left instead of back into it
+        x += depth * (wall.normal_x - cosine * previous.normal_x)
+        y += depth * (wall.normal_y - cosine * previous.normal_y)
+        previous = wall
+    return x, y
+
+
+@inline
+def _between(value: float, r: float, low: float, high: float) -> float:
+    """Clamp a centre so that its circle lies in [low, high], whichever way round the sum is rounded."""
+    if value - r < low or value - low < r:
+        value = low + r
+        if value - r < low or value - low < r:
+            value += EPSILON * max(abs(value), abs(low))
+    elif value + r > high or high - value < r:
+        value = high - r
+        if value + r > high or high - value < r:
+            value -= EPSILON * max(abs(value), abs(high))
+    return value
+
+
+@kernel
+def measure_clearances(walls: Walls, xy: Floats, out: Floats) -> None:
+    for i in range(len(out)):
+        out[i] = nearest_wall(walls, xy[i, 0], xy[i, 1]).clearance
+
+
+def clearances(walls: Walls, xy: Floats) -> Floats:
+    """Each place's distance from the nearest wall; negative outside."""
+    out = np.empty(len(xy))
+    measure_clearances(walls, xy, out)
+    return out
+
+
+def simple_walls(kind: int, bounds: tuple[float, float, float, float], disk: tuple[float, float, float]) -> Walls:
+    nothing = np.empty((0, 0))
+    return Walls(kind, bounds, disk, nothing, nothing, nothing)

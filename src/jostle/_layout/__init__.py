@@ -1,0 +1,1 @@
+"""Still layouts: `push`, `separate` and `pack`."""

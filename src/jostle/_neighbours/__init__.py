@@ -1,0 +1,1 @@
+"""The one neighbour search, behind `overlaps`, `push`, `separate` and `World`."""

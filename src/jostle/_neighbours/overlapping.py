@@ -1,0 +1,159 @@
+"""`overlaps`: which circles overlap, how deeply, and in which direction."""
+
+import math
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from jostle._circles import number, per_circle, points, whole_number
+from jostle._containers.shapes import Within, period_of
+from jostle._geometry import nearest_image, tie_direction, wrapped
+from jostle._jit import kernel
+from jostle._neighbours.grid import Grid, build_grid
+from jostle._neighbours.nearby import gather
+from jostle._neighbours.pairs import TooManyPairs, count_pairs, find_pairs
+from jostle._threads import run_all, run_ranges
+from jostle._types import Floats, Ints, Mask, Point
+
+MAX_PAIRS = 50_000_000
+
+
+@dataclass(frozen=True, eq=False)
+class Overlaps:
+    """Overlapping pairs of circles."""
+
+    pairs: Ints
+    """(m, 2) row numbers i < j, sorted."""
+    depth: Floats
+    """(m,) how much farther apart each pair has to be."""
+    direction: Floats
+    """(m, 2) unit vectors from i to j."""
+
+    def __len__(self) -> int:
+        return len(self.depth)
+
+
+class Survey(NamedTuple):
+    count: int  # type: ignore[assignment]
+    complete: bool  # False if counting stopped early; `worst` is then the worst of a sample
+    worst: Overlaps  # deepest first
+
+
+def overlaps(
+    xy: ArrayLike, r: ArrayLike, *, gap: float = 0, within: Within = None, max_pairs: int = MAX_PAIRS
+) -> Overlaps:
+    """Find every pair of circles with `np.hypot(dx, dy) < r[i] + r[j] + gap`. Touching is not overlapping.
+
+    With `within=Periodic(...)`, pairs are measured across the seam; other containers change nothing.
+    Raises ValueError if there are more than `max_pairs`, each of which takes 40 bytes.
+
+    >>> found = overlaps([(0, 0), (1.5, 0), (9, 9)], 1)
+    >>> found.pairs.tolist(), found.depth.tolist(), found.direction.tolist()
+    ([[0, 1]], [0.5], [[1.0, 0.0]])
+    """
+    xy, r, grid = _sorted(xy, r, gap, within)
+    try:
+        shares = find_pairs(grid, limit=min(whole_number("max_pairs", max_pairs), 2**62))
+    except TooManyPairs:
+        raise ValueError(
+            f"more than max_pairs={max_pairs:,} pairs overlap; raise it, or call separate, which needs no list of pairs"
+        ) from None
+    return _described(xy, r, grid, shares)
+
+
+def survey(xy: ArrayLike, r: ArrayLike, gap: float = 0, within: Within = None, worst: int = 5) -> Survey:
+    """Count overlaps and find the deepest, in bounded time and memory however many there are."""
+    xy, r, grid = _sorted(xy, r, gap, within)
+    count = count_pairs(grid, MAX_PAIRS)
+    complete = count <= MAX_PAIRS
+    shares = find_pairs(grid, expected=count / max(len(r), 1)) if complete else find_pairs(grid, depth=2.0)
+    pieces = (share[start : start + 2**20] for share in shares for start in range(0, len(share) + 1, 2**20))
+    deepest = [piece[_deepest(grid, piece, worst)] for piece in pieces]
+    found = _described(xy, r, grid, deepest)
+    kept = np.argsort(-found.depth, kind="stable")[:worst]
+    return Survey(
+        min(count, MAX_PAIRS), complete, Overlaps(found.pairs[kept], found.depth[kept], found.direction[kept])
+    )
+
+
+def overlapping_mask(xy: ArrayLike, r: ArrayLike, gap: float = 0, within: Within = None) -> Mask:
+    """Whether each circle overlaps any other."""
+    _, r, grid = _sorted(xy, r, gap, within)
+    mask = np.empty(len(r), np.bool_)
+    run_ranges(lambda start, stop: _mark_overlapping(grid, start, stop, np.empty(2, np.int32), mask), len(r))
+    return mask
+
+
+def _sorted(xy: ArrayLike, r: ArrayLike, gap: float, within: Within) -> tuple[Floats, Floats, Grid]:
+    xy = points("xy", xy)
+    r, gap = per_circle("r", r, len(xy)), number("gap", gap, "not negative")
+    return xy, r, build_grid(xy, r, gap, period_of(within, r, gap))
+
+
+def _deepest(grid: Grid, pairs: Ints, most: int) -> Ints:
+    keys = pairs[:, 0].astype(np.int64) << 32 | pairs[:, 1]
+    depth = _measured(grid.disks[:, :2].copy(), grid.disks[:, 2].copy(), grid, keys).depth
+    return np.argpartition(-depth, most)[:most] if most < len(depth) else np.arange(len(depth))
+
+
+def _described(xy: Floats, r: Floats, grid: Grid, shares: list[Ints]) -> Overlaps:
+    """Turn pairs of sorted circles into sorted pairs of rows."""
+    offsets = [0]
+    for share in shares:
+        offsets.append(offsets[-1] + len(share))
+    keys = np.empty(offsets[-1], np.int64)
+    run_all(lambda s: _write_keys(shares[s], grid.order, keys[offsets[s] :]), range(len(shares)))
+    keys.sort()
+    return _measured(xy, r, grid, keys)
+
+
+def _measured(xy: Floats, r: Floats, grid: Grid, keys: Ints) -> Overlaps:
+    count = len(keys)
+    out = np.empty((count, 2), np.int64), np.empty(count), np.empty((count, 2))
+    run_ranges(lambda start, stop: _measure(xy, r, grid.gap, grid.period, keys, start, stop, out), count)
+    return Overlaps(*out)
+
+
+@kernel
+def _write_keys(pairs: Ints, order: Ints, keys: Ints) -> None:
+    for k in range(len(pairs)):
+        i, j = np.int64(order[np.uint32(pairs[k, 0])]), np.int64(order[np.uint32(pairs[k, 1])])
+        keys[k] = min(i, j) << 32 | max(i, j)
+
+
+@kernel
+def _measure(
+    xy: Floats,
+    r: Floats,
+    gap: float,
+    period: Point,
+    keys: Ints,
+    start: int,
+    stop: int,
+    out: tuple[Ints, Floats, Floats],
+) -> None:
+    pairs, depth, direction = out
+    for k in range(np.uint64(start), np.uint64(stop)):  # only fetching, so that many cache misses overlap
+        i, j = np.uint64(keys[k] >> 32), np.uint64(keys[k] & 0xFFFFFFFF)
+        pairs[k, 0], pairs[k, 1], depth[k] = i, j, r[i] + r[j] + gap
+        direction[k, 0] = wrapped(xy[j, 0], period[0]) - wrapped(xy[i, 0], period[0])
+        direction[k, 1] = wrapped(xy[j, 1], period[1]) - wrapped(xy[i, 1], period[1])
+    for k in range(np.uint64(start), np.uint64(stop)):
+        dx, dy = nearest_image(direction[k, 0], direction[k, 1], period)
+        distance = math.sqrt(dx * dx + dy * dy)
+        if not 1e-150 < distance < depth[k] * (1 - 1e-4):  # where sqrt's last bit would show in the depth
+            distance = math.hypot(dx, dy)
+        depth[k] -= distance
+        if distance > 0:
+            direction[k, 0], direction[k, 1] = dx / distance, dy / distance
+        else:
+            direction[k, 0], direction[k, 1] = tie_direction(pairs[k, 0], pairs[k, 1])
+
+
+@kernel
+def _mark_overlapping(grid: Grid, start: int, stop: int, near: Ints, mask: Mask) -> None:
+    for k in range(start, stop):
+        found = gather(grid, grid.disks[k, 0], grid.disks[k, 1], grid.disks[k, 2] + grid.gap, near)
+        mask[grid.order[k]] = found > 1 or (found == 1 and near[0] != k)
