@@ -1,0 +1,69 @@
+"""Which kind of file a path is, by its extension."""
+
+import os
+import sys
+from collections.abc import Collection
+from dataclasses import replace
+from pathlib import Path
+from types import ModuleType
+
+from jostle._atomic import check_writable, replacing
+from jostle._extras import require
+from jostle._tables import delimited, geojson, parquet, workbook
+from jostle._tables.table import Table
+
+STANDARD_STREAM = "-"
+
+_KINDS = {".xlsx": workbook, ".xlsm": workbook, ".parquet": parquet, ".geojson": geojson, ".json": geojson}
+_TEXT = ("", ".csv", ".tsv", ".txt", ".dat")
+
+
+def _extension(path: str | os.PathLike[str]) -> str:
+    return Path(path).suffix.lower()
+
+
+def read_table(path: str | os.PathLike[str], wanted: Collection[str] = (), encoding: str | None = None) -> Table:
+    """Read a file, or CSV on standard input. `wanted` are column names that help to find the header."""
+    source = "standard input" if path == STANDARD_STREAM else os.fspath(path)
+    data = sys.stdin.buffer.read() if path == STANDARD_STREAM else Path(path).read_bytes()
+    if not data:
+        raise ValueError(f"{source} is empty")
+    if kind := _KINDS.get(_extension(path)):
+        return kind.read(data, source, wanted)
+    return delimited.read(data, source, wanted, encoding)
+
+
+def _writer(path: str) -> ModuleType:
+    extension = _extension(path)
+    if extension not in (*_TEXT, *_KINDS) or extension == ".xlsm":
+        raise ValueError(f"cannot write {extension} files; end {path} in .csv, .tsv, .xlsx, .parquet or .geojson")
+    return _KINDS.get(extension, delimited)
+
+
+def check_destination(table: Table, path: str) -> None:
+    """Refuse, before any long work, what `write_table` could not or should not do."""
+    if path == STANDARD_STREAM:
+        return
+    check_writable(path)
+    if _writer(path) is workbook:
+        require("xlsxwriter", "excel")
+        workbook.check_size(table)
+    if table.left_behind and os.path.exists(path) and os.path.exists(table.source):  # noqa: SIM102
+        if os.path.samefile(path, table.source):
+            raise ValueError(f"writing over {path} would lose {table.left_behind}; name another output file")
+
+
+def write_table(table: Table, path: str) -> None:
+    """Write a file, or CSV on standard output. Text goes back with the separator and encoding that it came in."""
+    style = table.style
+    if path == STANDARD_STREAM:
+        encoding = "utf-8" if style.encoding.startswith("utf") else style.encoding
+        delimited.write(replace(table, style=replace(style, encoding=encoding, line_end="\n")), sys.stdout.buffer)
+        sys.stdout.buffer.flush()
+        return
+    if _extension(path) == ".tsv":
+        style = replace(style, separator="\t")
+    elif _extension(path) == ".csv" and style.separator == "\t":
+        style = replace(style, separator=",")
+    with replacing(path) as stream:
+        _writer(path).write(replace(table, style=style), stream)

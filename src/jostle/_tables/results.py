@@ -1,0 +1,87 @@
+"""A table with a layout written into it."""
+
+from dataclasses import replace
+from itertools import count
+
+import numpy as np
+import polars as pl
+
+from jostle._tables import names
+from jostle._tables.circles import Circles
+from jostle._tables.numbers import number_cells
+from jostle._tables.positions import coordinate_columns
+from jostle._tables.table import Column, Table
+from jostle._types import Floats
+
+
+def _spread(circles: Circles, values: Floats) -> Floats:
+    """One value for each row of the table, with NaN where there is no circle."""
+    if len(values) == len(circles.table):
+        return values
+    spread = np.full((len(circles.table), *values.shape[1:]), np.nan)
+    spread[circles.rows] = values
+    return spread
+
+
+def _number_column(circles: Circles, name: str, values: Floats) -> Column:
+    numbers = pl.Series(_spread(circles, values), nan_to_null=True)
+    return Column(name, number_cells(numbers, circles.decimal, circles.table.style.separator), numbers)
+
+
+def _updated(circles: Circles, old: Column, before: Floats, after: Floats) -> Column:
+    """A coordinate's column, in which a cell that has not changed stays as it was typed."""
+    new = _number_column(circles, old.name, after)
+    if old.cells.dtype != pl.String:
+        return new
+    changed = np.zeros(len(circles.table), np.bool_)
+    changed[circles.rows] = after != before
+    return replace(new, cells=new.text().zip_with(pl.Series(changed), old.cells))
+
+
+def _home(circles: Circles, old: Column, values: Floats) -> Column:
+    """The cells as they were. They are numbers where that loses nothing, as it would a lone x with no y."""
+    if old.values is not None or old.cells.dtype != pl.String:
+        return old
+    numbers = pl.Series(_spread(circles, values), nan_to_null=True)
+    unread = old.cells.filter(numbers.is_null()).str.strip_chars().fill_null("")
+    return replace(old, numbers=numbers) if unread.eq("").all() else old
+
+
+def _paired(old: Column, axes: list[Column], moved: Floats) -> Column:
+    longitude, latitude = (column.text() for column in axes)
+    between = "; " if (longitude + latitude).str.contains(",").any() else ", "
+    return Column(old.name, (latitude + between + longitude).zip_with(pl.Series(moved > 0), old.text()))
+
+
+def _suffix(table: Table, added: list[Column]) -> str:
+    """One ending for the added columns' names that makes them all new."""
+    taken = {names.fold(column.name) for column in table.columns}
+    endings = (f"_{number}" if number > 1 else "" for number in count(1))
+    return next(ending for ending in endings if not any(names.fold(new.name + ending) in taken for new in added))
+
+
+def with_layout(circles: Circles, coordinates: Floats, r: Floats, moved: Floats) -> Table:
+    """The table with new positions in its own columns, followed by the homes, the radii and the distances moved."""
+    table, position = circles.table, circles.position
+    old = coordinate_columns(table, position)
+    new = [_updated(circles, old[axis], circles.coordinates[:, axis], coordinates[:, axis]) for axis in (0, 1)]
+    homes = [_home(circles, old[axis], circles.coordinates[:, axis]) for axis in (0, 1)]
+    indices = list(position.indices)
+    if position.paired:
+        homes, indices = [table.columns[indices[0] or 0]], indices[:1]
+        new = [_paired(homes[0], new, _spread(circles, moved))]
+    columns = list(table.columns)
+    for index, column in zip(indices, new, strict=True):
+        if index is None:
+            columns.append(column)
+        else:
+            columns[index] = column
+
+    added = [replace(home, name=names.HOME + home.name) for home in homes]
+    added += [_number_column(circles, names.RADIUS_USED, r), _number_column(circles, names.MOVED, moved)]
+    if circles.projection:
+        crs = pl.repeat(circles.projection.name, len(table), eager=True)
+        added.append(Column(names.RADIUS_CRS, crs.set(added[-1].typed().is_null(), None)))
+    suffix = _suffix(table, added)
+    columns += [replace(column, name=column.name + suffix) for column in added]
+    return replace(table, columns=columns, points=_spread(circles, coordinates))
