@@ -23,6 +23,8 @@ class Choices:
     decimal: str | None = None
     optional_axes: str = ""
     """The axes that need no column, and start at zero without one."""
+    placeless: bool = False
+    """Whether only the radii matter, so that every row is a circle at the origin."""
     as_written: bool = False
     """Whether, in a result of jostle's, the radius used comes before the table's own."""
 

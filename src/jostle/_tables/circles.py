@@ -84,8 +84,9 @@ def _amounts(table: Table, column: Column, numbers: Floats, rows: Ints, kind: st
 
 def _on_plane(table: Table, axes: list[Column], rows: Ints, coordinates: Floats, to: Projection | None) -> Floats:
     advice = "degrees. If these are plain numbers, pass --crs none"
-    for column, values, limit in zip(axes, coordinates.T, (360, 90) if to else (_LARGEST, _LARGEST), strict=True):
-        refuse(table, column, rows, np.abs(values) > limit, f"is beyond {limit:g} {advice if to else ''}".rstrip())
+    for axis, limit in enumerate((360, 90) if to else (_LARGEST, _LARGEST)):
+        complaint = f"is beyond {limit:g} {advice}" if to else f"is beyond the limit of {limit:g}"
+        refuse(table, axes[axis], rows, np.abs(coordinates[:, axis]) > limit, complaint)
     if to is None:
         return coordinates
     xy = to.to_plane(coordinates)

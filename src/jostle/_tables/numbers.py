@@ -10,7 +10,7 @@ from jostle._tables.table import Column, Table
 from jostle._types import Floats, Ints, Mask
 
 _EITHER = r"^[+-]?[1-9]\d{0,2}[.,]\d{3}$"  # 1,234 is a thousand and more in English, and just over one in German
-_SPACES = r"[ '’\u{a0}\u{202f}\u{2009}]"
+_SPACES = r"[ '\u{2019}\u{a0}\u{202f}\u{2009}]"
 _NO_VALUE = ("na", "n/a", "#n/a", "nan", "null", "none", "-", "\\n")
 _YES = ("1", "1.0", "1,0", "true", "t", "yes", "y")
 _NO = ("0", "0.0", "0,0", "false", "f", "no", "n", "")

@@ -45,12 +45,12 @@ def earlier_result(table: Table) -> EarlierResult | None:
         if match := re.fullmatch(names.RADIUS_USED + r"(_\d+)?", table.columns[radius].name):
             suffix = match[1] or ""
             homes = (re.fullmatch(f"{names.HOME}(.*){suffix}", column.name) for column in table.columns[:radius][-2:])
-            found = [table.find(home[1]) for home in homes if home]
-            if found and None not in found:
+            found = [table.find(home[1]) for home in homes if home] or [table.find("x"), table.find("y")]
+            if None not in found:
                 crs = table.find(names.RADIUS_CRS + suffix)
-                named = () if crs is None else table.columns[crs].text().drop_nulls().replace("", None).drop_nulls()
+                named = None if crs is None else next(filter(None, table.columns[crs].text()), None)
                 indices = (0, 1) if table.document else (found[0], found[-1])
-                return EarlierResult(Position(indices, crs is not None), radius, named[0] if len(named) else None)
+                return EarlierResult(Position(indices, crs is not None), radius, named)
     return None
 
 
@@ -87,6 +87,8 @@ def _usual(table: Table) -> Position:
 
 
 def find_position(table: Table, choices: Choices, earlier: EarlierResult | None) -> Position:
+    if choices.placeless:
+        return Position((None, None), degrees=False)
     if choices.x or choices.y or choices.lon or choices.lat or choices.latlon:
         position = _named(table, choices)
         if earlier and earlier.position.indices == position.indices:

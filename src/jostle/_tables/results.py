@@ -1,5 +1,6 @@
 """A table with a layout written into it."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from itertools import count
 
@@ -9,7 +10,7 @@ import polars as pl
 from jostle._tables import names
 from jostle._tables.circles import Circles
 from jostle._tables.numbers import number_cells
-from jostle._tables.positions import coordinate_columns
+from jostle._tables.positions import Position, coordinate_columns
 from jostle._tables.table import Column, Table
 from jostle._types import Floats
 
@@ -60,28 +61,51 @@ def _suffix(table: Table, added: list[Column]) -> str:
     return next(ending for ending in endings if not any(names.fold(new.name + ending) in taken for new in added))
 
 
-def with_layout(circles: Circles, coordinates: Floats, r: Floats, moved: Floats) -> Table:
-    """The table with new positions in its own columns, followed by the homes, the radii and the distances moved."""
-    table, position = circles.table, circles.position
-    old = coordinate_columns(table, position)
-    new = [_updated(circles, old[axis], circles.coordinates[:, axis], coordinates[:, axis]) for axis in (0, 1)]
-    homes = [_home(circles, old[axis], circles.coordinates[:, axis]) for axis in (0, 1)]
-    indices = list(position.indices)
-    if position.paired:
-        homes, indices = [table.columns[indices[0] or 0]], indices[:1]
-        new = [_paired(homes[0], new, _spread(circles, moved))]
+def _extended(circles: Circles, columns: list[Column], added: list[Column], coordinates: Floats) -> Table:
+    suffix = _suffix(circles.table, added)
+    columns = columns + [replace(column, name=column.name + suffix) for column in added]
+    return replace(circles.table, columns=columns, points=_spread(circles, coordinates))
+
+
+def _placed(table: Table, indices: Sequence[int | None], new: list[Column]) -> list[Column]:
+    """The table's columns, with each new one at its index, or at the end if it has none."""
     columns = list(table.columns)
     for index, column in zip(indices, new, strict=True):
         if index is None:
             columns.append(column)
         else:
             columns[index] = column
+    return columns
 
+
+def with_layout(circles: Circles, coordinates: Floats, r: Floats, moved: Floats) -> Table:
+    """The table with new positions in its own columns, followed by the homes, the radii and the distances moved."""
+    table, indices = circles.table, list(circles.position.indices)
+    old = coordinate_columns(table, circles.position)
+    new = [_updated(circles, old[axis], circles.coordinates[:, axis], coordinates[:, axis]) for axis in (0, 1)]
+    if circles.position.paired:
+        homes, indices = [table.column(old[0].name)], indices[:1]
+        new = [_paired(homes[0], new, _spread(circles, moved))]
+    else:
+        homes = [_home(circles, old[axis], circles.coordinates[:, axis]) for axis in (0, 1)]
     added = [replace(home, name=names.HOME + home.name) for home in homes]
     added += [_number_column(circles, names.RADIUS_USED, r), _number_column(circles, names.MOVED, moved)]
     if circles.projection:
         crs = pl.repeat(circles.projection.name, len(table), eager=True)
         added.append(Column(names.RADIUS_CRS, crs.set(added[-1].typed().is_null(), None)))
-    suffix = _suffix(table, added)
-    columns += [replace(column, name=column.name + suffix) for column in added]
-    return replace(table, columns=columns, points=_spread(circles, coordinates))
+    return _extended(circles, _placed(table, indices, new), added, coordinates)
+
+
+def packing_table(circles: Circles, xy: Floats, r: Floats) -> Table:
+    """Just x, y and r."""
+    columns = [_number_column(circles, name, values) for name, values in zip("xyr", (*xy.T, r), strict=True)]
+    return _extended(circles, columns, [], xy)
+
+
+def with_packing(circles: Circles, xy: Floats, r: Floats) -> Table:
+    """The table with a packing in x and y. If it had those columns already, their cells are kept as the homes."""
+    table, indices = circles.table, [circles.table.find(axis) for axis in "xy"]
+    old = coordinate_columns(table, Position((indices[0], indices[1]), degrees=False))
+    new = [_number_column(circles, column.name, values) for column, values in zip(old, xy.T, strict=True)]
+    homes = [replace(column, name=names.HOME + column.name) for column in old] if indices != [None, None] else []
+    return _extended(circles, _placed(table, indices, new), [*homes, _number_column(circles, names.RADIUS_USED, r)], xy)

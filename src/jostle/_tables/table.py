@@ -130,7 +130,8 @@ def column_of_values(name: str, values: list[Any]) -> Column:
 def distinct(names: Iterable[str]) -> list[str]:
     """The names, with repeats numbered, for files that need each to be different."""
     wanted = list(names)
-    taken, result = set(wanted), {}
+    taken = set(wanted)
+    result: dict[str, None] = {}
     for name in wanted:
         candidate, number = name, 1
         while candidate in result or (number > 1 and candidate in taken):
