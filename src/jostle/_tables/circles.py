@@ -86,7 +86,7 @@ def _on_plane(table: Table, axes: list[Column], rows: Ints, coordinates: Floats,
     advice = "degrees. If these are plain numbers, pass --crs none"
     for axis, limit in enumerate((360, 90) if to else (_LARGEST, _LARGEST)):
         complaint = f"is beyond {limit:g} {advice}" if to else f"is beyond the limit of {limit:g}"
-        refuse(table, axes[axis], rows, np.abs(coordinates[:, axis]) > limit, complaint)
+        refuse(table, axes[axis], rows, np.asarray(abs(coordinates[:, axis]) > limit), complaint)
     if to is None:
         return coordinates
     xy = to.to_plane(coordinates)

@@ -37,9 +37,11 @@ def _decode(data: bytes, source: str, encoding: str | None) -> tuple[str, str]:
 
 def _dialect(header: str) -> type[csv.Dialect]:
     """The header decides, since decimal commas and text make the other rows misleading."""
+    if not set(header) & set(SEPARATORS):  # a single column
+        return csv.excel
     sniffer = csv.Sniffer()
     sniffer.preferred = list(SEPARATORS)
-    return sniffer.sniff(" ".join(header.replace("'", "").splitlines()) + ",", SEPARATORS)
+    return sniffer.sniff(" ".join(header.replace("'", "").splitlines()), SEPARATORS)
 
 
 def _loose_rows(text: str, dialect: type[csv.Dialect], source: str, header_row: int) -> pl.DataFrame:

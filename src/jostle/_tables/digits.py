@@ -18,6 +18,7 @@ def _scale(values: Floats) -> Floats:
 
 
 def rounded(values: Floats) -> Floats:
+    """The nearest numbers of 15 digits. Outside 1e-8 to 1e15 they may be an ulp off, as powers of ten are."""
     scale = _scale(values)
     return np.rint(values * scale) / scale
 
