@@ -1,0 +1,1 @@
+"""`World`: circles that move and collide. `stepper.py` lists the stages of a step."""

@@ -1,0 +1,181 @@
+"""When and where a circle that moves in a straight line meets another, or a wall.
+
+The answer includes a half-plane that the circle starts in and must stay in. Its normal is taken where the two meet
+or, if they miss, where they pass nearest, so that a near miss is not deflected.
+"""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from jostle._containers.walls import BOX, DISK, Walls, offset_from_edge
+from jostle._geometry import nearest_image, tie_direction
+from jostle._jit import inline, subroutine
+from jostle._live.state import Bodies, Rules
+from jostle._types import Floats, Point
+
+NEVER = math.inf
+
+
+class Path(NamedTuple):
+    """A circle that goes from (x, y) to (x + dx, y + dy)."""
+
+    x: float
+    y: float
+    dx: float
+    dy: float
+    r: float
+
+
+class Approach(NamedTuple):
+    share: float  # how much of the path lies before the meeting, or NEVER
+    gap: float  # how far the start is from the edge of the half-plane; negative if they overlap
+    normal_x: float  # a unit vector from the circle towards what it meets
+    normal_y: float
+
+
+@inline
+def entry(x: float, y: float, dx: float, dy: float, reach: float) -> float:
+    """The least s >= 0 at which s (dx, dy) is within `reach` of (x, y) and getting nearer, or NEVER."""
+    closing, length = x * dx + y * dy, dx * dx + dy * dy
+    aside = (x * dy - y * dx) / math.sqrt(length)
+    inside = reach * reach - aside * aside
+    if closing > 0 and inside > 0:
+        return max(closing / length - math.sqrt(inside / length), 0.0)
+    return NEVER
+
+
+@inline
+def _passing(x: float, y: float, dx: float, dy: float, reach: float) -> Approach:
+    """A circle that moves by (dx, dy), and another at (x, y) from it that it does not overlap and is nearing."""
+    share = entry(x, y, dx, dy, reach)
+    nearest = min(min(share, (x * dx + y * dy) / (dx * dx + dy * dy)), 1.0)
+    normal_x, normal_y = x - nearest * dx, y - nearest * dy
+    scale = 1 / math.sqrt(normal_x * normal_x + normal_y * normal_y)
+    normal_x, normal_y = normal_x * scale, normal_y * scale
+    return Approach(share if share <= 1 else NEVER, max(x * normal_x + y * normal_y - reach, 0.0), normal_x, normal_y)
+
+
+@inline
+def approach_circle(bodies: Bodies, rules: Rules, a: int, b: int) -> Approach:
+    """How slot a meets slot b, between the last bounce of either and the end of the step."""
+    first, second = bodies[a], bodies[b]
+    since, reach = max(first.since, second.since), first.r + second.r
+    vx, vy = first.vx - second.vx, first.vy - second.vy
+    x, y = nearest_image(second.x - first.x - vx * since, second.y - first.y - vy * since, rules.period)
+    dx, dy = vx * (rules.dt - since), vy * (rules.dt - since)
+    distance = math.sqrt(x * x + y * y)
+    if distance == 0:
+        x, y = _parting(a, b)
+        return Approach(NEVER, -reach, x, y)
+    gap, scale = distance - reach, 1 / distance
+    closing = (x * dx + y * dy) * scale
+    if (closing > gap) & (gap > 0):
+        return _passing(x, y, dx, dy, reach)
+    return Approach(0.0 if closing > max(gap, 0.0) else NEVER, gap, x * scale, y * scale)
+
+
+@subroutine
+def _parting(a: int, b: int) -> Point:
+    """A direction for two circles on one spot. Each stands for its own point, so a whole stack agrees on a way out."""
+    (ax, ay), (bx, by) = tie_direction(np.int64(a), 0), tie_direction(np.int64(b), 0)
+    distance = math.hypot(bx - ax, by - ay)
+    return (bx - ax) / distance, (by - ay) / distance
+
+
+@inline
+def path_of(bodies: Bodies, rules: Rules, slot: int) -> Path:
+    """The rest of a circle's way in this step, with the radius that walls see."""
+    body = bodies[slot]
+    left = rules.dt - body.since
+    x, y = body.x + body.vx * body.since, body.y + body.vy * body.since
+    return Path(x, y, body.vx * left, body.vy * left, body.r - rules.gap / 2)
+
+
+@inline
+def _plane(path: Path, gap: float, normal_x: float, normal_y: float) -> Approach:
+    closing, room = path.dx * normal_x + path.dy * normal_y, max(gap, 0.0)
+    return Approach(room / closing if closing > room else NEVER, gap, normal_x, normal_y)
+
+
+@inline
+def approach_side(bounds: tuple[float, float, float, float], side: int, path: Path) -> Approach:
+    """A box's sides are numbered like its bounds."""
+    if side == 0:
+        return _plane(path, path.x - bounds[0] - path.r, -1.0, 0.0)
+    if side == 1:
+        return _plane(path, path.y - bounds[1] - path.r, 0.0, -1.0)
+    if side == 2:
+        return _plane(path, bounds[2] - path.x - path.r, 1.0, 0.0)
+    return _plane(path, bounds[3] - path.y - path.r, 0.0, 1.0)
+
+
+@inline
+def _approach_rim(disk: tuple[float, float, float], path: Path) -> Approach:
+    x, y, room = path.x - disk[0], path.y - disk[1], disk[2] - path.r
+    length, outwards = path.dx * path.dx + path.dy * path.dy, x * path.dx + y * path.dy
+    spare, share = room * room - x * x - y * y, 0.0
+    if length > 0 and spare > -1e-9 * room * path.r:  # inside, or on the rim after a bounce
+        middle = -outwards / length
+        share = min(middle + math.sqrt(middle * middle + max(spare, 0.0) / length), 1.0)
+    normal_x, normal_y = x + share * path.dx, y + share * path.dy
+    distance = math.hypot(normal_x, normal_y)
+    normal_x, normal_y = (normal_x / distance, normal_y / distance) if distance > 0 else (1.0, 0.0)
+    return _plane(path, room - x * normal_x - y * normal_y, normal_x, normal_y)
+
+
+@subroutine
+def approach_edge(edges: Floats, edge: int, path: Path) -> Approach:
+    """An edge is a flat face between two round corners. It is a wall only from its inner side."""
+    along_x, along_y = edges[edge, 2] - edges[edge, 0], edges[edge, 3] - edges[edge, 1]
+    length = math.hypot(along_x, along_y)
+    face_x, face_y = along_y / length, -along_x / length
+    height = (edges[edge, 0] - path.x) * face_x + (edges[edge, 1] - path.y) * face_y
+    if height < 0:
+        return Approach(NEVER, NEVER, face_x, face_y)
+    face = _plane(path, height - path.r, face_x, face_y)
+    share = min(face.share, 1.0) if face.gap > 0 else 0.0
+    _, _, along = offset_from_edge(edges, edge, path.x + share * path.dx, path.y + share * path.dy)
+    if 0 < along < 1:
+        return face
+    return _approach_corner(edges, edge, 2 * int(along), path, face)
+
+
+@inline
+def _approach_corner(edges: Floats, edge: int, end: int, path: Path, face: Approach) -> Approach:
+    """`end` is 0 for the edge's start and 2 for its end."""
+    x, y = edges[edge, end] - path.x, edges[edge, end + 1] - path.y
+    distance = math.hypot(x, y)
+    if distance == 0:
+        return face
+    corner = _plane(path, distance - path.r, x / distance, y / distance)
+    if corner.share <= 1 and corner.gap > 0:
+        corner = _passing(x, y, path.dx, path.dy, path.r)
+    # A corner shows only the normals between those of its two faces. Any other would trip a circle that slides by.
+    middle_x, middle_y = -edges[edge, 4 + end], -edges[edge, 5 + end]
+    spread = face.normal_x * middle_x + face.normal_y * middle_y
+    away_x, away_y = edges[edge, 2 - end] - edges[edge, end], edges[edge, 3 - end] - edges[edge, end + 1]
+    if away_x * middle_x + away_y * middle_y <= 0:  # the corner does not jut out
+        return face if corner.share <= 1 and face.gap > -0.1 * path.r else Approach(NEVER, NEVER, middle_x, middle_y)
+    if corner.normal_x * middle_x + corner.normal_y * middle_y >= spread - 1e-12:
+        return corner
+    return face if face.gap > 0 else Approach(NEVER, NEVER, middle_x, middle_y)
+
+
+@subroutine
+def approach_wall(walls: Walls, wall: int, path: Path) -> Approach:
+    if walls.kind == BOX:
+        return approach_side(walls.bounds, wall, path)
+    if walls.kind == DISK:
+        return _approach_rim(walls.disk, path)
+    return approach_edge(walls.edges, wall, path)
+
+
+@inline
+def approach(bodies: Bodies, walls: Walls, rules: Rules, a: int, b: int) -> Approach:
+    """How the two ends of a pair meet."""
+    count = len(bodies) - 1
+    if b < count:
+        return approach_circle(bodies, rules, a, b)
+    return approach_wall(walls, np.int64(b) - count, path_of(bodies, rules, a))

@@ -1,0 +1,152 @@
+"""Moving a held circle to its target, through whatever is in the way.
+
+It jumps over open space, and crosses the rest in hops. A hop is one step of a little world that holds only the
+circles nearby, all at rest but the held one. Their positions are kept and their velocities are thrown away. The held
+circle is heavy there, not immovable, so that a jam stops it.
+"""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from jostle._containers.walls import POLYGON, Walls, confine
+from jostle._geometry import nearest_image
+from jostle._jit import kernel
+from jostle._live.contacts import TOUCHING
+from jostle._live.guard import Obstacles, free_share, obstacles_of
+from jostle._live.state import Circles, Rules
+from jostle._live.stepper import FASTEST, Stepper
+from jostle._neighbours.nearby import gather
+from jostle._types import Floats, Ints, Mask, Point
+
+# In radii of the held circle.
+_LONGEST_HOP = 0.5
+_THERE = 1e-3  # the last of the way is not worth a hop
+
+_HOPS = 8  # small circles ask for short hops, but not for more than this many to a sweep
+_HEFT = 8.0  # the held circle's mass, over that of the circles which would fill its place
+_CRUSH = 0.1  # radii: a held circle that has sunk this far into another waits for it to get clear
+_STUCK = 0.02  # the share of a hop that counts as getting somewhere
+_PATIENCE = 2  # hops that get nowhere, before a sweep ends
+_STIRRED = 0.05  # radii: a circle that moves this far in a hop brings its neighbours into the next
+_CHAIN = 300  # how many circles are followed from the held one before it hops, to find a jam behind them
+_WORK = 30_000  # circles stepped for one sweep, at most; the rest of the way waits for the next step
+_WORK_PER_HOP = 150  # what a hop costs beyond its circles
+
+
+class _Contact(NamedTuple):
+    rows: Ints
+    depth: float  # of the deepest, in radii of the smaller circle
+
+
+@kernel
+def _way_to(walls: Walls, period: Point, x: float, y: float, r: float, target: Point) -> tuple[Point, Point]:
+    """The nearest place to the target that a box or a disk allows, and the shortest way there."""
+    goal = target if walls.kind == POLYGON else confine(walls, target[0], target[1], r)
+    return goal, nearest_image(goal[0] - x, goal[1] - y, period)
+
+
+@kernel
+def _enlist(others: Obstacles, circles: Circles, stirred: Ints, margin: float, enlisted: Mask, new: Ints) -> int:
+    """Write the rows near the stirred ones that are not yet enlisted, and some near those. Returns how many."""
+    count = done = 0
+    while done < len(stirred) + count and (done < len(stirred) or count < _CHAIN * (len(stirred) == 1)):
+        row = stirred[done] if done < len(stirred) else new[done - len(stirred)]
+        done += 1
+        if done > len(stirred) and circles.pinned[row]:
+            continue
+        x, y, r = circles.xy[row, 0], circles.xy[row, 1], circles.r[row]
+        for k in range(gather(others.grid, x, y, r + others.grid.gap / 2 + margin, others.near)):
+            other = others.grid.order[others.near[k]]
+            if not enlisted[other]:
+                enlisted[other], new[count] = True, other
+                count += 1
+    return count
+
+
+@kernel
+def _measure_depths(circles: Circles, rules: Rules, depths: Floats) -> None:
+    """How far each circle is sunk into the first, in radii of the smaller."""
+    xy, r = circles.xy, circles.r
+    for row in range(len(r)):
+        dx, dy = nearest_image(xy[row, 0] - xy[0, 0], xy[row, 1] - xy[0, 1], rules.period)
+        meets = row > 0 and circles.layer[0] & circles.mask[row] != 0 and circles.layer[row] & circles.mask[0] != 0
+        depths[row] = (r[0] + r[row] + rules.gap - math.hypot(dx, dy)) / min(r[0], r[row]) if meets else -1.0
+
+
+class Sweep:
+    """One held circle's way to its target in one step. It changes `circles.xy`."""
+
+    def __init__(self, circles: Circles, row: int, target: Point, stepper: Stepper, rules: Rules) -> None:
+        self._circles, self._row, self._target, self._stepper = circles, row, target, stepper
+        self._rules = rules._replace(dt=1.0, kick=(0.0, 0.0), decay=1.0, largest=math.inf)
+        self._r = float(circles.r[row])
+        self._work_left = _WORK + len(circles.r)
+        self.brushed: set[int] = set()  # the rows that it touched
+
+    def _way(self) -> tuple[Point, Floats, float]:
+        xy = self._circles.xy[self._row]
+        goal, way = _way_to(self._stepper.walls, self._rules.period, xy[0], xy[1], self._r, self._target)
+        return goal, np.array(way), math.hypot(*way)
+
+    def run(self) -> None:
+        circles, walls, rules = self._circles, self._stepper.walls, self._rules
+        goal, way, distance = self._way()
+        while distance > _THERE * self._r and self._work_left > 0:
+            others = obstacles_of(circles, np.arange(len(circles.r)), rules.gap, rules.period, walls)
+            self._work_left -= len(circles.r) // 8
+            way *= min(1.0, FASTEST * self._r / distance)
+            circles.xy[self._row] += free_share(others, walls, circles, self._row, *way) * way
+            if not self._plough(others):
+                return
+            goal, way, distance = self._way()
+        if distance <= _THERE * self._r:
+            circles.xy[self._row] = goal
+
+    def _plough(self, others: Obstacles) -> bool:
+        """Hop until the circle is there or in the open. Returns False if it is stuck, or out of time."""
+        xy, r = self._circles.xy, self._circles.r
+        rows = stirred = np.array([self._row])
+        enlisted, new = np.zeros(len(r), np.bool_), np.empty(len(r), np.int64)
+        enlisted[self._row] = True
+        _, way, distance = self._way()
+        hop, whole, patience, depth = _LONGEST_HOP * self._r, distance, _PATIENCE, 0.0
+        while distance > _THERE * self._r:
+            rows = np.append(rows, new[: _enlist(others, self._circles, stirred, hop, enlisted, new)])
+            hop = min(_LONGEST_HOP * self._r, max(whole / _HOPS, r[rows].min() / 2), distance)
+            before = xy[rows]
+            touched, depth = self._hop(rows, way * (hop / distance) * (depth < _CRUSH))
+            self.brushed.update(touched.tolist())
+            self._work_left -= len(rows) + _WORK_PER_HOP
+            stirred = rows[(np.abs(xy[rows] - before).sum(axis=1) > _STIRRED * r[rows]) | (rows == self._row)]
+            _, way, left = self._way()
+            patience, distance = _PATIENCE if distance - left > _STUCK * hop else patience - 1, left
+            if patience == 0 or self._work_left <= 0:
+                return False
+            if not len(touched) and patience == _PATIENCE and distance > _HOPS * hop / 2:
+                break
+        return True
+
+    def _hop(self, rows: Ints, way: Floats) -> _Contact:
+        """`rows` starts with the held circle."""
+        circles, count = self._circles, len(rows)
+        r, velocity, mass, nothing = circles.r[rows], np.zeros((count, 2)), np.ones(count), np.zeros(count)
+        velocity[0], mass[0] = way, _HEFT * max(1.0, self._r**2 / np.mean(r[1:] ** 2) if count > 1 else 1.0)
+        little = Circles(
+            circles.xy[rows],
+            velocity,
+            r,
+            mass,
+            nothing,
+            nothing,
+            circles.pinned[rows],
+            circles.layer[rows],
+            circles.mask[rows],
+        )
+        little.pinned[0] = False
+        self._stepper.forget()
+        self._stepper.step(little, self._rules, np.minimum(0.6 * math.hypot(*way) + 0.1 * r, r))
+        circles.xy[rows] = little.xy
+        _measure_depths(little, self._rules, depths := np.empty(count))
+        return _Contact(rows[depths >= -TOUCHING], depths.max())

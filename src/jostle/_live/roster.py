@@ -1,0 +1,118 @@
+"""A world's rows: checking them, adding and removing them, and finding them by id."""
+
+import operator
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from jostle._circles import MOST_CIRCLES, check_values
+from jostle._live.bodies import SMALLEST
+from jostle._live.candidates import NOWHERE
+from jostle._live.state import Circles
+from jostle._types import Floats, Ints, Mask
+
+EVERY_LAYER = 0xFFFFFFFF
+
+
+class UnknownId(KeyError, ValueError):
+    """No circle has this id."""
+
+    def __str__(self) -> str:
+        return str(self.args[0])
+
+
+def refuse(name: str, values: Floats, bad: Mask, rule: str) -> None:
+    if bad.any():
+        raise ValueError(f"{name} {rule}, but row {bad.argmax()} is {values[bad.argmax()].tolist()}")
+
+
+def check_circles(circles: Circles) -> None:
+    """Raise a ValueError that names the first bad value."""
+    check_values("xy", circles.xy)
+    check_values("velocity", circles.velocity)
+    for name, values in ("r", circles.r), ("mass", circles.mass):
+        refuse(name, check_values(name, values, "positive"), values < SMALLEST, f"must be at least {SMALLEST:g}")
+    check_values("restitution", circles.restitution, "not negative")
+    refuse("restitution", circles.restitution, circles.restitution > 1, "must be at most 1")
+    check_values("friction", circles.friction, "not negative")
+
+
+def bits(name: str, values: ArrayLike, count: int) -> Ints:
+    """32 bits for each circle. Negative numbers count from the top, so `~2` is every bit but one."""
+    given = np.asarray(values)
+    if given.size and (given.dtype.kind not in "iu" or given.min() < -(2**31) - 1 or given.max() > EVERY_LAYER):
+        raise ValueError(f"{name} must be whole numbers of 32 bits, but is {values!r:.80}")
+    if given.shape not in ((), (count,)):
+        raise ValueError(f"{name} must be one number or {count}, one for each circle, but has shape {given.shape}")
+    return np.full(count, given.astype(np.uint32))
+
+
+class Roster:
+    """Ids rise with the rows and are never used twice."""
+
+    def __init__(self) -> None:
+        vectors, numbers, flags = np.empty((0, 2)), np.empty(0), np.empty(0, np.uint32)
+        self._next_id = 0
+        self._hold([np.empty(0, np.int64), vectors, vectors, *[numbers] * 4, np.empty(0, np.bool_), flags, flags], 0)
+
+    def __getstate__(self) -> tuple[list[Any], int]:
+        return [self.ids, *self.circles], self._next_id
+
+    def __setstate__(self, state: tuple[list[Any], int]) -> None:
+        self._hold([column.copy() for column in state[0]], len(state[0][0]))
+        self._next_id = state[1]
+
+    def _hold(self, columns: list[Any], count: int) -> None:
+        """The columns may have spare rows, so that adding a few circles does not copy them all."""
+        ids, *arrays = (column[:count] for column in columns)
+        ids.flags.writeable = False
+        self._columns, self.ids, self.circles = columns, ids, Circles(*arrays)
+
+    def add(self, new: Circles) -> Ints:
+        start, stop, columns = len(self.ids), len(self.ids) + len(new.r), self._columns
+        if stop > MOST_CIRCLES:
+            raise ValueError(f"that makes {stop:,} circles, and the limit is {MOST_CIRCLES:,}")
+        if stop > len(columns[0]):
+            columns = [np.empty((stop + start // 4 + 16, *column.shape[1:]), column.dtype) for column in columns]
+            for column, old in zip(columns, self._columns, strict=True):
+                column[:start] = old[:start]
+        ids = np.arange(self._next_id, self._next_id + len(new.r), dtype=np.int64)
+        for column, values in zip(columns, (ids, *new), strict=True):
+            column[start:stop] = values
+        self._next_id += len(ids)
+        self._hold(columns, stop)
+        return ids
+
+    def remove(self, rows: Ints) -> Ints:
+        """Returns the new row of each old one, NOWHERE for those removed."""
+        kept = np.ones(len(self.ids), np.bool_)
+        kept[rows] = False
+        survivors = np.flatnonzero(kept)
+        row_now = np.full(len(kept), NOWHERE, np.uint32)
+        row_now[survivors] = np.arange(len(survivors))
+        self._hold([column.take(survivors, axis=0) for column in self._columns], len(survivors))
+        return row_now
+
+    def row(self, id: Any) -> int:
+        try:
+            number = operator.index(id.item() if isinstance(id, np.ndarray) else getattr(id, "id", id))
+        except (TypeError, ValueError):
+            raise UnknownId(f"an id is one whole number, but this is {id!r:.80}") from None
+        if 0 <= number < self._next_id:
+            row = int(self.ids.searchsorted(number))
+            if row < len(self.ids) and self.ids[row] == number:
+                return row
+        fate = "it was removed" if 0 <= number < self._next_id else "it was never added"
+        raise UnknownId(f"no circle has id {number}: {fate}")
+
+    def rows(self, ids: Any) -> Ints:
+        given = np.asarray(ids if isinstance(ids, np.ndarray) or not np.iterable(ids) else list(ids))
+        if given.dtype == np.bool_:
+            raise ValueError("these are booleans, not ids; pass world.ids[mask]")
+        if given.dtype.kind not in "iu" or not len(self.ids):
+            return np.array([self.row(id) for id in given.flat], np.int64).reshape(given.shape)
+        rows = self.ids.searchsorted(given)
+        for unknown in given[self.ids.take(rows, mode="clip") != given][:1]:
+            self.row(unknown)
+        return rows

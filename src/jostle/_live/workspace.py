@@ -1,0 +1,69 @@
+"""Arrays that a step fills afresh. They are kept between steps only because new memory is slow to touch."""
+
+import math
+from typing import Any
+
+import numpy as np
+
+from jostle._live.batching import COLOURS, Deal
+from jostle._live.bouncing import new_queue
+from jostle._live.lanes import WIDTH
+from jostle._live.solver import CONTACT_ROWS, FRICTION_ROWS, LINK_ROWS, Batches
+from jostle._live.state import BODY
+
+_CACHE_LINE = 64  # bytes
+_WALLS = np.array((0, 0, 0, 0, math.inf, 0, 0, 0), BODY)
+
+
+def _aligned(shape: tuple[int, ...], dtype: Any) -> Any:
+    raw = np.empty(math.prod(shape) * np.dtype(dtype).itemsize + _CACHE_LINE, np.uint8)
+    return np.ndarray(shape, dtype, raw, -raw.ctypes.data % _CACHE_LINE)
+
+
+def _suits(held: int, needed: int) -> bool:
+    """Whether an array is long enough, and not so long that a passing crush would cost memory for ever."""
+    return needed <= held <= 2 * needed + 1024
+
+
+def _roomy(needed: int) -> int:
+    return needed + needed // 8 + 64
+
+
+class Workspace:
+    def __init__(self) -> None:
+        self._count = self._room = -1
+
+    def fit_circles(self, count: int) -> None:
+        if count == self._count:
+            return
+        self._count = -1
+        if not _suits(self._room, count):
+            self._room, room = -1, _roomy(count)
+            self._bodies, self._sweeps = _aligned((room + 1,), BODY), np.empty((room, 3))
+            self._motion = _aligned((2, room // 2 + 2, WIDTH), np.float32)
+            self._taken, self.suspects = np.empty(room + 1, np.uint64), np.empty(room, np.uint32)
+            self.queue, self._deal, self._batches = new_queue(room), self._new_deal(0), self._new_batches(0, False)
+            self._room = room
+        self.bodies, self.sweeps = self._bodies[: count + 1], self._sweeps[:count]
+        self.bodies[count] = _WALLS
+        motion, history = self._motion[:, : count // 2 + 2]
+        self._batches = self._batches._replace(motion=motion.reshape(-1, 4), history=history)
+        self._count = count
+
+    def deal(self, pairs: int) -> Deal:
+        if not _suits(len(self._deal.chosen), pairs + 1):
+            self._deal = self._new_deal(_roomy(pairs))
+        return self._deal
+
+    def batches(self, count: int, rough: bool) -> Batches:
+        held = self._batches
+        if not _suits(len(held.links) // LINK_ROWS, count) or rough != bool(len(held.frictions)):
+            self._batches = self._new_batches(_roomy(count), rough)._replace(motion=held.motion, history=held.history)
+        return self._batches
+
+    def _new_deal(self, pairs: int) -> Deal:
+        return Deal(np.empty(pairs, np.uint32), np.empty(pairs, np.uint8), self._taken, np.empty(COLOURS, np.int64))
+
+    def _new_batches(self, count: int, rough: bool) -> Batches:
+        links, contacts = _aligned((count * LINK_ROWS, WIDTH), np.uint32), _aligned((count * CONTACT_ROWS, WIDTH), "f4")
+        return Batches(links, contacts, _aligned((count * FRICTION_ROWS * rough, WIDTH), "f4"), *self._motion)

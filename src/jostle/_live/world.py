@@ -1,0 +1,309 @@
+"""`World`: the public face of the live simulation."""
+
+import copy
+import math
+import threading
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from jostle._circles import number, per_circle, pinned_mask, points
+from jostle._containers.shapes import Box, Container, Within, as_container, period_of
+from jostle._geometry import OPEN
+from jostle._live.contacts import Contacts, Record
+from jostle._live.dragging import Sweep
+from jostle._live.particle import Particle
+from jostle._live.queries import Hit, cast_ray, rows_near
+from jostle._live.roster import EVERY_LAYER, Roster, UnknownId, bits, check_circles, refuse
+from jostle._live.state import Circles, Rules
+from jostle._live.stepper import FASTEST, InvalidCircles, Stepper
+from jostle._types import Ints, Point
+
+_EVERYWHERE = Box(-math.inf, -math.inf, math.inf, math.inf)
+_NO_ROWS, _NO_PAIRS = np.empty(0, np.int64), np.empty((0, 2), np.int64)
+
+
+def _point(name: str, value: Any) -> Point:
+    try:
+        x, y = value
+    except (TypeError, ValueError):
+        raise ValueError(f"{name} must be (x, y), but is {value!r:.80}") from None
+    return number(name, x), number(name, y)
+
+
+def _is_one_point(value: Any) -> bool:
+    return (
+        hasattr(value, "__len__")
+        and getattr(value, "ndim", 1) == 1
+        and len(value) == 2
+        and np.ndim(next(iter(value))) == 0
+    )
+
+
+def _array(name: str, doc: str) -> Any:
+    return property(
+        lambda world: getattr(world._roster.circles, name), lambda world, value: world._write(name, value, ...), doc=doc
+    )
+
+
+class World:
+    """Circles that move, collide and push each other apart. Any unit of length will do.
+
+    `damping` is a rate per second, and `gap` is clear space between circles.
+
+    >>> world = World(within=Box(0, 0, 10, 10), gravity=(0, -10))
+    >>> ids = world.add([(5, 3), (5, 8)], 1)
+    >>> for _ in range(200):
+    ...     world.step(1 / 60)
+    >>> world.xy.round(1).tolist(), world.contacts.pairs.tolist()
+    ([[5.0, 1.0], [5.0, 3.0]], [[0, 1]])
+    """
+
+    __slots__ = (
+        "__weakref__", "_before", "_contacts", "_damping", "_gap", "_gravity", "_hopper", "_largest", "_lock",
+        "_period", "_record", "_roster", "_stepper", "_targets", "_within",
+    )  # fmt: skip
+
+    def __init__(self, within: Within = None, gravity: ArrayLike = (0, 0), damping: float = 0, gap: float = 0) -> None:
+        self._roster, self._lock = Roster(), threading.RLock()
+        self._targets: dict[int, Point] = {}
+        self._record: Record | None = None
+        self._before: Record | None = None
+        self._contacts: Contacts | None = None
+        self._gap = number("gap", gap, "not negative")
+        self.within, self.gravity, self.damping = within, gravity, damping
+
+    xy = _array("xy", "(n, 2) centres. Writing one teleports the circle.")
+    velocity = _array("velocity", "(n, 2) distance a second.")
+    r = _array("r", "(n,) radii. Writing one leaves the mass alone.")
+    mass = _array("mass", "(n,) masses.")
+    restitution = _array("restitution", "(n,) from 0, for no bounce, to 1. A pair uses the larger.")
+    friction = _array("friction", "(n,) coefficients of sliding friction. A pair uses the geometric mean.")
+    pinned = _array("pinned", "(n,) whether each circle stays where it is.")
+    layer = _array("layer", "(n,) the bits of the layers that each circle is on.")
+    mask = _array("mask", "(n,) the bits of the layers that each circle collides with.")
+
+    @property
+    def ids(self) -> Ints:
+        """(n,) the id of each row. Rows are in the order added."""
+        return self._roster.ids
+
+    @property
+    def gravity(self) -> Point:
+        return self._gravity
+
+    @gravity.setter
+    def gravity(self, value: ArrayLike) -> None:
+        self._gravity = _point("gravity", value)
+
+    @property
+    def damping(self) -> float:
+        return self._damping
+
+    @damping.setter
+    def damping(self, value: float) -> None:
+        self._damping = number("damping", value, "not negative")
+
+    @property
+    def gap(self) -> float:
+        return self._gap
+
+    @property
+    def within(self) -> Container | None:
+        """The container. If it is changed, the next step brings the circles inside."""
+        return self._within
+
+    @within.setter
+    def within(self, value: Within) -> None:
+        container = as_container(value)
+        xmin, ymin, xmax, ymax = (container or _EVERYWHERE).bounds
+        side, period = min(xmax - xmin, ymax - ymin), container.period if container else OPEN
+        walls = (container and container.walls) or _EVERYWHERE.walls
+        with self._lock:
+            self._largest = side / 4 - self._gap / 2 if period != OPEN else side / 2
+            self._within, self._period, self._stepper, self._hopper = container, period, Stepper(walls), Stepper(walls)
+
+    def _write(self, name: str, value: Any, where: Any) -> None:
+        """Shapes and types are checked now, and values at the next step, as for a write to the array itself."""
+        array = getattr(self._roster.circles, name)
+        if name in ("layer", "mask"):
+            value = bits(name, value, len(array)) if where is ... else bits(name, value, 1)[0]
+        elif name == "pinned" and where is ...:
+            value = pinned_mask(value, len(array))
+        try:
+            given = np.asarray(value)
+            if given.dtype.kind not in "biufO" or (given.dtype == object and None in given.flat):
+                raise TypeError
+            array[where] = given.astype(array.dtype, copy=False)
+        except (TypeError, ValueError):
+            raise ValueError(f"{name} takes numbers of shape {np.shape(array[where])}, not {value!r:.80}") from None
+
+    def _check(self, circles: Circles) -> None:
+        check_circles(circles)
+        period_of(self._within, circles.r, self._gap)
+        too_large = (circles.r > self._largest) & ~circles.pinned
+        if too_large.any():
+            refuse("r", circles.r, too_large, f"must be at most {self._largest:g} to fit in {self._within}")
+
+    def add(
+        self,
+        xy: ArrayLike,
+        r: ArrayLike,
+        *,
+        velocity: ArrayLike | None = None,
+        mass: ArrayLike | None = None,
+        restitution: ArrayLike = 0,
+        friction: ArrayLike = 0,
+        pinned: ArrayLike | None = False,
+        layer: ArrayLike = 1,
+        mask: ArrayLike = EVERY_LAYER,
+    ) -> Any:
+        """Add circles at (n, 2) centres and return their ids, or one circle at (x, y) and return its id.
+
+        Every other argument is one value for all, or one for each. `mass=None` means area. Two circles collide if
+        each has a bit of its `layer` in the other's `mask`.
+        """
+        single = _is_one_point(xy)
+        xy = points("xy", [_point("xy", xy)] if single else xy)
+        count = len(xy)
+        if velocity is None or _is_one_point(velocity):
+            velocity = np.full((count, 2), 0.0 if velocity is None else _point("velocity", velocity))
+        velocity, r = points("velocity", velocity), per_circle("r", r, count, "positive")
+        if len(velocity) != count:
+            raise ValueError(f"velocity must be (x, y) or have {count} rows like xy, but has {len(velocity)}")
+        mass = np.pi * r * r if mass is None else per_circle("mass", mass, count, "positive")
+        surface = per_circle("restitution", restitution, count), per_circle("friction", friction, count)
+        layers = bits("layer", layer, count), bits("mask", mask, count)
+        new = Circles(xy, velocity, r, mass, *surface, pinned_mask(pinned, count), *layers)
+        self._check(new)
+        with self._lock:
+            if count:
+                self._stepper.renumber(None)
+            ids = self._roster.add(new)
+        return int(ids[0]) if single else ids
+
+    def remove(self, ids: Any) -> None:
+        """Remove one circle or many. If any id is unknown, none is removed."""
+        with self._lock:
+            rows = self._roster.rows(ids)
+            if rows.size:
+                self._stepper.renumber(None)  # first, so that Ctrl-C cannot leave the stepper with rows that are gone
+                self._stepper.renumber(self._roster.remove(rows))
+                self._targets = {id: target for id, target in self._targets.items() if id in self}
+
+    def rows(self, ids: Any) -> Ints:
+        """The rows of these ids in the world's arrays, in the same shape."""
+        return self._roster.rows(ids)
+
+    def drag(self, id: Any, target: ArrayLike) -> None:
+        """Hold a circle. In each step until `release`, it sweeps to `target` and shoves others without speeding them."""
+        with self._lock:
+            self._targets[self[id].id] = _point("target", target)
+
+    def release(self, id: Any) -> None:
+        """Let go of a dragged circle, at rest. Nothing happens if it was not held."""
+        with self._lock:
+            self._targets.pop(self[id].id, None)
+
+    def step(self, dt: float) -> None:
+        """Advance by `dt` seconds. If it raises ValueError, the world is as it was."""
+        dt, (x, y) = number("dt", dt, "positive"), self._gravity
+        with self._lock:
+            rules = Rules(dt, (x * dt, y * dt), math.exp(-self._damping * dt), self._gap, self._period, self._largest)
+            try:
+                record = self._advance(rules) if len(self._roster.ids) else None
+            except InvalidCircles:
+                self._check(self._roster.circles)
+                speeds = np.hypot(*(self.velocity * rules.decay + rules.kick).T) * ~self.pinned
+                rule = f"must not carry a circle over {FASTEST:g} radii in a step of {dt:g}"
+                refuse("velocity", self.velocity, speeds / self.r >= (speeds / self.r).max(), rule)
+            self._before, self._record, self._contacts = self._record, record, None
+
+    def _advance(self, rules: Rules) -> Record:
+        circles, held, brushed = self._roster.circles, _NO_ROWS, _NO_PAIRS
+        if not self._targets:
+            return Record(self._stepper.step(circles, rules), self._roster.ids, rules.period, held, brushed)
+        self._check(circles)
+        held, moved = (
+            self.rows(list(self._targets)),
+            circles._replace(xy=circles.xy.copy(), pinned=circles.pinned.copy()),
+        )
+        moved.pinned[held] = True
+        for row, target in zip(held.tolist(), self._targets.values(), strict=True):
+            sweep = Sweep(moved, row, target, self._hopper, rules)
+            sweep.run()
+            brushed = np.vstack([brushed, *((row, other) for other in sweep.brushed)])
+        outcome = self._stepper.step(moved, rules)
+        circles.xy[:] = moved.xy
+        return Record(outcome, self._roster.ids, rules.period, held, brushed)
+
+    @property
+    def contacts(self) -> Contacts:
+        """What touched in the last step: `.pairs`, `.began`, `.ended`, `.impulse` and `.at_walls`."""
+        with self._lock:
+            if self._contacts is None:
+                self._contacts = Contacts(self._record, self._before)
+            return self._contacts
+
+    def at(self, point: ArrayLike, *, mask: int | None = None) -> Ints:
+        """The ids of the circles that cover a point, lowest first. With `mask`, only those on its layers."""
+        return self.near(point, 0.0, mask=mask)
+
+    def near(self, point: ArrayLike, distance: float, *, mask: int | None = None) -> Ints:
+        """The ids of the circles with any part within `distance` of a point, lowest first."""
+        point, distance = _point("point", point), number("distance", distance, "not negative")
+        with self._lock:
+            return self.ids[rows_near(self._roster.circles, point, distance, self._period, _layers(mask))]
+
+    def raycast(
+        self, origin: ArrayLike, direction: ArrayLike, distance: float = math.inf, *, mask: int | None = None
+    ) -> Hit | None:
+        """The first circle that a ray enters within `distance`, as `.id`, `.point`, `.normal` and `.distance`.
+
+        Returns None if there is none. The ray ignores walls, and circles that it starts inside.
+        """
+        origin, (x, y) = _point("origin", origin), _point("direction", direction)
+        length, distance = (
+            math.hypot(x, y),
+            distance if distance == math.inf else number("distance", distance, "not negative"),
+        )
+        if length == 0:
+            raise ValueError("direction must not be (0, 0)")
+        with self._lock:
+            hit = cast_ray(
+                self._roster.circles, (origin, (x / length, y / length)), distance, self._period, _layers(mask)
+            )
+            return None if hit is None else hit._replace(id=int(self.ids[hit.id]))
+
+    def __len__(self) -> int:
+        return len(self._roster.ids)
+
+    def __getitem__(self, id: Any) -> Particle:
+        return Particle(self, int(self.ids[self._roster.row(id)]))
+
+    def __iter__(self) -> Iterator[Particle]:
+        return (Particle(self, id) for id in self.ids.tolist())
+
+    def __contains__(self, id: Any) -> bool:
+        try:
+            return self._roster.row(id) >= 0
+        except UnknownId:
+            return False
+
+    def __repr__(self) -> str:
+        return f"World({len(self):,} circles, within={self._within}, gravity={self._gravity})"
+
+    def __getstate__(self) -> dict[str, Any]:
+        with self._lock:  # a copy, since another thread may step while the pickle is written
+            return copy.deepcopy({name: getattr(self, name) for name in self.__slots__[1:] if name != "_lock"})
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        for name, value in copy.deepcopy(state).items():  # arrays may come out of a pickle read-only
+            setattr(self, name, value)
+        self._lock = threading.RLock()
+
+
+def _layers(mask: int | None) -> int | None:
+    return None if mask is None else int(bits("mask", mask, 1)[0])

@@ -1,0 +1,117 @@
+import numpy as np
+import pytest
+from live_oracle import DT, clearance, depths, lattice, pit, run, speeds
+from pytest import approx
+from test_live_walls import ROOMS
+
+from jostle import Box, Disk, Periodic, World
+
+
+@pytest.mark.parametrize("balls", [1, 3, 40])
+def test_a_jam_against_a_wall_stops_a_drag(balls):
+    end = 8 + 2 * balls
+    world = World(Box(0, 0, end, 2))
+    world.add(np.c_[np.r_[2, 5 + 2 * np.arange(balls)], np.ones(balls + 1)], 1)
+    world.drag(0, (end + 10, 1))
+    for steps in 1 if balls < 10 else 10, 50:
+        assert run(world, steps).xy[:, 0] == approx(7 + 2 * np.arange(balls + 1), abs=0.01 * balls)
+        assert not world.velocity.any()
+
+
+@pytest.mark.parametrize("far", [10, 1e6])
+@pytest.mark.parametrize("mass", [1, 1e6])
+def test_a_ball_in_the_path_is_shoved_and_not_batted(far, mass):
+    world = World()
+    held, ball = world.add([(-far, 0), (0, 0.5)], 1, mass=[1, mass], restitution=1)
+    world.drag(held, (far, 0))
+    world.step(DT)
+    assert world[held].position == (far, 0)
+    assert 1.5 < world[ball].y < 2.5
+    assert world.contacts.began.tolist() == [[held, ball]]
+    shoved = world.xy.copy()
+    assert (run(world, 30).xy == shoved).all()
+    assert not world.velocity.any()
+
+
+def test_a_ball_dead_ahead_is_carried_along():
+    world = World()
+    world.add([(0, 0), (3, 0)], 1)
+    world.drag(0, (20, 0))
+    assert run(world, 1).xy == approx(np.array([(20, 0), (22, 0)]), abs=0.01)
+
+
+def test_a_pin_stops_a_drag_and_is_reported():
+    world = World()
+    world.add([(-10, 0), (0, 0)], 1, pinned=[1])
+    world.drag(0, (10, 0))
+    assert run(world, 5).xy == approx(np.array([(-2, 0), (0, 0)]), abs=0.01)
+    assert world.contacts.pairs.tolist() == [[0, 1]]
+
+
+@pytest.mark.parametrize(
+    ("within", "target", "end"),
+    [
+        (Box(-20, -20, 0, 20), (500, 7), (-1, 7)),
+        (Disk((0, 0), 20), (0, 500), (0, 19)),
+        (ROOMS, (10, 7), (-1, 7)),
+        (Periodic(40, 40), (45, 0), (5, 0)),
+    ],
+)
+def test_a_drag_ends_as_near_its_target_as_the_walls_allow(within, target, end):
+    world = World(within)
+    world.drag(world.add((-10, 0), 1), target)
+    assert run(world, 30).xy[0] == approx(end, abs=0.1)
+
+
+def test_a_drag_forces_nothing_through_a_wall():
+    world, rng = World(ROOMS), np.random.default_rng(0)
+    world.add(lattice(140, 8, 2.1, origin=(-19.5, -19.5)), 1)
+    held = world.add((-10, 17), 2.5)
+    for target in rng.uniform(-25, 25, (40, 2)):
+        world.drag(held, target)
+        assert run(world, 1).xy[:, 0].max() < 0
+        assert (clearance(ROOMS, world.xy) > 0.9 * world.r).all()
+        assert depths(world).max() < 0.4
+        assert not world.velocity.any()
+
+
+def test_a_spoon_crosses_a_pile():
+    world = run(pit(2000, 120), 200)
+    spoon = world.add((10, 80), 6)
+    for target in np.r_[np.linspace((10, 80), (10, 25), 20), np.linspace((10, 25), (110, 25), 25)]:
+        world.drag(spoon, target)
+        world.step(DT)
+    assert world[spoon].position == approx((110, 25), abs=1)
+    assert depths(run(world, 10)).max() < 0.3
+
+
+def test_a_held_circle_carries_weight_and_falls_when_released():
+    world = World(gravity=(0, -10))
+    world.add([(0, 0), (0, 2)], 1, mass=[1, 1000])
+    world.drag(0, (0, 0))
+    assert run(world, 60).xy[:, 1] == approx([0, 2], abs=0.01)
+    world.release(0)
+    assert speeds(run(world, 60)) == approx([10, 10], rel=0.01)
+
+
+def test_two_held_circles_stop_each_other():
+    world = World()
+    for id, target in zip(world.add([(-5, 0), (5, 0)], 1), [(0, 0), (-5, 0)], strict=True):
+        world.drag(id, target)
+    assert run(world, 3).xy[:, 0] == approx([0, 2], abs=0.01)
+
+
+def test_a_pinned_circle_can_be_dragged_and_stays_pinned():
+    world = World(gravity=(0, -10))
+    world.drag(world.add((0, 0), 1, pinned=True), (5, 5))
+    run(world, 1).release(0)
+    assert run(world, 10).xy.tolist() == [[5, 5]]
+
+
+def test_a_drag_passes_through_other_layers_and_ends_with_its_circle():
+    world = World()
+    world.add([(-5, 0), (0, 0)], 1, layer=[1, 2], mask=[1, 3])
+    world.drag(0, (5, 0))
+    assert run(world, 1).xy.tolist() == [[5, 0], [0, 0]]
+    world.remove(0)
+    assert run(world, 1).xy.tolist() == [[0, 0]]
