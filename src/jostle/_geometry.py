@@ -4,8 +4,8 @@ import math
 
 import numpy as np
 
-from jostle._jit import inline
-from jostle._types import Point
+from jostle._jit import inline, kernel
+from jostle._types import Floats, Point
 
 OPEN = (0.0, 0.0)  # the period of a plane that does not repeat
 EPSILON = 2.0**-52  # one ulp, relative to the value, at most
@@ -28,6 +28,20 @@ def wrapped(value: float, period: float) -> float:
     value = np.fmod(value, period)
     value += period * (value < 0)
     return value if value < period else 0.0
+
+
+@kernel
+def wrap_in_place(xy: Floats, period: Point) -> None:
+    for i in range(len(xy)):
+        xy[i, 0], xy[i, 1] = wrapped(xy[i, 0], period[0]), wrapped(xy[i, 1], period[1])
+
+
+def wrap(xy: Floats, period: Point) -> Floats:
+    """Points brought into the period's rectangle. On an open plane, the same array."""
+    if period != OPEN:
+        xy = xy.copy()
+        wrap_in_place(xy, period)
+    return xy
 
 
 @inline

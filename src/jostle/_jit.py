@@ -10,6 +10,8 @@ from typing import Any, TypeVar
 
 import numba
 from numba.core.caching import FunctionCache
+from numba.core.runtime import rtsys
+from numba.core.types import unliteral
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -32,6 +34,10 @@ class _Cache(FunctionCache):
         super().__init__(function)
         self._cache_file._source_stamp = (_fingerprint(function.__module__), numba.config.BOUNDSCHECK)
 
+    def load_overload(self, sig: Any, target_context: Any) -> Any:
+        rtsys.initialize(target_context)  # all that cached code needs; Numba would load its whole compiler as well
+        return self._load_overload(sig, target_context)
+
     def save_overload(self, sig: Any, data: Any) -> None:
         with suppress(OSError):  # a full disk costs the next process its head start, and nothing else
             super().save_overload(sig, data)
@@ -41,6 +47,10 @@ def _compile(function: Function, *, cached: bool, **options: bool) -> Function:
     compiled: Any = numba.njit(nogil=True, fastmath=False, error_model="numpy", no_cfunc_wrapper=True, **options)(
         function
     )
+    # Numba would compile a second copy for each caller that passes a constant, such as a count that starts at 0.
+    if hasattr(compiled, "get_call_template"):
+        resolve = compiled.get_call_template
+        compiled.get_call_template = lambda args, keywords: resolve([unliteral(arg) for arg in args], keywords)
     if cached:
         with suppress(RuntimeError, OSError):  # no writable folder, or no source file: compile in each process
             compiled._cache = _Cache(function)

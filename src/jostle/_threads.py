@@ -35,10 +35,12 @@ if hasattr(os, "register_at_fork"):
     os.register_at_fork(after_in_child=_pool.cache_clear)  # a child inherits the pool but not its threads
 
 
-def run_all(work: Callable[[Task], Result], tasks: Sequence[Task]) -> list[Result]:
+def run_all(work: Callable[[Task], Result], tasks: Sequence[Task], threaded: bool = True) -> list[Result]:
     """Run `work` on each task, on this thread and the pool's, and return the results in order."""
     if len(tasks) == 1:
         return [work(tasks[0])]
+    if not threaded:
+        return [work(task) for task in tasks]
     results: dict[int, Result] = {}
     waiting = iter(list(enumerate(tasks)))
 

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from jostle._geometry import OPEN, wrapped
-from jostle._jit import allocating_kernel, inline, subroutine
+from jostle._jit import allocating_kernel, inline, kernel, subroutine
 from jostle._types import Floats, Ints, Point
 
 X, Y, R = 0, 1, 2  # columns of Grid.disks
@@ -209,6 +209,17 @@ def sort_circles(xy: Floats, r: Floats, gap: float, period: Point) -> tuple[Ints
     for k in range(n, n + PADDING):
         disks[k, X], disks[k, Y], disks[k, R] = math.inf, math.inf, 0.0
     return order, disks, levels, starts
+
+
+@kernel
+def unbounded(levels: Any) -> int:
+    """Lay the levels' tables out afresh, for circles that may go anywhere, and return their total size."""
+    table = 0
+    for k in range(len(levels)):
+        level = levels[k]
+        _lay_out_table(level, 1 / level.cells_per_unit, (-1e300, -1e300, 1e300, 1e300))
+        level.table, table = table, table + level.size
+    return table
 
 
 def build_grid(xy: Floats, r: Floats, gap: float = 0.0, period: Point = OPEN) -> Grid:

@@ -1,0 +1,104 @@
+"""One attempt at a layout with no overlap: spread and relax each stage, free what is stuck, and check."""
+
+import math
+from collections.abc import Callable
+
+import numpy as np
+
+from jostle._geometry import OPEN, wrap_in_place
+from jostle._layout.crowd import Crowd
+from jostle._layout.holes import ANYWHERE, INSIDE, board_of, offenders, rehouse
+from jostle._layout.homing import send_home
+from jostle._layout.problem import Problem
+from jostle._layout.relaxing import relax
+from jostle._layout.spreading.spread import Spacing, spread
+from jostle._layout.stages import FEW, Stage
+from jostle._layout.trouble import TooFine, assess, jitter, part_lone_pairs
+from jostle._types import Floats, Mask
+from jostle._layout.tune import T
+API=1
+
+Tick = Callable[[], None]
+
+
+def arrange(problem: Problem, start: Floats, tick: Tick) -> tuple[Floats, bool]:
+    """Positions near `start`, and whether they pass the exact test, which on the open plane they always do."""
+    crowd = problem.homes.at(start)
+    crowd.keep_inside()
+    try:
+        trouble = assess(crowd)
+    except TooFine as error:
+        i, j = sorted(problem.order[list(error.args)].tolist())
+        raise ValueError(
+            f"rows {i} and {j} overlap, but their radii, {problem.given_r[i]:g} and {problem.given_r[j]:g}, are too small"
+            f" for the precision of coordinates such as {tuple(problem.given_xy[i].tolist())}; shift or rescale them"
+        ) from None
+    levels, pairs = trouble.levels, sum(len(share) for share in trouble.pairs)
+    if pairs:
+        part_lone_pairs(crowd, trouble)
+        calm = trouble.depth < 0.05
+        jitter(crowd.xy, crowd.r, crowd.give, crowd.gap, trouble.depth)
+        del trouble
+        crowd.keep_inside()
+        count = len(calm)
+        if _settle(problem, crowd, calm if count > FEW or (count > 30 and pairs > T.deepfew * count) else None, 0.0, tick):
+            _unjam(problem, crowd, tick)
+    return crowd.xy, finish(problem, crowd, levels)
+
+
+def finish(problem: Problem, crowd: Crowd, levels: np.ndarray | None = None) -> bool:
+    """Move the last offenders into holes and send home whoever can go. Returns the verdict of the exact test."""
+    if crowd.period != OPEN:
+        wrap_in_place(crowd.xy, crowd.period)
+    board = board_of(crowd, levels)
+    while True:
+        send_home(crowd, board, problem.homes.xy)
+        left = offenders(crowd, board)
+        if len(left) == 0:
+            return True
+        if T.log: print('offenders', len(left))
+        if rehouse(crowd, board, left[::-1].copy(), INSIDE if _is_bounded(problem) else ANYWHERE):
+            return False
+
+
+def _is_bounded(problem: Problem) -> bool:
+    return problem.container is not None and math.isfinite(problem.container.area)
+
+
+def _typical_radius(crowd: Crowd) -> float:
+    """The root mean square radius, with each circle counted by its area."""
+    radius = crowd.r + crowd.gap / 2
+    largest = radius.max()
+    if largest == 0:
+        return 0.0
+    areas = np.square(radius / largest)
+    return largest * math.sqrt(np.square(areas).sum() / areas.sum())
+
+
+def _fill(problem: Problem, stage: Stage) -> float:
+    """The cover to spread to. A small crowd that is left too dense soon expands by itself; a large one cannot."""
+    count = stage.carried - stage.start
+    fill = min(max(T.fill - 0.015 * math.log10(count / 2000), 0.82), T.fill)
+    return fill + T.extra * (stage.stop < stage.carried)
+
+
+def _settle(problem: Problem, crowd: Crowd, calm: Mask | None, looser: float, tick: Tick) -> int:
+    """Spread, unless `calm` is None, and relax each stage. Returns the overlaps left."""
+    count, left, busiest = len(crowd.r), 0, 0.0
+    for stage in problem.stages:
+        typical = _typical_radius(crowd.part(slice(stage.start, stage.stop)))
+        if calm is not None and typical > 0:
+            carried = slice(stage.start, stage.carried)
+            fill = max(_fill(problem, stage) - looser, problem.cover + 0.01)
+            spacing = Spacing(T.cell * typical, fill, (T.waste + 4 * looser) * typical)
+            spread(crowd.part(carried), crowd.part(slice(stage.start)), spacing, calm[carried], tick)
+        busiest = busiest if stage.start > T.skip * count and busiest else typical
+        if stage.stop == count or stage.stop <= T.skip * count:
+            part = crowd.part(slice(stage.stop))
+            left = relax(part, busiest, part.xy.copy(), T.budget if stage.stop == count else T.early, tick)
+    return left
+
+
+def _unjam(problem: Problem, crowd: Crowd, tick: Tick) -> None:
+    if T.log: print('unjam')
+    _settle(problem, crowd, np.zeros(len(crowd.r), np.bool_), 0.04, tick)

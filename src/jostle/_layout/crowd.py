@@ -1,0 +1,72 @@
+"""The circles being arranged, as every step of `separate` and `pack` takes them."""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from jostle._circles import per_circle, pinned_mask
+from jostle._containers.walls import Walls, confine, is_clear
+from jostle._jit import inline, kernel
+from jostle._threads import run_ranges
+from jostle._types import Floats, Point
+
+LIGHTEST = 1e-100  # of the heaviest; anything lighter gives way fully, as does a circle with no area
+
+
+class Crowd(NamedTuple):
+    """Steps move `xy` in place and change nothing else."""
+
+    xy: Floats
+    r: Floats
+    give: Floats  # 1 / mass, relative; 0 if pinned
+    gap: float
+    period: Point
+    walls: Walls | None
+
+    def part(self, rows: slice | np.ndarray) -> "Crowd":
+        """Some of the circles. A slice shares its positions with this crowd."""
+        return Crowd(self.xy[rows], self.r[rows], self.give[rows], self.gap, self.period, self.walls)
+
+    def at(self, xy: Floats) -> "Crowd":
+        """The same circles, with a copy of these positions."""
+        return Crowd(xy.copy(), self.r, self.give, self.gap, self.period, self.walls)
+
+    def keep_inside(self) -> None:
+        """Bring free circles that cross a wall back in."""
+        if self.walls is not None:
+            run_ranges(lambda a, b: confine_all(self.walls, self.xy[a:b], self.r[a:b], self.give[a:b]), len(self.r))
+
+
+@inline
+def is_inside(walls: Walls | None, x: float, y: float, r: float) -> bool:
+    """The test that results pass. A polygon's slanted walls need the tolerance; `confine` is exact where it can be."""
+    if walls is None:
+        return True
+    return is_clear(walls, x, y, r * (1 - 1e-10))
+
+
+@kernel
+def confine_all(walls: Walls, xy: Floats, r: Floats, give: Floats) -> None:
+    for i in range(len(r)):
+        if give[i] > 0 and not is_clear(walls, xy[i, 0], xy[i, 1], r[i] * (1 + 1e-9)):
+            xy[i, 0], xy[i, 1] = confine(walls, xy[i, 0], xy[i, 1], r[i])
+
+
+@kernel
+def invert_masses(weights: Floats, are_radii: bool, give: Floats) -> None:
+    heaviest = 1e-300
+    for i in range(len(weights)):
+        heaviest = max(heaviest, weights[i])
+    for i in range(len(weights)):
+        share = weights[i] / heaviest
+        give[i] = 1 / max(share * share if are_radii else share, LIGHTEST)
+
+
+def give_of(r: Floats, mass: ArrayLike | None, pinned: ArrayLike | None) -> Floats:
+    """`Crowd.give`, from the caller's `mass` and `pinned`."""
+    give = np.empty(len(r))
+    invert_masses(r if mass is None else per_circle("mass", mass, len(r), "positive"), mass is None, give)
+    if pinned is not None:
+        give[pinned_mask(pinned, len(r))] = 0
+    return give

@@ -1,0 +1,101 @@
+"""The arguments of `separate` and `pack`, checked and sorted into the order of work, and results sorted back."""
+
+import math
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from jostle._circles import number, per_circle, points
+from jostle._containers.shapes import Container, Within, as_container, period_of
+from jostle._geometry import nearest_image, wrap
+from jostle._jit import kernel
+from jostle._layout.crowd import Crowd, give_of
+from jostle._layout.stages import Stage, canonical_order, plan
+from jostle._results import Layout
+from jostle._threads import run_ranges
+from jostle._types import Floats, Ints, Point
+
+
+@dataclass(frozen=True)
+class Problem:
+    homes: Crowd  # never moved
+    stages: list[Stage]
+    container: Container | None
+    guess: Floats | None
+    order: Ints  # the caller's row of each circle
+    given_xy: Floats
+    given_r: Floats
+    scale: float = 1.0
+
+    def scaled(self, scale: float) -> "Problem":
+        """The same problem with the caller's radii times `scale`."""
+        return replace(self, homes=self.homes._replace(r=self.given_r.take(self.order) * scale), scale=scale)
+
+    @cached_property
+    def cover(self) -> float:
+        """The share of the container that the free circles fill, gaps included; 0 if it has no bounds."""
+        if self.container is None:
+            return 0.0
+        radius = self.homes.r[self.homes.give > 0] + self.homes.gap / 2
+        return math.pi * float(np.square(radius).sum()) / self.container.area
+
+    def cost(self, xy: Floats) -> float:
+        """The sum of mass times squared distance from home, in units of its own."""
+        return _cost(self.homes.xy, xy, self.homes.give, self.homes.period)
+
+    def layout(self, xy: Floats) -> Layout:
+        count = len(xy)
+        result = np.empty((count, 2)), np.empty(count)
+        home, period = self.homes.xy, self.homes.period
+        run_ranges(lambda a, b: _unsort(xy[a:b], home[a:b], period, self.order[a:b], *result), count)
+        return Layout(result[0], self.given_r * self.scale, result[1], self.scale, self.given_xy.copy())
+
+
+def read_problem(
+    xy: ArrayLike, r: ArrayLike, mass: ArrayLike | None, pinned: ArrayLike | None, gap: float, within: Within, guess: Any
+) -> Problem:
+    xy = points("xy", xy)
+    count = len(xy)
+    r, gap, container = per_circle("r", r, count), number("gap", gap, "not negative"), as_container(within)
+    give = give_of(r, mass, pinned)
+    period = period_of(container, r, gap)
+    home, guess = wrap(xy, period), _read_guess(guess, xy)
+
+    order = canonical_order(home[:, 1], home[:, 0], r, give, *(() if guess is None else guess.T))
+    staged, stages = plan(r.take(order) + gap / 2, give.take(order), mass is None)
+    if staged is not None:
+        order = order.take(staged)
+    walls = None if container is None else container.walls
+    homes = Crowd(home.take(order, axis=0), r.take(order), give.take(order), gap, period, walls)
+    return Problem(homes, stages, container, None if guess is None else guess.take(order, axis=0), order, xy, r)
+
+
+def _read_guess(guess: Any, xy: Floats) -> Floats | None:
+    if guess is None:
+        return None
+    start = points("guess", guess.xy if isinstance(guess, Layout) else guess)
+    if len(start) != len(xy):
+        raise ValueError(f"guess must have one row for each of the {len(xy)} circles, but has {len(start)}")
+    return start + (xy - guess.home) if isinstance(guess, Layout) else start  # each follows its home
+
+
+@kernel
+def _cost(home: Floats, xy: Floats, give: Floats, period: Point) -> float:
+    total = 0.0
+    for i in range(len(give)):
+        if give[i] > 0:
+            dx, dy = nearest_image(xy[i, 0] - home[i, 0], xy[i, 1] - home[i, 1], period)
+            total += (dx * dx + dy * dy) / give[i]
+    return total
+
+
+@kernel
+def _unsort(xy: Floats, home: Floats, period: Point, order: Ints, out: Floats, moved: Floats) -> None:
+    for k in range(len(order)):
+        row = np.uint64(order[k])
+        out[row, 0], out[row, 1] = xy[k, 0], xy[k, 1]
+        dx, dy = nearest_image(xy[k, 0] - home[k, 0], xy[k, 1] - home[k, 1], period)
+        moved[row] = math.hypot(dx, dy)

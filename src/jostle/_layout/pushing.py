@@ -1,0 +1,74 @@
+"""`push`: the plain rule, for a game's own loop."""
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from jostle._circles import number, per_circle, points, whole_number
+from jostle._containers.shapes import Within, as_container, period_of
+from jostle._geometry import OPEN, wrap_in_place
+from jostle._jit import allocating_kernel, kernel
+from jostle._layout.crowd import confine_all, give_of
+from jostle._layout.rule import part_pair
+from jostle._neighbours.grid import Grid, build_grid, sort_circles
+from jostle._neighbours.pairs import NO_LIMIT, find_pairs, scan
+from jostle._types import Floats, Ints, Point
+
+_DEPTH = 3.0  # circles; deeper stacks are sampled, which bounds the work for each circle
+_ONE_CALL = 20_000  # circles; for fewer, Python's share of the time matters more than threads do
+_STRIDE = 16  # pairs are taken this far apart, so that a push seldom waits for the one before it
+
+
+def push(
+    xy: ArrayLike, r: ArrayLike, *, mass: ArrayLike | None = None, pinned: ArrayLike | None = None, gap: float = 0,
+    within: Within = None, passes: int = 1,
+) -> Floats:
+    """Part each overlapping pair in turn, `passes` times over, and return the new centres.
+
+    Parting one pair may press another together, so overlap can remain; `separate` leaves none. `mass` defaults to
+    area. Each pass ends by bringing circles back `within` their container.
+
+    >>> push([(0, 0), (1, 0)], 1).round(9).tolist()
+    [[-0.5, 0.0], [1.5, 0.0]]
+    """
+    xy = points("xy", xy).copy()
+    r, gap = per_circle("r", r, len(xy)), number("gap", gap, "not negative")
+    give, walls, period = give_of(r, mass, pinned), None, OPEN
+    if within is not None:
+        container = as_container(within)
+        walls, period = container.walls, period_of(container, r, gap)
+    for _ in range(whole_number("passes", passes)):
+        if len(r) < _ONE_CALL:
+            _find_and_part(xy, r, give, gap, period)
+        else:
+            grid = build_grid(xy, r, gap, period)
+            for pairs in find_pairs(grid, depth=_DEPTH):
+                _part_all(xy, r, give, grid, pairs)
+        if walls is not None:
+            confine_all(walls, xy, r, give)
+        elif period != OPEN:
+            wrap_in_place(xy, period)
+    return xy
+
+
+@kernel
+def _part_all(xy: Floats, r: Floats, give: Floats, grid: Grid, pairs: Ints) -> None:
+    for block in range(0, len(pairs), _STRIDE * _STRIDE):
+        stop = min(block + _STRIDE * _STRIDE, len(pairs))
+        for lane in range(block, block + _STRIDE):
+            for step in range((stop - lane + _STRIDE - 1) // _STRIDE):
+                k = np.uint64(lane + step * _STRIDE)
+                i, j = np.uint32(grid.order[np.uint32(pairs[k, 0])]), np.uint32(grid.order[np.uint32(pairs[k, 1])])
+                if give[i] + give[j] > 0:
+                    part_pair(xy, i, j, r[i] + r[j] + grid.gap, give[i] / (give[i] + give[j]), grid.period)
+
+
+@allocating_kernel
+def _find_and_part(xy: Floats, r: Floats, give: Floats, gap: float, period: Point) -> None:
+    order, disks, levels, starts = sort_circles(xy, r, gap, period)
+    grid, found = Grid(order, disks, levels, starts, gap, period), 8 * len(r)
+    while True:
+        pairs = np.empty((found + 1, 2), np.int32)
+        found = scan(grid, _DEPTH, 0, 1, NO_LIMIT, pairs)
+        if found < len(pairs):
+            break
+    _part_all(xy, r, give, grid, pairs[:found])

@@ -1,0 +1,1 @@
+"""The coarse scale of separating: crowds flow outwards as a fluid would."""

@@ -1,0 +1,70 @@
+"""Even out the circles inside each deep cell, as the flow takes them to be. This is also what breaks ties.
+
+A cell's circles are dealt into upright strips in order of x, then up each strip in order of y, each taking space in
+proportion to its area.
+"""
+
+import math
+
+import numpy as np
+
+from jostle._jit import inline, kernel
+from jostle._layout.spreading.cells import AREA, PARENT, Cells, place_in_cell
+from jostle._types import Floats, Ints
+
+# A sort key is a group, a place in the cell, and a row number, scrambled so that ties are dealt alternately.
+_ROW_BITS, _PLACE_BITS = 27, 9
+_SCRAMBLE = int(2**_ROW_BITS * (math.sqrt(5) - 1) / 2) | 1
+_UNSCRAMBLE = pow(_SCRAMBLE, -1, 2**_ROW_BITS)
+
+
+@inline
+def _key(group: int, place: float, row: int) -> int:
+    return (group << _PLACE_BITS | int(place * (2**_PLACE_BITS - 0.5))) << _ROW_BITS | row * _SCRAMBLE & 2**_ROW_BITS - 1
+
+
+@inline
+def _row(key: int) -> int:
+    return (key & 2**_ROW_BITS - 1) * _UNSCRAMBLE & 2**_ROW_BITS - 1
+
+
+@kernel
+def _locate(cells: Cells, level: int, deep: float, xy: Floats, holder: Ints, places: Floats, keys: Ints) -> int:
+    count = 0
+    for i in range(len(holder)):
+        for _ in range(level):
+            holder[i] = cells.links[holder[i], PARENT]
+        places[i, 0], places[i, 1] = place_in_cell(cells.frame, level, xy[i, 0], xy[i, 1])
+        keys[count] = _key(np.int64(holder[i]), places[i, 0], i)
+        count += cells.values[holder[i], AREA] > deep * (1 << 2 * level)
+    return count
+
+
+@kernel
+def _deal(keys: Ints, axis: int, size: float, radius: Floats, places: Floats, xy: Floats) -> None:
+    """Space each group of sorted keys evenly along one axis, and rewrite the keys with strips as their groups."""
+    start = 0
+    while start < len(keys):
+        stop, total = start, 1e-300
+        while stop < len(keys) and keys[stop] >> _ROW_BITS + _PLACE_BITS == keys[start] >> _ROW_BITS + _PLACE_BITS:
+            total += radius[_row(keys[stop])] * radius[_row(keys[stop])]
+            stop += 1
+        before, strips = 0.0, int(math.sqrt(stop - start) + 0.5)
+        for k in range(start, stop):
+            i = _row(keys[k])
+            place = (before + radius[i] * radius[i] / 2) / total
+            before += radius[i] * radius[i]
+            xy[i, axis] += (place - places[i, axis]) * size
+            places[i, axis] = place
+            keys[k] = _key(start + min(int(place * strips), strips - 1), places[i, 1], i)
+        start = stop
+
+
+def even_out(cells: Cells, level: int, deep: float, xy: Floats, radius: Floats, holder: Ints) -> tuple[Floats, int]:
+    """Return each circle's place in its cell at `level`, which `holder` then names, once deep cells are even."""
+    places, keys = np.empty_like(xy), np.empty(len(xy) + 1, np.int64)
+    keys = keys[: _locate(cells, level, deep, xy, holder, places, keys)]
+    for axis in (0, 1) if len(keys) else ():
+        keys.sort()
+        _deal(keys, axis, cells.frame.size[axis] * 2**level, radius, places, xy)
+    return places, len(keys)

@@ -1,0 +1,161 @@
+"""The pressure under which a crowd spreads no farther than it has to.
+
+Area flows from cell to cell by the difference in pressure, so a cell ends with `area + laplacian(pressure)`. That must
+not pass its room; the pressure is never negative; and it is 0 wherever room is left. This is an obstacle problem, and
+its flow is the smallest that makes everything fit. Walls let nothing through. Obstacles have no room but do let the
+flow through, since circles may jump over them.
+
+Gauss-Seidel sweeps carry news by one cell each, so the problem is solved on the coarsest cells first, and each answer
+is the start for cells half as wide.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from jostle._containers.walls import Walls
+from jostle._jit import inline, kernel, subroutine
+from jostle._layout.spreading.cells import (
+    AREA, CALM, DOWN, LEFT, NOWHERE, PARENT, PRESSURE, RIGHT, ROOM, STATE, UP, Cells, address, cell_at,
+)
+from jostle._layout.spreading.room import Obstacles, share_covered, share_inside
+from jostle._types import Ints
+
+NEW, CLOSED, MEASURED, ACTIVE, LINKED = range(5)  # a cell's STATE
+AT_EASE = -1  # in place of a level: no cell is overfull
+
+_SWEEPS = 24
+_OVERSHOOT = 1.6  # of each Gauss-Seidel step
+
+
+class Demand(NamedTuple):
+    fill: float  # the share of open space that the crowd is to cover
+    longest_trip: float  # cells; a crowd that has farther to go on average is solved on coarser ones
+    most_cells: int  # likewise one whose pressure covers more cells
+
+
+@subroutine
+def _measure(cells: Cells, cell: int, fill: float, walls: Walls | None, obstacles: Obstacles) -> None:
+    frame, (level, column, row) = cells.frame, address(cells.keys[cell])
+    size = frame.size[0] * (1 << level), frame.size[1] * (1 << level)
+    x, y = frame.origin[0] + (column + 0.5) * size[0], frame.origin[1] + (row + 0.5) * size[1]
+    share = 1.0
+    if walls is not None:
+        share = share_inside(walls, x, y, size)
+    cells.links[cell, STATE] = MEASURED if share > 0 or cells.values[cell, AREA] > 0 else CLOSED
+    if len(obstacles.near):
+        share *= 1 - share_covered(obstacles, x, y, size)
+    space = share * (1 << 2 * level)
+    # Circles that lie well already have shown that there is room for them, however densely they lie.
+    cells.values[cell, ROOM] = max(fill * space, min(cells.values[cell, CALM] * (1 + 1e-9), 1.5 * space))
+
+
+@inline
+def pressure_beside(cells: Cells, cell: int, side: int) -> float:
+    return cells.values[np.uint32(cells.links[np.uint64(cell), side]), PRESSURE]
+
+
+@inline
+def _activate(cells: Cells, cell: int, active: Ints, count: int) -> int:
+    if cells.links[cell, STATE] != MEASURED or cell == NOWHERE:
+        return count
+    cells.links[cell, STATE], active[count] = ACTIVE, cell
+    return count + 1
+
+
+@subroutine
+def _sweep(cells: Cells, active: Ints, count: int) -> None:
+    values = cells.values
+    for k in range(count):
+        cell = np.uint32(active[k])
+        around = pressure_beside(cells, cell, LEFT) + pressure_beside(cells, cell, RIGHT)
+        around += pressure_beside(cells, cell, DOWN) + pressure_beside(cells, cell, UP)
+        balanced = (values[cell, AREA] - values[cell, ROOM] + around) / 4
+        values[cell, PRESSURE] = max(values[cell, PRESSURE] + _OVERSHOOT * (balanced - values[cell, PRESSURE]), 0.0)
+
+
+@subroutine
+def _mean_trip(cells: Cells, active: Ints, count: int) -> float:
+    """About how many cells the crowded area has to travel."""
+    flow = area = 0.0
+    for k in range(count):
+        cell = active[k]
+        if cells.values[cell, PRESSURE] > 0:
+            area += cells.values[cell, AREA]
+            for side in range(4):
+                flow += abs(pressure_beside(cells, cell, side) - cells.values[cell, PRESSURE]) / 2
+    return flow / max(area, 1e-300)
+
+
+@subroutine
+def _inherit(cells: Cells, parent: int, quarter: int) -> int:
+    """Make one quarter of a cell, with the pressure interpolated."""
+    level, column, row = address(cells.keys[parent])
+    child = cell_at(cells, level - 1, 2 * column + (quarter & 1), 2 * row + (quarter >> 1))
+    beside = pressure_beside(cells, parent, LEFT + (quarter & 1)) + pressure_beside(cells, parent, DOWN + (quarter >> 1))
+    if child != NOWHERE:
+        cells.values[child, PRESSURE] = cells.values[parent, PRESSURE] / 2 + beside / 4
+    return child
+
+
+@kernel
+def solve(cells: Cells, demand: Demand, walls: Walls | None, obstacles: Obstacles, scratch: Ints) -> tuple[int, float]:
+    """Solve for the area deposited. Returns the finest level solved, and the mean trip in its cells.
+
+    Each cell that holds area is left with its PARENT. `scratch` has two rows as long as the cells' capacity.
+    """
+    values, links, ends = cells.values, cells.links, scratch[2]
+    level, ends[0], ends[1] = 0, 1, cells.used[0]
+    while True:  # upwards, until no cell is overfull
+        overfull = False
+        for cell in range(ends[level], ends[level + 1]):
+            _measure(cells, cell, demand.fill, walls, obstacles)
+            overfull |= values[cell, AREA] > values[cell, ROOM]
+        if not overfull:
+            level -= 1
+        if not overfull or level + 1 == cells.frame.levels:
+            break
+        for cell in range(ends[level], ends[level + 1]):
+            _, column, row = address(cells.keys[cell])
+            links[cell, PARENT] = parent = cell_at(cells, level + 1, column >> 1, row >> 1)
+            values[parent, AREA] += values[cell, AREA]
+            values[parent, CALM] += values[cell, CALM]
+        level += 1
+        ends[level + 1] = cells.used[0]
+
+    count, trip = 0, 0.0
+    while level != AT_EASE:
+        active, coarser, coarser_count, count = scratch[level & 1], scratch[1 - (level & 1)], count, 0
+        for k in range(4 * coarser_count):
+            if values[coarser[k >> 2], PRESSURE] > 0:
+                child = _inherit(cells, coarser[k >> 2], k & 3)
+                if links[child, STATE] == NEW:
+                    _measure(cells, child, demand.fill, walls, obstacles)
+                count = _activate(cells, child, active, count)
+        for cell in range(ends[level], ends[level + 1]):
+            if values[cell, AREA] > values[cell, ROOM]:
+                count = _activate(cells, cell, active, count)
+        sweeps = _SWEEPS if count > 400 else 2 * _SWEEPS
+        for sweep in range(sweeps + 1):
+            for k in range(count):  # a cell under pressure draws in the cells around it
+                cell = active[k]
+                if links[cell, STATE] == ACTIVE and values[cell, PRESSURE] > 0:
+                    links[cell, STATE] = LINKED
+                    _, column, row = address(cells.keys[cell])
+                    for side in range(4):
+                        step = 2 * (side & 1) - 1
+                        other = cell_at(cells, level, column + step * (side < DOWN), row + step * (side >= DOWN))
+                        if links[other, STATE] == NEW:
+                            _measure(cells, other, demand.fill, walls, obstacles)
+                        if links[other, STATE] == CLOSED:
+                            links[cell, side] = cell  # its own pressure on both sides, so no flow
+                        else:
+                            links[cell, side], links[other, side ^ 1] = other, cell
+                            count = _activate(cells, other, active, count)
+            if sweep < sweeps:
+                _sweep(cells, active, count)
+        trip = _mean_trip(cells, active, count)
+        if level == 0 or 2 * trip > demand.longest_trip or 4 * count > demand.most_cells:
+            break
+        level -= 1
+    return level, trip

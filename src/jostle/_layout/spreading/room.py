@@ -1,0 +1,55 @@
+"""How much of a cell is left for a crowd by walls and by circles that stay put."""
+
+import math
+from typing import NamedTuple
+
+from jostle._containers.walls import Walls, is_clear, nearest_wall
+from jostle._geometry import nearest_image
+from jostle._jit import subroutine
+from jostle._neighbours.grid import R, X, Y
+from jostle._neighbours.nearby import Board, blockers
+from jostle._types import Ints, Point
+
+_SAMPLES = 3  # on each axis of a cell that a wall crosses
+
+
+class Obstacles(NamedTuple):
+    board: Board
+    near: Ints  # scratch, with a row for each of them
+    waste: float  # the width of the rim round each that a crowd cannot use
+
+
+@subroutine
+def share_inside(walls: Walls, x: float, y: float, size: Point) -> float:
+    """The share of a cell, centred on (x, y), that lies inside the walls."""
+    half_diagonal = math.hypot(size[0], size[1]) / 2
+    if is_clear(walls, x, y, half_diagonal):
+        return 1.0
+    if not is_clear(walls, x, y, -half_diagonal):
+        return 0.0
+    inside = 0.0
+    for sample in range(_SAMPLES * _SAMPLES):
+        dx, dy = (sample % _SAMPLES + 0.5) / _SAMPLES - 0.5, (sample // _SAMPLES + 0.5) / _SAMPLES - 0.5
+        clearance = nearest_wall(walls, x + dx * size[0], y + dy * size[1]).clearance
+        inside += min(max(0.5 + clearance * _SAMPLES / size[0], 0.0), 1.0)
+    return inside / (_SAMPLES * _SAMPLES)
+
+
+@subroutine
+def share_covered(obstacles: Obstacles, x: float, y: float, size: Point) -> float:
+    """Roughly the share of a cell, centred on (x, y), that obstacles cover. Each one's shares add up to its area."""
+    grid, (width, height) = obstacles.board.grid, size
+    covered, left_by_large = 0.0, 1.0
+    for k in range(blockers(obstacles.board, x, y, 0.71 * width + obstacles.waste, obstacles.near)):
+        j = obstacles.near[k]
+        dx, dy = nearest_image(grid.disks[j, X] - x, grid.disks[j, Y] - y, grid.period)
+        radius = grid.disks[j, R] + grid.gap / 2
+        radius += min(obstacles.waste, radius)
+        if radius > width:
+            left_by_large *= min(max(0.5 + (math.sqrt(dx * dx + dy * dy) - radius) / width, 0.0), 1.0)
+        else:  # as a square of the same area
+            side = math.sqrt(math.pi) * radius
+            across = max(min((side + width) / 2 - abs(dx), min(side, width)), 0.0)
+            up = max(min((side + height) / 2 - abs(dy), min(side, height)), 0.0)
+            covered += across * up / (width * height)
+    return min(1 - left_by_large + covered, 1.0)

@@ -1,0 +1,79 @@
+"""The order of work: pinned circles, then far heavier ones, then from large to small.
+
+Each stage is one run of rows. It is spread on cells that suit its size, with earlier stages as obstacles, and relaxed
+together with them.
+"""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from jostle._types import Floats, Ints
+from jostle._layout.tune import T
+
+FEW = 400  # circles; so few are relaxed quickly all at once
+_HEAVY = 30.0  # times the usual, in both mass and mass per area
+_MOST_TIERS = 24
+
+
+class Stage(NamedTuple):
+    start: int
+    stop: int
+    carried: int  # the spread takes along the smaller circles up to this row, but not far lighter ones
+
+
+def canonical_order(*columns: Floats) -> Ints:
+    """Rows sorted by the first column, then by the others, so that the input's own order cannot matter."""
+    order = columns[0].argsort()
+    first = columns[0].take(order)
+    repeats = first[1:] == first[:-1]
+    if repeats.any():
+        tied = np.append(repeats, False)
+        tied[1:] |= repeats
+        rows = order[tied]
+        order[tied] = rows[np.lexsort([column[rows] for column in columns[::-1]])]
+    return order
+
+
+def plan(radius: Floats, give: Floats, by_area: bool) -> tuple[Ints | None, list[Stage]]:
+    """The stable reordering that makes each stage a run of rows (None if they are already), and the stages."""
+    count = len(radius)
+    if count <= FEW and give.all():
+        return None, [Stage(0, count, count)]
+    rank = np.zeros(count, np.int16)  # 0 for pinned circles
+    free = np.flatnonzero(give)
+    groups = [free] if by_area or count <= FEW else _weight_groups(free, radius, give)
+    for index, rows in enumerate(groups):
+        rank[rows] = 1 + index * _MOST_TIERS + (_size_tiers(radius[rows]) if count > FEW else 0)
+    ends = np.bincount(rank, minlength=len(groups) * _MOST_TIERS + 1).cumsum().tolist()
+    stages = [
+        Stage(ends[k], ends[k + 1], ends[(k // _MOST_TIERS + 1) * _MOST_TIERS])
+        for k in range(len(ends) - 1)
+        if ends[k] < ends[k + 1]
+    ]
+    return None if len(stages) == 1 and ends[0] == 0 else rank.argsort(kind="stable"), stages
+
+
+def _size_tiers(radius: Floats) -> Ints | int:
+    """0 for the largest circles, and so on in equal steps. Points go with the smallest."""
+    largest = radius.max(initial=0.0)
+    smallest = radius.min(initial=largest, where=radius > 0)
+    if largest <= T.ratio * smallest:
+        return 0
+    span = math.log(largest) - math.log(smallest)
+    tiers = min(math.ceil(span / math.log(T.ratio)), _MOST_TIERS)
+    steps = (math.log(largest) - np.log(np.maximum(radius, smallest))) * (tiers / span)
+    return np.minimum(steps, tiers - 1).astype(np.int16)
+
+
+def _weight_groups(rows: Ints, radius: Floats, give: Floats) -> list[Ints]:
+    """Split off, again and again, the circles so heavy for their size that a crowd should flow round them."""
+    groups = []
+    while len(rows) and len(groups) < 3:
+        lightness, thinness = give[rows], give[rows] * radius[rows] ** 2
+        heavy = lightness * _HEAVY < np.quantile(lightness, 0.7, method="higher")
+        heavy &= thinness * _HEAVY < np.quantile(thinness, 0.7, method="higher")
+        groups.append(rows[~heavy])
+        rows = rows[heavy]
+    return [rows, *groups[::-1]]
