@@ -1,0 +1,38 @@
+"""The `jostle` command. Nothing heavy is imported until a subcommand runs, so that `--help` is quick."""
+
+import os
+import re
+import signal
+import sys
+from collections.abc import Sequence
+
+from jostle._cli.options import build_parser
+
+_BAD_INPUT = 2
+_SIGNALLED = 128  # plus the signal's number, as shells report it
+_SIGPIPE = 13
+
+
+def _one_line(error: BaseException) -> str:
+    if isinstance(error, OSError) and error.filename and error.strerror:
+        return f"{error.filename}: {error.strerror}"
+    if isinstance(error, MemoryError):
+        return "there is not enough memory for this many circles"
+    message = " ".join(str(error).splitlines()).replace("shrink=True", "--shrink")
+    return re.sub(r"""\beffort=["']best["']""", "--effort best", message)
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    """Run a command, and return its exit code."""
+    args = build_parser().parse_args(arguments)
+    try:
+        return args.run(args)
+    except KeyboardInterrupt:
+        print("jostle: stopped", file=sys.stderr)
+        return _SIGNALLED + signal.SIGINT
+    except BrokenPipeError:  # as under `| head`, which is no error to report
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or Python complains again as it exits
+        return _SIGNALLED + _SIGPIPE
+    except (ValueError, ImportError, OSError, MemoryError) as error:
+        print(f"jostle: {_one_line(error)}", file=sys.stderr)
+        return _BAD_INPUT

@@ -1,0 +1,172 @@
+"""`jostle separate`: its options, and that its output passes `jostle check`."""
+
+import io
+import json
+from decimal import ROUND_DOWN, ROUND_HALF_EVEN, Context
+from pathlib import Path
+
+import numpy as np
+import pyproj
+import pytest
+from PIL import Image
+from scipy.spatial.distance import pdist
+
+AIRPORTS = Path(__file__).parents[2] / "examples/data/map_us_airports.csv"
+PAIR = "x,y,r,heavy,stay\n0,0,1,1,no\n1,0,1,99,yes\n"
+
+
+def least_clearance(circles):
+    circles = np.array(circles)
+    i, j = np.triu_indices(len(circles), 1)
+    return (pdist(circles[:, :2]) - circles[i, 2] - circles[j, 2]).min()
+
+
+def as_csv(header, rows):
+    return header + "\n" + "".join(",".join(map(repr, row)) + "\n" for row in np.asarray(rows).tolist())
+
+
+def test_points_need_no_file(jostle):
+    run = jostle("separate", "--points", "300,420 320,450", "--radius", 50)
+    assert np.allclose(run.numbers("x", "y"), [(282.265, 393.397), (337.735, 476.603)], atol=1e-3)
+    assert np.allclose(run.numbers("home_x", "radius_used", "moved"), [(300, 50, 31.972), (320, 50, 31.972)], atol=1e-3)
+    assert run.error == "2 circles: moved 2, by 31.972 on average and 31.972 at most\n"
+
+
+def test_a_table_can_be_piped_in(jostle, monkeypatch):
+    monkeypatch.setattr("sys.stdin", io.TextIOWrapper(io.BytesIO(PAIR.encode())))
+    assert np.allclose(jostle("separate").numbers("x"), [[-0.5], [1.5]])
+
+
+@pytest.mark.parametrize(
+    ("options", "expected"),
+    [
+        (["--mass", "heavy"], [-0.99, 1.01]),
+        (["--pinned", "stay"], [-1, 1]),
+        (["--gap", 1], [-1, 2]),
+        (["--radius", 2], [-1.5, 2.5]),
+        (["--by", "stay"], [0, 1]),
+        (["--within", "box:0,-1,10,1"], [1, 3]),
+        (["--within", "polygon: 0,-1.001 10,-1.001 10,1.001 0,1.001"], [1, 3]),
+        (["--effort", "best"], [-0.5, 1.5]),
+    ],
+)
+def test_options_reach_the_solver(jostle, options, expected):
+    run = jostle("separate", "in.csv", *options, table=PAIR)
+    assert np.ravel(run.numbers("x")) == pytest.approx(expected, abs=0.02)
+
+
+def test_touching_circles_come_back_as_typed(jostle):
+    run = jostle("separate", "in.csv", table="x,y,r\n0.0,0,1\n2.00,0,1\n")
+    assert run.out == "x,y,r,home_x,home_y,radius_used,moved\n0.0,0,1,0.0,0,1.0,0.0\n2.00,0,1,2.00,0,1.0,0.0\n"
+
+
+def test_a_swarm_needs_only_its_values(jostle):
+    table = "value,kind\n" + "3.50,a\n" * 5 + "3.50,b\n"
+    run = jostle("separate", "in.csv", "--y", "value", "--along", "x", "--radius", 1, "--by", "kind", table=table)
+    assert [row["value"] for row in run.rows] == ["3.50"] * 6
+    assert np.sort(np.ravel(run.numbers("x"))) == pytest.approx([-4, -2, 0, 0, 2, 4], abs=0.05)
+
+
+def test_what_does_not_fit_is_refused_or_shrunk(jostle):
+    options = ["in.csv", "--within", "disk:0,0,1.5", "-o", "out.csv"]
+    refused = jostle("separate", *options, table=PAIR)
+    assert refused.code == 2 and "--shrink" in refused.error and not Path("out.csv").exists()
+    assert "radii shrunk to 7" in jostle("separate", *options, "--shrink").error
+    assert jostle("check", "out.csv", "--within", "disk:0,0,1.5").code == 0
+
+
+@pytest.mark.parametrize("rounding", [ROUND_HALF_EVEN, ROUND_DOWN])
+@pytest.mark.parametrize("origin", [0, 1e4, 1e7, 1e11])
+def test_the_output_survives_a_spreadsheet(jostle, origin, rounding):
+    rng = np.random.default_rng(1)
+    table = as_csv("x,y,r", np.column_stack([origin + rng.uniform(0, 60, (300, 2)), rng.uniform(0.5, 1.5, 300)]))
+    circles = jostle("separate", "in.csv", table=table).numbers("x", "y", "radius_used")
+    cut = [[float(Context(15, rounding).create_decimal(repr(value))) for value in row] for row in circles]
+    assert least_clearance(circles) >= 0 and least_clearance(cut) >= 0
+    assert jostle("check", "in.csv", table=as_csv("x,y,r", cut)).code == 0
+
+
+@pytest.mark.parametrize("crs", ["EPSG:3857", "EPSG:8857", "EPSG:27700"])
+def test_degrees_come_back_as_degrees(jostle, crs):
+    rng = np.random.default_rng(2)
+    table = as_csv("lat,lon,people", np.column_stack([rng.normal((52, -1), 0.01, (200, 2)), rng.uniform(1, 9, 200)]))
+    options = ["in.csv", "--size", "people", "--crs", crs]
+    lon, lat, r = np.transpose(jostle("separate", *options, table=table).numbers("lon", "lat", "radius_used"))
+    x, y = pyproj.Transformer.from_crs(4326, crs, always_xy=True).transform(lon, lat)
+    assert 0 <= least_clearance(np.column_stack([x, y, r])) < 0.05 * r.min()
+    assert np.abs(lat - 52).max() < 0.1
+    jostle("separate", *options, "-o", "out.csv")
+    assert jostle("check", "out.csv").code == jostle("check", "out.csv", *options[1:]).code == 0
+    assert "none had to move" in jostle("separate", "out.csv").error
+
+
+def test_circles_at_the_date_line_stay_side_by_side(jostle):
+    run = jostle("separate", "in.csv", "--radius", 50_000, table="lon,lat\n179.9,0\n179.95,0\n")
+    assert np.ravel(run.numbers("lon")) == pytest.approx([179.476, 180.374], abs=1e-3)
+
+
+def test_a_latitude_longitude_column_stays_one_column(jostle):
+    table = "n;where\n1;48.85, 2.35\n2;48.85, 2.3501\n3;48.9, 2.40\n4;\n"
+    jostle("separate", "in.csv", "--latlon", "where", "--radius", 100, "-o", "out.csv", table=table)
+    cells = [line.split(";")[1] for line in Path("out.csv").read_text().splitlines()[1:]]
+    assert [float(part) for part in cells[0].split(",")] == pytest.approx([48.85, 2.34915], abs=1e-5)
+    assert cells[2:] == ["48.9, 2.40", ""]
+    assert jostle("check", "out.csv").code == 0
+
+
+def test_an_outline_in_degrees_holds_the_circles(jostle):
+    Path("land.geojson").write_text(json.dumps({"type": "Polygon", "coordinates": [[[0, 0], [1, 0], [0, 1], [0, 0]]]}))
+    run = jostle("separate", "in.csv", "--within", "land.geojson", table="lon,lat,r\n" + "2,2,9000\n" * 6)
+    lon, lat = np.transpose(run.numbers("lon", "lat"))
+    assert min(lon.min(), lat.min()) > 0.08 and (lon + lat).max() < 0.89
+
+
+def test_the_picture_shows_overlaps_before_and_none_after(jostle):
+    assert jostle("separate", AIRPORTS, "-o", "out.csv", "--plot", "out.png").code == 0
+    pixels = np.asarray(Image.open("out.png").convert("RGB"), int)
+    before, after = np.array_split(pixels[..., 0] > pixels[..., 2] + 40, 2, axis=1)
+    assert before.mean() > 0.02 and not after.any()
+    assert jostle("check", "out.csv").out == "no overlaps among 274 circles\n"
+
+
+@pytest.mark.parametrize(("name", "start"), [("a.svg", b"<?xml"), ("a.PDF", b"%PDF"), ("a.png", b"\x89PNG")])
+def test_pictures_take_any_text_and_are_the_same_every_run(jostle, name, start):
+    table = "x,y,r,name\n0,0,1,$\\oops{$\n1,0,1,_$\\oops{$\n"
+    pictures = []
+    for _ in range(2):
+        assert jostle("separate", "in.csv", "--plot", name, "--color", "name", "--by", "name", table=table).code == 0
+        pictures.append(Path(name).read_bytes())
+    assert pictures[0].startswith(start) and pictures[0] == pictures[1]
+
+
+def test_a_table_with_no_rows_is_fine(jostle):
+    run = jostle("separate", "in.csv", "--plot", "a.png", table="x,y,r\n")
+    assert (run.code, run.out) == (0, "x,y,r,home_x,home_y,radius_used,moved\n")
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        (["missing.csv"], "missing.csv: No such file"),
+        (["in.csv", "--mass", "stay"], "row 2, column 'stay'"),
+        (["in.csv", "--pinned", "heavy"], "row 3, column 'heavy': '99' is not 0, 1"),
+        (["in.csv", "--label", "town"], "Its columns are 'x', 'y'"),
+        (["in.csv", "--radius", "-1"], "--radius: '-1' is not a number, 0 or more"),
+        (["in.csv", "--max-radius", "3"], "needs --size"),
+        (["in.csv", "--plot", "a.bmp"], ".png, .svg or .pdf"),
+        (["in.csv", "--plot", "nowhere/a.png"], "folder does not exist"),
+        (["in.csv", "-o", "a.doc"], "cannot write .doc"),
+        (["in.csv", "--within", "box:1,2"], "box:XMIN,YMIN,XMAX,YMAX"),
+        (["in.csv", "--within", "star"], "--within takes"),
+        (["in.csv", "--crs", "EPSG:4326"], "not a projection"),
+        (["in.csv", "--crs", "moon"], "not a known coordinate system"),
+        (["in.csv", "--encoding", "runes"], "not a known encoding"),
+        (["--points", "1,2 3"], "--points takes"),
+        (["--points", "1,2 3,a", "--radius", "1"], "row 2, column 'y': 'a'"),
+    ],
+)
+def test_bad_input_is_one_line_and_leaves_the_output_whole(jostle, arguments, cause):
+    Path("out.csv").write_text("old")
+    run = jostle("separate", "-o", "out.csv", *arguments, table=PAIR)
+    assert run.code == 2 and cause in run.error and run.error.count("\n") == 1
+    assert Path("out.csv").read_text() == "old"
