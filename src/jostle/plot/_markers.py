@@ -1,0 +1,124 @@
+"""Markers that are laid out again whenever they are drawn.
+
+A marker's size is in points and its place is in data units, so whether two overlap depends on the limits, the scales
+and the size of the axes. Layouts are solved in points from the axes' corner, and so do not depend on the dpi.
+"""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.collections import LineCollection, PathCollection
+from matplotlib.path import Path
+from matplotlib.transforms import Affine2D, Transform
+
+from jostle._types import Floats
+
+_SAME = 1e-7  # points; inputs that differ by less, as at another dpi, keep their layout
+
+
+def to_points(ax: Axes) -> Transform:
+    """From pixels to points from the axes' lower left corner."""
+    return Affine2D().translate(-ax.bbox.x0, -ax.bbox.y0).scale(72 / ax.figure.dpi)
+
+
+def size_in_points(ax: Axes) -> Floats:
+    return np.asarray(ax.bbox.size) * 72 / ax.figure.dpi
+
+
+def _reach(path: Path) -> float:
+    """How far a marker of size 1 reaches from its centre."""
+    ends = [np.hypot(*points[-2:]) for points, code in path.iter_segments() if code != Path.CLOSEPOLY]
+    return float(max(ends, default=0.0))
+
+
+class Markers(PathCollection):
+    """A scatter's collection. Once it is drawn, `get_offsets` and `get_sizes` give what was drawn."""
+
+    homes: Floats | None = None  # None in the copies that a legend makes, which are drawn as they are
+    leaders: LineCollection | None = None
+    _asked: tuple[Floats, Floats]  # sizes and line widths
+    _shown: tuple[Floats, Floats, Floats] | None = None
+    _remembered: tuple[list[Floats], Any] | None = None
+
+    @classmethod
+    def adopt(cls, collection: PathCollection) -> Any:
+        """Take over what `ax.scatter` made, which has dealt with units, colours and limits."""
+        collection.__class__ = cls
+        collection.set_snap(False)  # snapping to pixels would push neighbours into each other
+        assert isinstance(collection, Markers)
+        collection.refresh()
+        return collection
+
+    def _state(self) -> tuple[Floats, Floats, Floats]:
+        offsets: Floats = np.ma.filled(np.ma.asarray(self.get_offsets(), float), np.nan)
+        return offsets.copy(), np.array(self.get_sizes(), float), np.array(self.get_linewidth(), float, ndmin=1)
+
+    def refresh(self) -> None:
+        """Take as the new wish whatever the user has set since the last draw."""
+        now = self._state()
+        if self._shown is not None:
+            wishes = zip((self.homes, *self._asked), self._shown, now, strict=True)
+            kept = [wish if np.array_equal(shown, value, equal_nan=True) else value for wish, shown, value in wishes]
+            self.homes, self._asked = kept[0], (kept[1], kept[2])  # type: ignore[assignment]
+        else:
+            self.homes, self._asked = now[0], now[1:]
+        self._shown = now
+
+    def radii(self) -> Floats:
+        """In points, out to the edge line's far side."""
+        assert self.homes is not None
+        sizes, widths = (np.resize(values, len(self.homes)) for values in self._asked)
+        edge = widths / 2 if len(self.get_edgecolor()) else 0.0
+        return max(map(_reach, self.get_paths())) * np.sqrt(sizes) + edge
+
+    def places(self) -> Floats:
+        """The homes in points; not finite where the axes cannot show them."""
+        assert self.homes is not None
+        with np.errstate(all="ignore"):
+            return self._to_points().transform(self.homes)
+
+    def _to_points(self) -> Transform:
+        return self.get_offset_transform() + to_points(self.axes)  # type: ignore[arg-type]
+
+    def remembered(self, inputs: list[Floats], solve: Callable[[], Any]) -> Any:
+        """`solve()`, or its last result if the inputs are the same."""
+        old = self._remembered[0] if self._remembered else []
+        if [np.shape(values) for values in old] != [np.shape(values) for values in inputs] or not all(
+            np.allclose(before, now, rtol=0, atol=_SAME, equal_nan=True)
+            for before, now in zip(old, inputs, strict=True)
+        ):
+            self._remembered = inputs, solve()
+        assert self._remembered is not None
+        return self._remembered[1]
+
+    def show(self, shifts: Floats, scale: float) -> None:
+        """Draw the markers this many points from their homes. A coordinate with no shift keeps its exact value."""
+        assert self.homes is not None
+        offsets, moved = self.homes.copy(), (shifts != 0).any(axis=1)
+        if moved.any():
+            data = self._to_points().inverted().transform(self.places()[moved] + shifts[moved])
+            is_exact = (shifts[moved] == 0) & self.get_offset_transform().is_separable
+            offsets[moved] = np.where(is_exact, offsets[moved], data)
+        self.set_offsets(np.ma.masked_invalid(offsets))
+        self.set_sizes(self._asked[0] * scale**2)
+        self.set_linewidth((self._asked[1] * scale).tolist())
+        self._shown = self._state()
+        if self.leaders is not None:
+            self.leaders.set_segments(np.stack([self.homes[moved], offsets[moved]], axis=1))  # type: ignore[arg-type]
+
+    def arrange(self) -> None:
+        raise NotImplementedError
+
+    def draw(self, renderer: Any) -> None:
+        if self.homes is not None and self.axes is not None and self.get_visible():
+            # Changes made while drawing must not ask an interactive figure to draw again.
+            callback, self.stale_callback = self.stale_callback, None
+            try:
+                self.arrange()
+            finally:
+                self.stale_callback = callback
+            if self.leaders is not None:
+                self.leaders.draw(renderer)
+        super().draw(renderer)

@@ -1,0 +1,95 @@
+"""`scatter`: `ax.scatter`, with no marker hiding another."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.collections import LineCollection, PathCollection
+from matplotlib.markers import MarkerStyle
+
+from jostle._circles import number
+from jostle._containers.shapes import Box
+from jostle._layout.separating import separate
+from jostle._types import Floats
+from jostle.plot._markers import Markers, size_in_points
+from jostle.plot._saving import current_axes
+
+_FULLEST = 0.65  # share of the axes that markers may cover; a tighter fit would be slow at every redraw
+_EDGE_OPTIONS = ("edgecolor", "edgecolors", "ec", "linewidth", "linewidths", "lw", "facecolor", "facecolors", "fc")
+
+
+def _solve(places: Floats, r: Floats, size: Floats) -> tuple[Floats, float]:
+    """Each marker's shift, and the scale of all. Markers out of view take no part, and none is pushed out of it."""
+    shifts = np.zeros_like(places)
+    seen = ((places > -r[:, None]) & (places < size + r[:, None])).all(axis=1) & (r > 0)
+    home, r = places[seen], r[seen]
+    if len(r) < 2 or size.min() <= 0:
+        return shifts, 1.0
+    scale = min(1.0, float(np.sqrt(_FULLEST * size.prod() / (np.pi * np.square(r).sum()))))
+    result = separate(home, r * scale) if scale == 1 else None
+    if result is None or ((result.xy < r[:, None]) | (result.xy > size - r[:, None]))[result.moved > 0].any():
+        scale = min(scale, 0.5 * size.min() / r.max())
+        result = separate(home, r * scale, within=Box(0, 0, *size), shrink=True)
+    shifts[seen] = result.xy - home
+    return shifts, scale * result.scale
+
+
+class Scatter(Markers):
+    """All the visible scatters on one axes are laid out together."""
+
+    gap = 0.0
+
+    def arrange(self) -> None:
+        ax: Any = self.axes
+        together = [other for other in ax.collections if isinstance(other, Scatter) and other.get_visible()]
+        for scatter in together:
+            scatter.refresh()
+        places, size = [scatter.places() for scatter in together], size_in_points(ax)
+        r = np.concatenate([scatter.radii() + scatter.gap / 2 for scatter in together])
+        inputs = [np.concatenate(places), r, size]
+        shifts, scale = together[0].remembered(inputs, lambda: _solve(*inputs))
+        self.show(np.split(shifts, np.cumsum([len(part) for part in places]))[together.index(self)], scale)
+
+
+def _leader_lines(ax: Axes, markers: Scatter, style: Mapping[str, Any]) -> LineCollection:
+    lines = LineCollection([], colors="0.35", linewidths=0.5, transform=markers.get_offset_transform())
+    lines.set(figure=ax.figure, clip_path=ax.patch, **style)
+    lines.axes = ax
+    return lines
+
+
+def scatter(
+    x: Any,
+    y: Any,
+    s: Any = None,
+    c: Any = None,
+    *,
+    ax: Axes | None = None,
+    gap: float = 0,
+    leaders: bool | Mapping[str, Any] = False,
+    **options: Any,
+) -> PathCollection:
+    """Like `ax.scatter`, which gets `options`, but markers move as little as possible until none hides another.
+
+    `s` is the marker's diameter in points, squared, and `gap` is clear space in points. The layout is redone after
+    a zoom or a resize, and takes in every `scatter` on the same axes. If the axes are too full, all markers shrink.
+    `leaders` draws a line from each moved marker to its true position; a mapping gives the lines' style.
+
+    >>> from matplotlib.figure import Figure
+    >>> ax = Figure(figsize=(1, 1)).add_axes((0, 0, 1, 1), xlim=(0, 72), ylim=(0, 72))
+    >>> markers = scatter([30, 34], [36, 36], s=10**2, ax=ax)
+    >>> ax.figure.draw_without_rendering()
+    >>> markers.get_offsets().round(6).tolist()
+    [[27.0, 36.0], [37.0, 36.0]]
+    """
+    gap, ax = number("gap", gap, "not negative"), ax or current_axes()
+    if ax.name == "3d":
+        raise ValueError("scatter needs two-dimensional axes")
+    if MarkerStyle(options.get("marker") or "o").is_filled() and not any(name in options for name in _EDGE_OPTIONS):
+        options["linewidths"] = 0  # matplotlib's own edge, in the face's colour, would make markers wider than `s`
+    markers: Scatter = Scatter.adopt(ax.scatter(x, y, s, c, **options))
+    markers.gap = gap
+    if leaders:
+        markers.leaders = _leader_lines(ax, markers, leaders if isinstance(leaders, Mapping) else {})
+    return markers

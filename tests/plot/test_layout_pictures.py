@@ -1,0 +1,60 @@
+import numpy as np
+import pytest
+from matplotlib.colors import to_rgba
+
+import jostle
+
+
+@pytest.fixture
+def result():
+    return jostle.separate([(0, 0), (1, 0), (9, 2)], [2, 1, 0.01])
+
+
+def test_circles_are_drawn_at_their_true_sizes(ax, result):
+    ax.set_axis_off()
+    jostle.plot.layout(result, ax=ax, color="black")
+    ax.figure.canvas.draw()
+    ink = 1 - np.asarray(ax.figure.canvas.buffer_rgba())[..., 0] / 255
+    pixels = np.diff(ax.transData.transform([(0, 0), (1, 0)])[:, 0])[0]
+    assert ink.sum() == pytest.approx(5 * np.pi * pixels**2, rel=0.01)
+
+
+def test_labels_appear_as_typed_in_the_circles_with_room(tmp_path, result):
+    jostle.plot.layout(result, tmp_path / "a.svg", labels=["$1 or $2", "b", "speck"])
+    picture = (tmp_path / "a.svg").read_text()
+    assert "<!-- $1 or $2 -->" in picture and "Oblique" not in picture and "speck" not in picture
+
+
+def test_colour_is_by_name_number_or_group(ax, result):
+    for color in (["red", "blue", "red"], [1.0, 5.0, 1.0], ["r", "g", "r"]):
+        faces = jostle.plot.layout(result, ax=ax, color=color).collections[-1].get_facecolor()
+        assert faces[0].tolist() == faces[2].tolist() != faces[1].tolist()
+    assert tuple(ax.collections[0].get_facecolor()[0]) == to_rgba("red")
+    assert [text.get_text() for text in ax.get_legend().get_texts()] == ["r", "g"]
+
+
+@pytest.mark.parametrize(
+    "within",
+    [jostle.Disk((0, 0), 20), jostle.Box(-20, -np.inf, 20, 20), jostle.Polygon([(-20, -9), (20, -9), (0, 20)])],
+)
+def test_the_container_is_in_view(ax, result, within):
+    jostle.plot.layout(result, ax=ax, within=within, leaders=True)
+    assert ax.get_xlim()[0] < -20 and 20 < ax.get_ylim()[1] < 25
+
+
+def test_a_vector_file_of_many_circles_stays_small(tmp_path):
+    grid = np.mgrid[:160, :160].reshape(2, -1).T
+    jostle.plot.layout(jostle.separate(grid, 0.4), tmp_path / "a.svg")
+    assert (tmp_path / "a.svg").read_text().count("<path") < 10
+
+
+def test_compare_says_what_overlapped_and_what_moved(tmp_path, result):
+    figure = jostle.plot.compare(result, tmp_path / "a.png")
+    assert [ax.get_title("left") for ax in figure.axes] == ["Before: 2 of 3 circles overlap", "After: 2 moved apart"]
+
+
+def test_bad_arguments_are_named(ax, result):
+    with pytest.raises(ValueError, match="labels must have one entry for each of 3"):
+        jostle.plot.layout(result, ax=ax, labels=["a"])
+    with pytest.raises(ValueError, match=r"\.png, \.svg or \.pdf"):
+        jostle.plot.layout(result, "a.gif")

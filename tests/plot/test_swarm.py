@@ -1,0 +1,86 @@
+import numpy as np
+import pandas as pd
+import polars as pl
+import pytest
+from matplotlib.colors import to_rgba
+
+import jostle
+
+RNG = np.random.default_rng(0)
+DATA = {
+    "value": RNG.normal(10, 2, 300).round(1),
+    "kind": RNG.choice(["b", "a", "c"], 300).tolist(),
+    "sex": RNG.choice(["f", "m"], 300).tolist(),
+    "width": RNG.uniform(2, 6, 300),
+}
+
+
+def drawn(ax):
+    ax.figure.canvas.draw()
+    return np.asarray(ax.collections[0].get_offsets())
+
+
+def ticks(axis):
+    return [label.get_text() for label in axis.get_ticklabels()]
+
+
+@pytest.mark.parametrize("table", [dict, pd.DataFrame, pl.DataFrame])
+@pytest.mark.parametrize("across", [0, 1])
+def test_values_stay_exact_in_their_lanes(ax, clearance, table, across):
+    x, y = ("value", "kind") if across else ("kind", "value")
+    jostle.plot.swarm(table(DATA), x=x, y=y, size="width", order=["a", "b", "c"], ax=ax)
+    assert clearance(ax) >= 0
+    assert np.array_equal(drawn(ax)[:, 1 - across], DATA["value"])
+    assert drawn(ax)[:, across].round().tolist() == ["abc".index(kind) for kind in DATA["kind"]]
+    assert ticks(ax.yaxis if across else ax.xaxis) == ["a", "b", "c"] and (ax.get_xlabel(), ax.get_ylabel()) == (x, y)
+
+
+def test_dodge_gives_each_hue_its_side(ax, clearance):
+    palette = {"f": "red", "m": "blue"}
+    jostle.plot.swarm(DATA, x="kind", y="value", hue="sex", hue_order=["f", "m"], dodge=True, palette=palette, ax=ax)
+    side = drawn(ax)[:, 0] - drawn(ax)[:, 0].round()
+    assert clearance(ax) >= 0 and np.array_equal(side > 0, np.array(DATA["sex"]) == "m")
+    assert np.array_equal(ax.collections[0].get_facecolor(), [to_rgba(palette[sex]) for sex in DATA["sex"]])
+    assert [text.get_text() for text in ax.get_legend().get_texts()] == ["f", "m"]
+
+
+def test_a_full_lane_shrinks_all_markers_and_hides_none(ax, clearance):
+    jostle.plot.swarm(x=["full"] * 200 + ["roomy"], y=[1.0] * 201, size=8, ax=ax)
+    assert clearance(ax) >= 0 and np.abs(drawn(ax)[:200, 0]).max() < 0.5
+    lane = ax.bbox.width / 2 * 72 / 100
+    assert np.sqrt(ax.collections[0].get_sizes()) == pytest.approx(lane / 200, rel=0.06)
+
+
+def test_a_zoom_or_a_log_scale_redoes_the_layout(ax, clearance):
+    jostle.plot.swarm(y=DATA["value"], ax=ax)
+    wide = np.ptp(drawn(ax)[:, 0])
+    ax.set(yscale="log", ylim=(0.1, 1000))
+    assert clearance(ax) >= 0 and np.ptp(drawn(ax)[:, 0]) > wide
+    assert np.array_equal(drawn(ax)[:, 1], DATA["value"])
+
+
+def test_categories_follow_a_categorical_and_skip_what_is_missing(ax):
+    kinds = pd.Categorical(["$x^$", None, "z", "z"], ["z", "unused", "$x^$"])
+    jostle.plot.swarm(pd.DataFrame({"k": kinds, "v": pd.array([1, 2, 3, None], "Int64")}), x="k", y="v", ax=ax)
+    assert drawn(ax)[:2].tolist() == [[2, 1], [0, 3]]
+    assert ticks(ax.xaxis) == ["z", "unused", r"\$x^\$"]
+
+
+def test_wide_data_has_one_swarm_for_each_numeric_column(ax):
+    jostle.plot.swarm(pd.DataFrame({"a": [1, 2], "name": ["p", "q"], "b": [3, 4]}), ax=ax)
+    assert drawn(ax).tolist() == [[0, 1], [0, 2], [1, 3], [1, 4]] and ticks(ax.xaxis) == ["a", "b"]
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ({"y": "weight"}, "y='weight' is not a column of data, which has 'value', 'kind'"),
+        ({"x": "kind", "y": "sex"}, "must be a sequence of numbers"),
+        ({"y": "value", "hue": [1, 2]}, "hue must have one entry for each of 300"),
+        ({"y": "value", "size": -1}, "size must not be negative"),
+        ({"y": "value", "hue": "sex", "palette": {"f": "red"}}, "no colour for 'm'"),
+    ],
+)
+def test_bad_arguments_are_named(ax, arguments, message):
+    with pytest.raises(ValueError, match=message):
+        jostle.plot.swarm(DATA, ax=ax, **arguments)

@@ -1,0 +1,69 @@
+import geopandas as gpd
+import numpy as np
+import pandas as pd
+import pytest
+import shapely
+
+import jostle
+
+
+def towns(crs):
+    rng = np.random.default_rng(0)
+    lon, lat = rng.normal((10, 60), 0.5, (80, 2)).T
+    columns = {"people": rng.uniform(1, 100, 80), "code": [f"{n:03}" for n in range(80)]}
+    frame = gpd.GeoDataFrame(columns, geometry=gpd.points_from_xy(lon, lat), crs=4326).rename_geometry("shape")
+    return frame.set_axis([f"t{n // 2}" for n in range(80)]).to_crs(crs)
+
+
+def overlap(circles):
+    shapes = circles.geometry.array
+    return 1 - shapely.union_all(shapes).area / shapely.area(np.asarray(shapes)).sum()
+
+
+@pytest.mark.parametrize(("crs", "plane"), [(4326, None), (4326, "EPSG:3035"), (25832, None)])
+def test_circles_are_round_apart_and_proportional_on_the_plane(crs, plane):
+    frame = towns(crs)
+    result = jostle.geo.dorling(frame, size="people", crs=plane)
+    assert frame.equals(towns(crs)) and result.crs == frame.crs and list(result.columns) == list(frame.columns)
+    pd.testing.assert_frame_equal(pd.DataFrame(result.drop(columns="shape")), pd.DataFrame(frame.drop(columns="shape")))
+    flat = result.to_crs(plane or (3857 if crs == 4326 else crs))
+    assert overlap(flat) < 1e-12
+    assert np.allclose(flat.area / flat["people"], flat.area.sum() / flat["people"].sum())
+    assert np.allclose(4 * np.pi * flat.area / flat.length**2, 1, atol=0.002)
+    assert flat.centroid.distance(frame.to_crs(flat.crs), align=False).median() < np.sqrt(flat.area.max())
+
+
+def test_polygons_become_circles_at_their_mainlands():
+    country = shapely.MultiPolygon([shapely.box(90, 0, 95, 5), shapely.box(0, 0, 10, 10)])
+    frame = gpd.GeoDataFrame({"n": [1, 1, np.nan, 0]}, geometry=[country, shapely.box(0, 10, 10, 20), None, country])
+    result = jostle.geo.dorling(frame, size="n")
+    assert np.allclose(result.centroid[:2].get_coordinates(), [(5, 5), (5, 15)])
+    assert result.geometry[2] is None and result.geometry[3].is_empty
+
+
+@pytest.mark.parametrize("outline_crs", [4326, 3035])
+def test_circles_stay_inside_an_outline(outline_crs):
+    land = shapely.Polygon([(9, 59.5), (11, 59.5), (10, 60.5)]).segmentize(0.01)
+    result = jostle.geo.dorling(towns(4326), "people", within=gpd.GeoSeries([land], crs=4326).to_crs(outline_crs))
+    assert result.within(land.buffer(1e-5)).all() and overlap(result) < 1e-12
+
+
+def test_radius_pinned_and_gap():
+    frame = gpd.GeoDataFrame({"stay": [1, 0]}, geometry=gpd.points_from_xy([0, 1], [0, 0]), index=["a", "b"])
+    result = jostle.geo.dorling(frame, radius=pd.Series({"b": 1, "a": 2}), pinned="stay", gap=1)
+    assert np.allclose(result.bounds, [(-2, -2, 2, 2), (3, -1, 5, 1)], atol=1e-6)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ({"size": "folk"}, "size='folk' is not a column; there are 'people'"),
+        ({"size": [1] * 79 + [-1]}, "size must not be negative, but row 't39' is -1"),
+        ({"size": [1, 2]}, "one entry for each of 80 rows"),
+        ({"size": "people", "radius": 1}, "not both"),
+        ({"within": jostle.Box(0, 0, 1, 1)}, "with degrees, within must be"),
+    ],
+)
+def test_bad_arguments_are_named(arguments, message):
+    with pytest.raises(ValueError, match=message):
+        jostle.geo.dorling(towns(4326), **arguments)
