@@ -55,11 +55,11 @@ def run(args: Namespace) -> int:
         within = container_from(args.within, None)
         assert within is not None
 
-        def solve(r: Floats, _: Layout | None) -> Layout:
+        def solve(r: Floats) -> Layout:
             options = {name: getattr(args, name) for name in ("seed", "gap", "shrink", "effort")}
             return pack(r, within=within, progress=progress, **options)
 
-        result = solve_for_writing(solve, Setting(circles.r, args.gap, within))
+        result = solve_for_writing(solve, Setting(circles.xy, circles.r, args.gap, within))
     layout = result.layout
     cover = math.pi * np.square(layout.r).sum() / within.area
     with writing():

@@ -27,11 +27,11 @@ def _part(values: Any, members: Ints | slice) -> Any:
 def _solve_group(
     args: Namespace, circles: Circles, members: Ints | slice, within: Container | None, progress: Progress
 ) -> Written:
-    pinned = _part(circles.pinned, members)
+    xy, pinned = circles.xy[members], _part(circles.pinned, members)
 
-    def solve(r: Floats, earlier: Layout | None) -> Layout:
+    def solve(r: Floats) -> Layout:
         return separate(
-            circles.xy[members],
+            xy,
             r,
             mass=_part(circles.mass, members),
             pinned=pinned,
@@ -40,11 +40,10 @@ def _solve_group(
             along=args.along,
             shrink=args.shrink,
             effort=args.effort,
-            guess=earlier,
             progress=progress,
         )
 
-    setting = Setting(circles.r[members], args.gap, within, pinned, circles.projection, circles.coordinates[members])
+    setting = Setting(xy, circles.r[members], args.gap, within, pinned, circles.projection, circles.coordinates[members])
     return solve_for_writing(solve, setting)
 
 

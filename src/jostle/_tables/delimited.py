@@ -14,6 +14,7 @@ import polars as pl
 
 from jostle._tables.names import HEADER_DEPTH, SEPARATORS, header_index, skipped_note
 from jostle._tables.table import Column, Table, TextStyle, frame_of
+from jostle._types import Ints
 
 # Other code pages cannot be told apart in a table that is mostly numbers. They pass through as Windows-1252.
 _ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252")
@@ -79,14 +80,11 @@ def _rows(text: str, dialect: type[csv.Dialect], source: str, header_row: int) -
         return _loose_rows(text, dialect, source, header_row)
 
 
-def _filled(frame: pl.DataFrame) -> np.ndarray:
+def _filled(frame: pl.DataFrame) -> Ints:
     """The indices of the rows that are not empty."""
-    empty = np.arange(frame.height)
-    for cells in frame:
-        if len(empty):
-            rest = cells if len(empty) == frame.height else cells.gather(empty)
-            empty = empty[rest.str.strip_chars().fill_null("").eq("").to_numpy()]
-    return np.delete(np.arange(frame.height), empty)
+    suspects = (frame[:, 0] < "!").fill_null(True).arg_true()  # much quicker than looking at every cell
+    is_empty = frame[suspects].select(pl.all_horizontal(pl.all().str.strip_chars().fill_null("") == "")).to_series()
+    return np.delete(np.arange(frame.height), suspects.filter(is_empty).to_numpy())
 
 
 def read(data: bytes, source: str, wanted: Collection[str], encoding: str | None = None) -> Table:

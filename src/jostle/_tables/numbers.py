@@ -7,6 +7,7 @@ import numpy as np
 import polars as pl
 
 from jostle._tables.table import Column, Table
+from jostle._threads import run_all
 from jostle._types import Floats, Ints, Mask
 
 _EITHER = r"^[+-]?[1-9]\d{0,2}[.,]\d{3}$"  # 1,234 is a thousand and more in English, and just over one in German
@@ -95,7 +96,7 @@ def _decimal_mark(table: Table, column: Column, reading: _Reading, elsewhere: se
 
 def read_numbers(table: Table, columns: Sequence[Column], decimal: str | None) -> tuple[list[Floats], list[str]]:
     """Each column's numbers, with NaN where a cell is no number, and each column's decimal mark if it shows one."""
-    readings = [_read(column) for column in columns]
+    readings = run_all(_read, columns)
     shown = set().union(*(reading.shown for reading in readings))
     numbers, marks = [], []
     for column, reading in zip(columns, readings, strict=True):

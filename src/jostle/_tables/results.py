@@ -12,6 +12,7 @@ from jostle._tables.circles import Circles
 from jostle._tables.numbers import number_cells
 from jostle._tables.positions import Position, coordinate_columns
 from jostle._tables.table import Column, Table
+from jostle._threads import run_all
 from jostle._types import Floats
 
 
@@ -82,7 +83,7 @@ def with_layout(circles: Circles, coordinates: Floats, r: Floats, moved: Floats)
     """The table with new positions in its own columns, followed by the homes, the radii and the distances moved."""
     table, indices = circles.table, list(circles.position.indices)
     old = coordinate_columns(table, circles.position)
-    new = [_updated(circles, old[axis], circles.coordinates[:, axis], coordinates[:, axis]) for axis in (0, 1)]
+    new = run_all(lambda axis: _updated(circles, old[axis], circles.coordinates[:, axis], coordinates[:, axis]), (0, 1))
     if circles.position.paired:
         homes, indices = [table.column(old[0].name)], indices[:1]
         new = [_paired(homes[0], new, _spread(circles, moved))]
