@@ -9,6 +9,7 @@ from jostle._types import Floats, Point
 
 OPEN = (0.0, 0.0)  # the period of a plane that does not repeat
 EPSILON = 2.0**-52  # one ulp, relative to the value, at most
+CLOSE_CALL, UNDERFLOW = 16 * EPSILON, 1e-300  # squared distances this near, relatively or absolutely, may be misjudged
 GOLDEN_ANGLE = math.pi * (3 - math.sqrt(5))  # its multiples spread evenly round a circle
 
 
@@ -48,7 +49,7 @@ def wrap(xy: Floats, period: Point) -> Floats:
 def closer_than(dx: float, dy: float, reach: float) -> bool:
     """Exactly `np.hypot(dx, dy) < reach`: the one test of overlap. Only close calls pay for hypot."""
     slack = dx * dx + dy * dy - reach * reach
-    if abs(slack) > 16 * EPSILON * reach * reach + 1e-300:
+    if abs(slack) > CLOSE_CALL * reach * reach + UNDERFLOW:
         return slack < 0
     return math.hypot(dx, dy) < reach
 

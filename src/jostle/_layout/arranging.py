@@ -14,6 +14,8 @@ from jostle._layout.relaxing import relax
 from jostle._layout.spreading.spread import Spacing, spread
 from jostle._layout.stages import FEW, Stage
 from jostle._layout.trouble import TooFine, assess, jitter, part_lone_pairs
+from jostle._neighbours.grid import build_grid
+from jostle._neighbours.pairs import count_pairs
 from jostle._types import Floats, Mask
 from jostle._layout.tune import T
 API=1
@@ -53,12 +55,19 @@ def finish(problem: Problem, crowd: Crowd, levels: np.ndarray | None = None) -> 
     board = board_of(crowd, levels)
     while True:
         send_home(crowd, board, problem.homes.xy)
+        if is_valid(crowd):
+            return True
         left = offenders(crowd, board)
         if len(left) == 0:
             return True
         if T.log: print('offenders', len(left))
         if rehouse(crowd, board, left[::-1].copy(), INSIDE if _is_bounded(problem) else ANYWHERE):
             return False
+
+
+def is_valid(crowd: Crowd) -> bool:
+    """A quick, exact test that nothing overlaps. Pinned circles that overlap each other fail it."""
+    return count_pairs(build_grid(crowd.xy, crowd.r, crowd.gap, crowd.period), 0) == 0 and crowd.is_inside()
 
 
 def _is_bounded(problem: Problem) -> bool:
@@ -91,11 +100,12 @@ def _settle(problem: Problem, crowd: Crowd, calm: Mask | None, looser: float, ti
             carried = slice(stage.start, stage.carried)
             fill = max(_fill(problem, stage) - looser, problem.cover + 0.01)
             spacing = Spacing(T.cell * typical, fill, (T.waste + 4 * looser) * typical)
-            spread(crowd.part(carried), crowd.part(slice(stage.start)), spacing, calm[carried], tick)
+            sparse = stage.carried - stage.start < min(1000, (stage.start - problem.stages[0].start) / 3)
+            spread(crowd.part(carried), crowd.part(slice(0 if sparse else stage.start)), spacing, calm[carried], tick)
         busiest = busiest if stage.start > T.skip * count and busiest else typical
         if stage.stop == count or stage.stop <= T.skip * count:
             part = crowd.part(slice(stage.stop))
-            left = relax(part, busiest, part.xy.copy(), T.budget if stage.stop == count else T.early, tick)
+            left = relax(part, busiest or float(crowd.r.max()), part.xy.copy(), T.budget if stage.stop == count else T.early, tick)
     return left
 
 

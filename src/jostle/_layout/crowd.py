@@ -32,6 +32,10 @@ class Crowd(NamedTuple):
         """The same circles, with a copy of these positions."""
         return Crowd(xy.copy(), self.r, self.give, self.gap, self.period, self.walls)
 
+    def is_inside(self) -> bool:
+        walls, count = self.walls, len(self.r)
+        return walls is None or all(run_ranges(lambda a, b: _all_inside(walls, self.xy[a:b], self.r[a:b], self.give[a:b]), count))
+
     def keep_inside(self) -> None:
         """Bring free circles that cross a wall back in."""
         if self.walls is not None:
@@ -44,6 +48,14 @@ def is_inside(walls: Walls | None, x: float, y: float, r: float) -> bool:
     if walls is None:
         return True
     return is_clear(walls, x, y, r * (1 - 1e-10))
+
+
+@kernel
+def _all_inside(walls: Walls, xy: Floats, r: Floats, give: Floats) -> bool:
+    outside = 0
+    for i in range(len(r)):
+        outside += give[i] > 0 and not is_inside(walls, xy[i, 0], xy[i, 1], r[i])
+    return outside == 0
 
 
 @kernel

@@ -10,7 +10,7 @@ from jostle._geometry import EPSILON, GOLDEN_ANGLE, nearest_image
 from jostle._jit import kernel, subroutine
 from jostle._layout.crowd import Crowd, is_inside
 from jostle._neighbours.grid import R, X, Y, build_grid
-from jostle._neighbours.nearby import Board, blockers, empty_board, lift, put_down
+from jostle._neighbours.nearby import NOBODY, Board, blockers, empty_board, first_blocker, lift, put_down
 from jostle._threads import run_ranges
 from jostle._types import Floats, Ints, Mask
 
@@ -60,8 +60,7 @@ def _mark(board: Board, give: Floats, walls: Walls | None, start: int, stop: int
     for i in range(start, stop):
         marks[i] = False
         if give[i] > 0:
-            found = blockers(board, disks[i, X], disks[i, Y], disks[i, R], near)
-            marks[i] = found > 1 or (found == 1 and near[0] != i)
+            marks[i] = first_blocker(board, i, disks[i, X], disks[i, Y], near) != NOBODY
             marks[i] |= not is_inside(walls, disks[i, X], disks[i, Y], disks[i, R])
 
 

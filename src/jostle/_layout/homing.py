@@ -3,14 +3,14 @@
 import numpy as np
 
 from jostle._containers.walls import Walls
-from jostle._jit import kernel, subroutine
+from jostle._jit import kernel
 from jostle._layout.crowd import Crowd, is_inside
 from jostle._neighbours.grid import R
-from jostle._neighbours.nearby import Board, blockers, lift, put_down
+from jostle._neighbours.nearby import NOBODY, Board, first_blocker, lift, put_down
 from jostle._threads import run_ranges
 from jostle._types import Floats, Ints
 
-_FREE, _NEVER = -1, -2  # in place of the circle that blocks a home
+_NEVER = -2  # in place of the circle that blocks a home
 
 
 @kernel
@@ -21,15 +21,7 @@ def _find_blockers(
         x, y, r = home[i, 0], home[i, 1], board.grid.disks[i, R]
         blocker[i] = _NEVER
         if (xy[i, 0] != x or xy[i, 1] != y) and is_inside(walls, x, y, r):
-            blocker[i] = _other_blocker(board, i, x, y, near)
-
-
-@subroutine
-def _other_blocker(board: Board, i: int, x: float, y: float, near: Ints) -> int:
-    found = blockers(board, x, y, board.grid.disks[i, R], near)
-    if found and near[0] != i:
-        return near[0]
-    return near[1] if found > 1 else _FREE
+            blocker[i] = first_blocker(board, i, x, y, near)
 
 
 @kernel
@@ -39,14 +31,14 @@ def _return_home(board: Board, xy: Floats, home: Floats, blocker: Ints, waiting:
     for i in range(len(xy)):
         first[i] = -1
     for i in range(len(xy) - 1, -1, -1):
-        if blocker[i] == _FREE:
+        if blocker[i] == NOBODY:
             following[i], ready = ready, i
         elif blocker[i] != _NEVER:
             following[i], first[blocker[i]] = first[blocker[i]], i
     while ready >= 0:
         i, ready = ready, np.int64(following[ready])
-        other = _other_blocker(board, i, home[i, 0], home[i, 1], near)
-        if other != _FREE:
+        other = first_blocker(board, i, home[i, 0], home[i, 1], near)
+        if other != NOBODY:
             following[i], first[other] = first[other], i
             continue
         lift(board, i)

@@ -1,157 +1,168 @@
-"""One round of sweeps over one list of neighbours, cut into patches that threads can sweep side by side."""
+"""A crowd's list of near pairs, cut into patches that threads can sweep side by side.
+
+Pairs that join two patches form the seam, which is swept after them. The cut depends on the input alone.
+"""
+
+import math
 
 import numpy as np
 
-from jostle._containers.walls import Walls, is_clear
+from jostle._containers.walls import Walls, confine, is_clear
 from jostle._jit import kernel
+from jostle._layout.batches import (
+    COLOUR_SCRATCH, assign_lanes, choose_hot, fill_batches, mark_overlaps, set_seam_aside,
+)
 from jostle._layout.crowd import Crowd
 from jostle._layout.sweeps import (
-    ASLEEP, EDGE, GIVE, HOT_PAIRS, LAST_X, LAST_Y, PUSHED, Bodies, Patch, R, X, Y, focus, sweep, wake,
+    ANCHOR, GIVE, LAST_SHIFT, LANES, TERMS, PER_REACH, PULL, PUSH, SHARE, SHIFT, Bodies, Patch, R, Singles, X, Y, sweep,
 )
-from jostle._neighbours.grid import Grid, build_grid
+from jostle._neighbours.grid import build_grid
 from jostle._neighbours.pairs import find_pairs, share_of
-from jostle._threads import run_all, run_ranges
+from jostle._threads import run_all
 from jostle._types import Floats, Ints, Mask
 from jostle._layout.tune import T
 
 _DEPTH = 3.0  # circles; deeper stacks are sampled
-_BLOCK, _STRIDE = 256, 23  # pairs are shuffled in blocks, so that a push seldom waits for the one before it
-_THREADED = 30_000  # pairs; fewer are swept sooner than a thread wakes
-_NO_ROWS, _NO_POINTS = np.empty(0, np.int32), np.empty((0, 2))
+_THREADED = 100_000  # pairs and circles; fewer are swept sooner than a thread wakes
+_NO_ROWS, _NO_RANGES, _NO_POINTS = np.empty(0, np.int32), np.empty((0, 2), np.int64), np.empty((0, 2))
 
 
-class Round:
-    """A crowd's circles and near pairs, copied into grid order. `store` copies the positions back."""
+class Neighbourhood:
+    """Holds the pairs that are within `reach`, a little more than each radius, and sweeps them round by round."""
 
-    def __init__(self, crowd: Crowd, reach: Floats, anchor: Floats | None) -> None:
-        count, self.crowd = len(reach), crowd
+    def __init__(self, crowd: Crowd, reach: Floats, unit: float, anchor: Floats | None) -> None:
+        count, self._crowd, self._reach = len(reach), crowd, reach
         grid = build_grid(crowd.xy, reach, crowd.gap, crowd.period)
-        shares = find_pairs(grid, depth=_DEPTH, expected=4.5 if count > 2000 else 12)
-        self.order, self.levels = grid.order, grid.levels
+        self._pairs = find_pairs(grid, depth=_DEPTH, expected=4.5 if count > 2000 else 12)
+        self._order, self.levels = grid.order, grid.levels
         del grid
-        pulled = _NO_POINTS if anchor is None else np.empty((count, 2))
-        self.bodies = Bodies(np.empty((count, 7)), pulled, np.zeros(count, np.int8), crowd.gap, crowd.period)
-        owner = np.empty(count, np.int8)
-
-        def load(share: int) -> Ints:
-            circles = np.empty(count // len(shares) + len(self.levels), np.int32)
-            source = crowd.xy, crowd.r, crowd.give, _NO_POINTS if anchor is None else anchor
-            return circles[: _load(source, self.order, self.levels, share, len(shares), self.bodies, owner, circles)]
-
-        circles = run_all(load, range(len(shares)))
-        cuts = run_all(lambda pairs: _sort_out(pairs, self.bodies.state, owner, np.empty((_BLOCK, 2), np.int32)), shares)
-        by_wall = _NO_ROWS if crowd.walls is None else _by_wall(crowd.walls, self.bodies.state, reach, self.order)
-        self.seam: Patch | None = None  # the pairs that join two patches, swept after them
-        if len(shares) > 1:
-            joins = np.concatenate([pairs[inner:kept] for pairs, (inner, kept) in zip(shares, cuts, strict=True)])
-            self.seam, by_wall = _patch(joins, _NO_ROWS, by_wall), _NO_ROWS
-        self.patches = [_patch(shares[s][: cuts[s][0]], circles[s], by_wall) for s in range(len(shares))]
+        shares = len(self._pairs)
+        self._bodies = Bodies(np.empty((count, 4)), np.zeros((3, 2 * (count + 8 * shares + 8)), np.float32), unit)
+        self._ranges = np.empty((shares, len(self.levels), 2), np.int64)
+        self._taken, owner = np.zeros(count, np.int64), np.empty(count, np.int8)
+        source = crowd.xy, crowd.r, crowd.give, crowd.xy if anchor is None else anchor
+        run_all(lambda s: _load(source, self._order, self.levels, s, self._ranges, self._bodies, owner), range(shares))
+        self._seam = None
+        if shares > 1:
+            cuts = run_all(lambda pairs: set_seam_aside(pairs, owner), self._pairs)
+            self._seam = np.concatenate([pairs[cut:] for pairs, cut in zip(self._pairs, cuts, strict=True)])
+            self._pairs = [pairs[:cut] for pairs, cut in zip(self._pairs, cuts, strict=True)]
+        self._patches: list[Patch] = []
+        self.drift = 0.0  # the farthest that any circle has moved, in its own skins; under 1, no pair is missing
 
     def look(self) -> int:
-        """Count the overlaps in the list, and choose what the next sweeps visit."""
+        """Count the overlaps in the list."""
+        crowd, state = self._crowd, self._bodies.state
+        self._heat = heat = np.zeros(len(state), np.int8)
+        found = run_all(lambda pairs: mark_overlaps(state, crowd.gap, crowd.period, pairs, heat), self._pairs)
+        return sum(found) + (0 if self._seam is None else mark_overlaps(state, crowd.gap, crowd.period, self._seam, heat))
 
-        def look_at(patch: Patch) -> int:
-            overlapping = wake(self.bodies, patch, ASLEEP)
-            focus(self.bodies, patch)
-            return overlapping
+    def sweep(self, paces: Singles, margin: float, everywhere: bool) -> int:
+        """Sweep round the overlaps that `look` found, or everywhere, and move the crowd. Returns the overlaps left."""
+        bodies, walls, self._patches = self._bodies, self._crowd.walls, []
 
-        return (wake(self.bodies, self.seam, EDGE) if self.seam else 0) + sum(run_all(look_at, self.patches))
+        def prepare(share: int) -> Patch:
+            pairs = self._pairs[share]
+            if not everywhere:
+                hot = np.empty((len(pairs) + 1, 2), np.int32)
+                pairs = hot[: choose_hot(pairs, self._heat, hot)]
+            return self._patch(pairs, share, margin)
 
-    def sweep(self, paces: Floats) -> None:
-        if self.seam is None:
-            sweep(self.bodies, self.patches[0], self.crowd.walls, paces)
-            return
-        threaded = sum(int(patch.hot[HOT_PAIRS]) for patch in self.patches) > _THREADED
+        self._patches = patches = run_all(prepare, range(len(self._pairs)))
+        if self._seam is None:
+            left = sweep(bodies, patches[0], walls, paces)
+        else:
+            left = self._sweep_in_turn(patches, self._patch(self._seam, len(patches), margin), paces)
+        source = self._crowd.xy, self._reach, self._order
+        self.drift += max(run_all(lambda ranges: _store(bodies, walls, ranges, *source), self._ranges))
+        return left
+
+    def _sweep_in_turn(self, patches: list[Patch], seam: Patch, paces: Singles) -> int:
+        bodies, walls = self._bodies, self._crowd.walls
+        threaded = sum(LANES * len(patch.ends) for patch in patches) + len(self._order) // 4 > _THREADED
         for k in range(len(paces)):
             pace = paces[k : k + 1]
-            run_all(lambda patch, pace=pace: sweep(self.bodies, patch, self.crowd.walls, pace), self.patches, threaded)
-            sweep(self.bodies, self.seam, self.crowd.walls, pace)
+            left = sum(run_all(lambda patch, pace=pace: sweep(bodies, patch, walls, pace), patches, threaded))
+            left += sweep(bodies, seam, walls, pace)
+            if left == 0 and paces[k, PULL] == 0:
+                break
+        self._patches = [*patches, seam]
+        return left
 
-    def stuck(self) -> Ints:
-        """The crowd's rows of light circles that are wedged between heavy ones, lightest last."""
-        marks = np.zeros(len(self.order), np.bool_)
-        for patch in [*self.patches, self.seam] if self.seam else self.patches:
-            _mark_stuck(self.bodies, patch, T.wedge, T.uneven, marks)
-        return self.order[marks.nonzero()[0][::-1]].astype(np.int64)
+    def _patch(self, pairs: Ints, share: int, margin: float) -> Patch:
+        ranges = self._ranges[share] if share < len(self._ranges) else _NO_RANGES
+        crowd, count, by_wall = self._crowd, len(pairs), _NO_ROWS
+        if crowd.walls is not None:
+            by_wall = np.empty(int(np.diff(ranges).sum()) + 1, np.int32)
+            by_wall = by_wall[: _by_wall(crowd.walls, self._bodies.state, self._reach, self._order, ranges, by_wall)]
+        lanes = np.empty(count + COLOUR_SCRATCH, np.int32)
+        batches = assign_lanes(pairs, self._bodies.state, self._taken, lanes)
+        ends, terms = np.empty((batches, 2, LANES), np.int32), np.empty((batches, TERMS, LANES), np.float32)
+        patch = Patch(ranges, ends, terms, by_wall, np.zeros((len(by_wall), 2)))
+        spare = len(self._order) + 8 * share  # in a cache line of its own
+        fill_batches(self._bodies, crowd.gap, crowd.period, margin, pairs, lanes, spare, patch)
+        return patch
 
-    def store(self) -> None:
-        state, xy = self.bodies.state, self.crowd.xy
-        run_ranges(lambda start, stop: _store(state[start:stop], self.order[start:stop], xy), len(xy))
-
-
-def _patch(pairs: Ints, circles: Ints, by_wall: Ints) -> Patch:
-    hot = np.array([len(pairs), 0])
-    return Patch(pairs, np.zeros(len(pairs)), circles, hot, by_wall, np.zeros((len(by_wall), 2)))
+    def wedged(self) -> Ints:
+        """The crowd's rows of light circles that the last round left pressed between heavy ones, largest first."""
+        marks = np.zeros(len(self._order), np.bool_)
+        run_all(lambda patch: _mark_wedged(self._bodies, patch, self._crowd.gap, T.wedge, T.uneven, marks), self._patches)
+        return self._order[marks.nonzero()[0][::-1]].astype(np.int64)
 
 
 @kernel
 def _load(
-    source: tuple[Floats, Floats, Floats, Floats], order: Ints, levels: Grid, share: int, shares: int,
-    bodies: Bodies, owner: Ints, circles: Ints,
-) -> int:
-    (xy, r, give, anchor), state, count = source, bodies.state, 0
+    source: tuple[Floats, Floats, Floats, Floats], order: Ints, levels: np.ndarray, share: int, ranges: Ints,
+    bodies: Bodies, owner: Ints,
+) -> None:
+    (xy, r, give, anchor), state, per_unit = source, bodies.state, 1 / bodies.unit
     for level in range(len(levels)):
-        start, stop = share_of(levels[level], share, shares)
-        for k in range(np.uint64(start), np.uint64(stop)):
+        start, stop = share_of(levels[level], share, len(ranges))
+        ranges[share, level, 0], ranges[share, level, 1] = start, stop
+        for k in range(start, stop):
             row = np.uint32(order[k])
-            state[k, X] = state[k, LAST_X] = xy[row, 0]
-            state[k, Y] = state[k, LAST_Y] = xy[row, 1]
-            state[k, R], state[k, GIVE], state[k, PUSHED] = r[row], give[row], 0.0
-            if len(anchor):
-                bodies.anchor[k, X], bodies.anchor[k, Y] = anchor[row, 0], anchor[row, 1]
-            owner[k], circles[count] = share, k
-            count += 1
+            state[k, X], state[k, Y], state[k, R], state[k, GIVE], owner[k] = xy[row, 0], xy[row, 1], r[row], give[row], share
+            for axis in range(2):
+                bodies.motion[ANCHOR, 2 * k + axis] = min(max((anchor[row, axis] - xy[row, axis]) * per_unit, -1e9), 1e9)
+
+
+@kernel
+def _store(bodies: Bodies, walls: Walls | None, ranges: Ints, xy: Floats, reach: Floats, order: Ints) -> float:
+    """Add the shifts to the positions and clear them. Returns the longest, in its circle's skin."""
+    state, motion, drift = bodies.state, bodies.motion, 0.0
+    for run in range(len(ranges)):
+        for k in range(ranges[run, 0], ranges[run, 1]):
+            row, dx, dy = np.uint32(order[k]), motion[SHIFT, 2 * k], motion[SHIFT, 2 * k + 1]
+            motion[LAST_SHIFT, 2 * k] = motion[LAST_SHIFT, 2 * k + 1] = motion[SHIFT, 2 * k] = motion[SHIFT, 2 * k + 1] = 0
+            squared = np.float64(dx) * dx + np.float64(dy) * dy
+            if not 0 < squared < 1e60 or state[k, GIVE] == 0:  # radii too far apart for single precision overflow it
+                continue
+            motion[ANCHOR, 2 * k] -= dx
+            motion[ANCHOR, 2 * k + 1] -= dy
+            x, y = state[k, X] + dx * bodies.unit, state[k, Y] + dy * bodies.unit
+            if walls is not None and not is_clear(walls, x, y, state[k, R] * (1 + 1e-9)):
+                x, y = confine(walls, x, y, state[k, R])
+            xy[row, 0], xy[row, 1] = state[k, X], state[k, Y] = x, y
+            drift = max(drift, math.sqrt(squared) * bodies.unit / (reach[row] - state[k, R]))
+    return drift
+
+
+@kernel
+def _by_wall(walls: Walls, state: Floats, reach: Floats, order: Ints, ranges: Ints, out: Ints) -> int:
+    count = 0
+    for run in range(len(ranges)):
+        for k in range(ranges[run, 0], ranges[run, 1]):
+            out[count], skin = k, reach[order[k]] - state[k, R]
+            count += state[k, GIVE] > 0 and not is_clear(walls, state[k, X], state[k, Y], state[k, R] + 4 * skin)
     return count
 
 
 @kernel
-def _sort_out(pairs: Ints, state: Floats, owner: Ints, block: Ints) -> tuple[int, int]:
-    """Put pairs inside the patch first and those that leave it next, drop the rest, and return where each part ends."""
-    inner = kept = 0
-    for start in range(0, len(pairs), _BLOCK):
-        size = min(_BLOCK, len(pairs) - start)
-        for k in range(size):
-            block[k, 0], block[k, 1] = pairs[start + k, 0], pairs[start + k, 1]
-        for k in range(_BLOCK):
-            at = k * _STRIDE & _BLOCK - 1
-            if at >= size:
-                continue
-            i, j = np.uint32(block[at, 0]), np.uint32(block[at, 1])
-            if (state[i, GIVE] + state[j, GIVE] == 0) | (i == j):
-                continue
-            place = kept
-            if owner[i] == owner[j]:
-                pairs[kept, 0], pairs[kept, 1] = pairs[inner, 0], pairs[inner, 1]
-                place, inner = inner, inner + 1
-            pairs[place, 0], pairs[place, 1] = i, j
-            kept += 1
-    return inner, kept
-
-
-def _by_wall(walls: Walls, state: Floats, reach: Floats, order: Ints) -> Ints:
-    near = np.empty(len(order), np.bool_)
-    run_ranges(lambda a, b: _mark_by_wall(walls, state[a:b], reach, order[a:b], near[a:b]), len(order))
-    return np.flatnonzero(near).astype(np.int32)
-
-
-@kernel
-def _mark_by_wall(walls: Walls, state: Floats, reach: Floats, order: Ints, near: Ints) -> None:
-    for k in range(len(near)):
-        near[k] = state[k, GIVE] > 0 and not is_clear(walls, state[k, X], state[k, Y], 4 * reach[order[k]] - 3 * state[k, R])
-
-
-@kernel
-def _store(state: Floats, order: Ints, xy: Floats) -> None:
-    for k in range(len(order)):
-        row = np.uint32(order[k])
-        xy[row, 0], xy[row, 1] = state[k, X], state[k, Y]
-
-
-@kernel
-def _mark_stuck(bodies: Bodies, patch: Patch, wedge: float, uneven: float, marks: Mask) -> None:
-    state = bodies.state
-    for k in range(patch.hot[HOT_PAIRS]):
-        i, j = patch.pairs[k, 0], patch.pairs[k, 1]
-        light, heavy = (i, j) if state[i, GIVE] > state[j, GIVE] else (j, i)
-        if state[light, GIVE] > uneven * state[heavy, GIVE]:
-            marks[light] |= patch.pushes[k] > wedge * (state[light, R] + bodies.gap / 2)
+def _mark_wedged(bodies: Bodies, patch: Patch, gap: float, wedge: float, uneven: float, marks: Mask) -> None:
+    terms = patch.terms
+    for batch in range(len(terms)):
+        for lane in range(LANES):
+            share, push = terms[batch, SHARE, lane], terms[batch, PUSH, lane]
+            if (push > 0) & (abs(share - 0.5) > uneven / (1 + uneven) - 0.5):
+                light = patch.ends[batch, np.int64(share < 0.5), lane]
+                marks[light] |= push * bodies.unit > wedge * (bodies.state[light, R] + gap / 2) * terms[batch, PER_REACH, lane]

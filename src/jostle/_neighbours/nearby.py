@@ -111,3 +111,20 @@ def gather(grid: Grid, x: float, y: float, radius: float, out: Ints) -> int:
 def blockers(board: Board, x: float, y: float, radius: float, out: Ints) -> int:
     """As `gather`, the circles on a board that one of this radius at (x, y) would overlap, gap included."""
     return _gather(board.grid, board.chain, x, y, radius, board.grid.gap, out)
+
+
+@subroutine
+def first_blocker(board: Board, i: int, x: float, y: float, near: Ints) -> int:
+    """Some other circle that circle i would overlap at (x, y), or NOBODY. `near` is scratch for two."""
+    grid, radius = board.grid, board.grid.disks[i, R]
+    for k in range(len(grid.levels) - 1, -1, -1):  # most often there is one in the very same cell
+        j = np.int64(grid.starts[np.uint64(slot_of(grid.levels[k], x, y))])
+        while j != NOBODY:
+            disk = grid.disks[np.uint64(j)]
+            if closer_than(disk[X] - x, disk[Y] - y, radius + disk[R] + grid.gap) and j != i:
+                return j
+            j = np.int64(board.chain[np.uint64(j)])
+    found = blockers(board, x, y, radius, near[:2])
+    if found and near[0] != i:
+        return near[0]
+    return near[1] if found > 1 else NOBODY

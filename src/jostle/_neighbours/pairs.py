@@ -4,11 +4,12 @@ import math
 
 import numpy as np
 
-from jostle._geometry import EPSILON, closer_than
-from jostle._jit import inline, kernel
+from jostle._geometry import CLOSE_CALL, EPSILON, UNDERFLOW, closer_than
+from jostle._jit import inline, kernel, subroutine
 from jostle._neighbours.grid import PADDING, Grid, Level, R, X, Y, row_span, window
 from jostle._threads import run_all, share_count
-from jostle._types import Ints
+from jostle._types import Floats, Ints, Point
+from jostle._vectors import bits, load_triples, splat
 
 EVERY = 0.0  # a `depth` that leaves no pair out
 NO_LIMIT = 2**62
@@ -38,18 +39,33 @@ def _seeks(grid: Grid, a: int, b: int) -> bool:
     return (a < b) == (_search_cost(small, large, grid.gap) < _search_cost(large, small, grid.gap))
 
 
+@subroutine
+def _exact_hits(disks: Floats, gap: float, i: int, start: int, shift: Point) -> int:
+    hits = 0
+    for lane in range(PADDING):
+        j = start + lane
+        dx, dy = disks[j, X] - disks[i, X] - shift[0], disks[j, Y] - disks[i, Y] - shift[1]
+        hits |= closer_than(dx, dy, disks[i, R] + disks[j, R] + gap) << lane
+    return hits
+
+
 @inline
-def _test_run(grid: Grid, i: int, start: int, stop: int, shift: tuple[float, float], out: Ints, found: int) -> int:
-    """Append circle i's overlaps with a run of circles. A branch on each would be mispredicted, so there is none."""
+def _test_run(grid: Grid, i: int, start: int, stop: int, shift: Point, out: Ints, found: int) -> int:
+    """Append circle i's overlaps with a run of circles, four at a time and with no branch on each."""
     disks, last = grid.disks, np.uint64(len(out) - 1)
-    x, y, r = disks[np.uint64(i), X], disks[np.uint64(i), Y], disks[np.uint64(i), R]
+    x, y, r = splat(disks[np.uint64(i), X]), splat(disks[np.uint64(i), Y]), splat(disks[np.uint64(i), R])
     while True:
-        for offset in range(PADDING):
-            j = np.uint64(start + offset)
+        other_x, other_y, other_r = load_triples(disks, start)
+        dx, dy, reach = other_x - x - splat(shift[0]), other_y - y - splat(shift[1]), r + other_r + splat(grid.gap)
+        slack, doubt = dx * dx + dy * dy - reach * reach, splat(CLOSE_CALL) * reach * reach + splat(UNDERFLOW)
+        wanted = (1 << min(stop - start, PADDING)) - 1
+        hits = bits(slack < doubt) & wanted
+        if hits != bits(slack + doubt < splat(0.0)) & wanted:
+            hits = _exact_hits(disks, grid.gap, i, start, shift) & wanted
+        for lane in range(PADDING):
             row = min(np.uint64(found), last)
-            out[row, 0], out[row, 1] = i, j
-            dx, dy = disks[j, X] - x - shift[0], disks[j, Y] - y - shift[1]
-            found += closer_than(dx, dy, r + disks[j, R] + grid.gap) & (start + offset < stop)
+            out[row, 0], out[row, 1] = i, start + lane
+            found += hits >> lane & 1
         start += PADDING
         if start >= stop:
             return found
@@ -75,11 +91,10 @@ def _seek(grid: Grid, i: int, level: Level, image: int, own: bool, per_cell: int
         elif stop - start > most:  # each seeker samples another part of a stack
             start += i * 7919 % (stop - start - most + 1)
         stop = min(stop, start + most)
-        while start < stop:
-            if start >= end:
-                start, stop = start - level.count, stop - level.count
-            found = _test_run(grid, i, start, min(stop, end), shift, out, found)
-            start = end
+        if stop > end:  # the table wraps within this row
+            found = _test_run(grid, i, max(start, end) - level.count, stop - level.count, shift, out, found)
+            start, stop = min(start, end), end
+        found = _test_run(grid, i, start, max(start, stop), shift, out, found)
     return found
 
 

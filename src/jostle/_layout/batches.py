@@ -1,0 +1,133 @@
+"""Choose the pairs that are in or near trouble, and lay them out in batches for the sweeps."""
+
+import numpy as np
+
+from jostle._geometry import EPSILON, closer_than, nearest_image, tie_direction
+from jostle._jit import kernel, subroutine
+from jostle._layout.sweeps import (
+    APART_X, APART_Y, GIVE, LANES, TERMS, MARGIN, PER_REACH, PUSH, SHARE, Bodies, Patch, R, X, Y,
+)
+from jostle._types import Floats, Ints, Point
+from jostle._vectors import splat, store
+
+_BLOCK = 2048  # pairs that are batched together; their circles stay in the nearest cache
+_COLOURS = COLOUR_SCRATCH = 62  # pairs of one colour share no circle
+_LEFT_OUT = -1
+HALO = 4  # pairs; a push is followed this far from an overlap within one round
+
+
+@kernel
+def set_seam_aside(pairs: Ints, owner: Ints) -> int:
+    """Move pairs that join two patches to the end, and return how many are before them."""
+    inner = len(pairs)
+    for k in range(len(pairs) - 1, -1, -1):
+        i, j = pairs[k, 0], pairs[k, 1]
+        if owner[np.uint32(i)] != owner[np.uint32(j)]:
+            inner -= 1
+            pairs[k, 0], pairs[k, 1], pairs[inner, 0], pairs[inner, 1] = pairs[inner, 0], pairs[inner, 1], i, j
+    return inner
+
+
+@kernel
+def mark_overlaps(state: Floats, gap: float, period: Point, pairs: Ints, heat: Ints) -> int:
+    """Give circles that overlap the full heat, and count the overlaps. Two pinned circles make none."""
+    overlapping = 0
+    for k in range(len(pairs)):
+        i, j = np.uint32(pairs[k, 0]), np.uint32(pairs[k, 1])
+        dx, dy = nearest_image(state[j, X] - state[i, X], state[j, Y] - state[i, Y], period)
+        overlaps = closer_than(dx, dy, state[i, R] + state[j, R] + gap) & (state[i, GIVE] + state[j, GIVE] > 0) & (i != j)
+        overlapping += overlaps
+        heat[i] |= overlaps << HALO
+        heat[j] |= overlaps << HALO
+    return overlapping
+
+
+@kernel
+def choose_hot(pairs: Ints, heat: Ints, hot: Ints) -> int:
+    """Let heat pass along the pairs, halving at each, then copy the pairs that any has reached to `hot`."""
+    count = 0
+    for _ in range(HALO - 1):
+        count = 0
+        for k in range(len(pairs)):
+            i, j = np.uint32(pairs[k, 0]), np.uint32(pairs[k, 1])
+            heat_i, heat_j = heat[i], heat[j]
+            heat[i], heat[j] = heat_i | heat_j >> 1, heat_j | heat_i >> 1
+            hot[np.uint64(count), 0], hot[np.uint64(count), 1] = i, j
+            count += (heat_i | heat_j) != 0
+    return count
+
+
+@subroutine
+def _colour(pairs: Ints, state: Floats, taken: Ints, colours: Ints, sizes: Ints) -> int:
+    """Give each pair the lowest colour that neither circle has yet, until those run out. Returns the pairs done."""
+    for colour in range(len(sizes)):
+        sizes[colour] = 0
+    count = len(pairs)
+    for k in range(len(pairs)):
+        i, j = np.uint32(pairs[k, 0]), np.uint32(pairs[k, 1])
+        used = taken[i] | taken[j]
+        bit = ~used & (used + 1)
+        colour = np.uint64((np.float64(bit).view(np.int64) >> 52) - 1023)
+        if colour == _COLOURS:
+            count = k
+            break
+        if (state[i, GIVE] + state[j, GIVE] == 0) | (i == j):
+            colours[k] = _LEFT_OUT
+            continue
+        taken[i] |= bit * (state[i, GIVE] > 0)  # a pinned circle may be in a batch any number of times
+        taken[j] |= bit * (state[j, GIVE] > 0)
+        colours[k] = colour
+        sizes[colour] += 1
+    for k in range(count):
+        taken[np.uint32(pairs[k, 0])] = taken[np.uint32(pairs[k, 1])] = 0
+    return count
+
+
+@kernel
+def assign_lanes(pairs: Ints, state: Floats, taken: Ints, lanes: Ints) -> int:
+    """Give each pair a lane in a batch, and return the number of batches. `taken` is zero before and after.
+
+    `lanes` has COLOUR_SCRATCH spare entries at its end.
+    """
+    places, done, batches = lanes[len(pairs) :], 0, 0
+    while done < len(pairs):
+        block = lanes[done:]
+        count = _colour(pairs[done : done + _BLOCK], state, taken, block, places)
+        for colour in range(_COLOURS):
+            places[colour], batches = batches * LANES, batches + (places[colour] + LANES - 1) // LANES
+        for k in range(count):
+            if block[k] != _LEFT_OUT:
+                colour = np.uint32(block[k])
+                block[k], places[colour] = places[colour], places[colour] + 1
+        done += count
+    return batches
+
+
+@kernel
+def fill_batches(
+    bodies: Bodies, gap: float, period: Point, margin: float, pairs: Ints, lanes: Ints, spare: int, patch: Patch
+) -> None:
+    state, ends, terms, zero = bodies.state, patch.ends, patch.terms, splat(np.float32(0))
+    for batch in range(len(ends)):  # empty lanes join the spare circle to itself, too far apart to push
+        for term in range(TERMS):
+            store(terms, (batch * TERMS + term) * LANES, splat(np.float32(2)) if term <= PER_REACH else zero)
+        for lane in range(LANES):
+            ends[batch, 0, lane] = ends[batch, 1, lane] = spare
+    for k in range(len(pairs)):
+        if lanes[k] == _LEFT_OUT:
+            continue
+        i, j, batch, lane = np.uint32(pairs[k, 0]), np.uint32(pairs[k, 1]), np.uint32(lanes[k] >> 3), lanes[k] & 7
+        dx, dy = nearest_image(state[j, X] - state[i, X], state[j, Y] - state[i, Y], period)
+        per_reach = 1 / (state[i, R] + state[j, R] + gap + 1e-300)
+        dx, dy = dx * per_reach, dy * per_reach
+        squared = dx * dx + dy * dy
+        if not 1e-8 < squared < 1e12:
+            dx, dy = tie_direction(i, j)
+            dx, dy = (1e-3 * dx, 1e-3 * dy) if squared < 1 else (1e6, 0.0)
+        beyond = margin * (min(state[i, R], state[j, R]) + gap / 2) + 4 * EPSILON * (abs(state[i, X]) + abs(state[i, Y]))
+        ends[batch, 0, lane], ends[batch, 1, lane] = i, j
+        terms[batch, APART_X, lane], terms[batch, APART_Y, lane] = dx, dy
+        terms[batch, PER_REACH, lane] = min(max(per_reach * bodies.unit, 1e-25), 1e9)
+        terms[batch, MARGIN, lane] = min(beyond * per_reach, 0.1) + 2e-6  # a few ulps of single precision at least
+        terms[batch, SHARE, lane] = state[i, GIVE] / (state[i, GIVE] + state[j, GIVE])
+        terms[batch, PUSH, lane] = 1e-20 * (squared < 1 + 1e-15)  # engages an overlap too slight for singles to see

@@ -1,0 +1,178 @@
+"""Short vectors of floats for kernels, for the two hottest loops, whose scattered reads LLVM will not vectorise.
+
+A vector takes + - * / and < with another of its kind, lane by lane; < gives a mask, which takes & and |. LLVM maps
+them to whatever the processor has. Indices are checked only under NUMBA_BOUNDSCHECK, like any other.
+"""
+
+import operator
+from typing import Any
+
+from llvmlite import ir
+from numba.core import cgutils, config, types
+from numba.core.typing.templates import AbstractTemplate, infer_global, signature
+from numba.extending import intrinsic, lower_builtin, models, register_model
+
+_LANE_TYPES = {types.float32: ir.FloatType(), types.float64: ir.DoubleType(), types.boolean: ir.IntType(1)}
+_BITS = 256
+_INDEX = ir.IntType(32)
+
+
+class Vector(types.Type):
+    def __init__(self, lane: Any, count: int) -> None:
+        self.lane, self.count = lane, count
+        super().__init__(f"Vector({lane}, {count})")
+
+    @property
+    def llvm(self) -> Any:
+        return ir.VectorType(_LANE_TYPES[self.lane], self.count)
+
+
+@register_model(Vector)
+class _Model(models.PrimitiveModel):
+    def __init__(self, manager: Any, vector: Vector) -> None:
+        super().__init__(manager, vector, vector.llvm)
+
+
+def _full(lane: Any) -> Vector:
+    return Vector(lane, _BITS // lane.bitwidth)
+
+
+def _define(operation: Any, build: Any) -> None:
+    class Typing(AbstractTemplate):
+        def generic(self, args: Any, keywords: Any) -> Any:
+            if isinstance(args[0], Vector) and args[0] == args[1]:
+                return signature(Vector(types.boolean, args[0].count) if operation is operator.lt else args[0], *args)
+            return None
+
+    infer_global(operation)(Typing)
+    lower_builtin(operation, Vector, Vector)(lambda context, builder, _, args: build(builder, *args))
+
+
+_define(operator.add, ir.IRBuilder.fadd)
+_define(operator.sub, ir.IRBuilder.fsub)
+_define(operator.mul, ir.IRBuilder.fmul)
+_define(operator.truediv, ir.IRBuilder.fdiv)
+_define(operator.and_, ir.IRBuilder.and_)
+_define(operator.or_, ir.IRBuilder.or_)
+_define(operator.lt, lambda builder, a, b: builder.fcmp_ordered("<", a, b))
+
+
+def _shuffled(builder: Any, a: Any, b: Any, lanes: Any) -> Any:
+    return builder.shuffle_vector(a, b, ir.Constant(ir.VectorType(_INDEX, len(lanes)), list(lanes)))
+
+
+def _pointer(context: Any, builder: Any, array_type: Any, array: Any, index: Any, pointee: Any) -> Any:
+    """The address of an element of a contiguous array, counted as if it were flat."""
+    view = context.make_array(array_type)(context, builder, array)
+    if config.BOUNDSCHECK:
+        span = context.get_abi_sizeof(getattr(pointee, "element", pointee)) * getattr(pointee, "count", 1)
+        for offset in (0, span * 8 // array_type.dtype.bitwidth - 1):
+            cgutils.do_boundscheck(context, builder, builder.add(index, index.type(offset)), view.nitems)
+    return builder.bitcast(builder.gep(view.data, [index]), pointee.as_pointer())
+
+
+@intrinsic
+def splat(typing: Any, value: Any) -> Any:
+    """A vector with `value` in every lane."""
+    vector = _full(value)
+
+    def build(context: Any, builder: Any, _: Any, args: Any) -> Any:
+        first = builder.insert_element(vector.llvm(None), args[0], _INDEX(0))
+        return _shuffled(builder, first, first, [0] * vector.count)
+
+    return vector(value), build
+
+
+@intrinsic
+def load(typing: Any, array: Any, index: Any) -> Any:
+    vector = _full(array.dtype)
+
+    def build(context: Any, builder: Any, _: Any, args: Any) -> Any:
+        return builder.load(_pointer(context, builder, array, *args, vector.llvm), align=4)
+
+    return vector(array, types.int64), build
+
+
+@intrinsic
+def store(typing: Any, array: Any, index: Any, vector: Any) -> Any:
+    def build(context: Any, builder: Any, _: Any, args: Any) -> None:
+        builder.store(args[2], _pointer(context, builder, array, *args[:2], vector.llvm), align=4)
+
+    return types.void(array, types.int64, vector), build
+
+
+@intrinsic
+def load_triples(typing: Any, array: Any, row: Any) -> Any:
+    """The three columns of an (n, 3) array, from `row` on."""
+    vector = _full(array.dtype)
+
+    def build(context: Any, builder: Any, call: Any, args: Any) -> Any:
+        wide = ir.VectorType(vector.llvm.element, 3 * vector.count)
+        rows = builder.load(_pointer(context, builder, array, args[0], builder.mul(args[1], args[1].type(3)), wide), align=4)
+        columns = [_shuffled(builder, rows, rows, range(column, wide.count, 3)) for column in range(3)]
+        return context.make_tuple(builder, call.return_type, columns)
+
+    return types.UniTuple(vector, 3)(array, types.int64), build
+
+
+def _point_pointers(context: Any, builder: Any, call: Any, args: Any) -> list[Any]:
+    """The address, as one 64-bit word, of each single-precision point that eight row numbers name."""
+    pointers = []
+    for lane in range(8):
+        row = _pointer(context, builder, call.args[1], args[1], builder.add(args[2], args[2].type(lane)), _INDEX)
+        offset = builder.shl(builder.zext(builder.load(row), args[2].type), args[2].type(1))
+        pointers.append(_pointer(context, builder, call.args[0], args[0], offset, ir.DoubleType()))
+    return pointers
+
+
+_WORDS, _SINGLES = ir.VectorType(ir.DoubleType(), 8), ir.VectorType(ir.FloatType(), 16)
+
+
+@intrinsic
+def gather_points(typing: Any, points: Any, rows: Any, index: Any) -> Any:
+    """The x and y of the single-precision points named by the eight 32-bit `rows` from `index` on."""
+
+    def build(context: Any, builder: Any, call: Any, args: Any) -> Any:
+        words = _WORDS(None)
+        for lane, pointer in enumerate(_point_pointers(context, builder, call, args)):
+            words = builder.insert_element(words, builder.load(pointer, align=4), _INDEX(lane))
+        both = builder.bitcast(words, _SINGLES)
+        return context.make_tuple(builder, call.return_type, [_shuffled(builder, both, both, range(a, 16, 2)) for a in (0, 1)])
+
+    return types.UniTuple(_full(types.float32), 2)(points, rows, types.int64), build
+
+
+@intrinsic
+def scatter_points(typing: Any, points: Any, rows: Any, index: Any, x: Any, y: Any) -> Any:
+    """The reverse of `gather_points`."""
+
+    def build(context: Any, builder: Any, call: Any, args: Any) -> None:
+        words = builder.bitcast(_shuffled(builder, *args[3:], [k // 2 + k % 2 * 8 for k in range(16)]), _WORDS)
+        for lane, pointer in enumerate(_point_pointers(context, builder, call, args)):
+            builder.store(builder.extract_element(words, _INDEX(lane)), pointer, align=4)
+
+    return types.void(points, rows, types.int64, x, y), build
+
+
+@intrinsic
+def sqrt(typing: Any, vector: Any) -> Any:
+    def build(context: Any, builder: Any, _: Any, args: Any) -> Any:
+        name, kind = f"llvm.sqrt.v{vector.count}f{vector.lane.bitwidth}", ir.FunctionType(vector.llvm, [vector.llvm])
+        return builder.call(cgutils.get_or_insert_function(builder.module, kind, name), args)
+
+    return vector(vector), build
+
+
+@intrinsic
+def where(typing: Any, mask: Any, chosen: Any, otherwise: Any) -> Any:
+    return chosen(mask, chosen, otherwise), lambda context, builder, _, args: builder.select(*args)
+
+
+@intrinsic
+def bits(typing: Any, mask: Any) -> Any:
+    """A mask as a whole number, with lane 0 as its lowest bit."""
+
+    def build(context: Any, builder: Any, _: Any, args: Any) -> Any:
+        return builder.zext(builder.bitcast(args[0], ir.IntType(mask.count)), ir.IntType(64))
+
+    return types.int64(mask), build
