@@ -6,8 +6,11 @@ from typing import Any
 
 
 def with_row_names(error: ValueError, noun: str, names: Sequence[Any], arguments: Mapping[str, str]) -> ValueError:
-    """The same error, with "row 3" as that row's name, and a leading argument's name as the caller knows it."""
-    first, space, rest = str(error).partition(" ")
-    rest = re.sub(r"\brow (\d+)", lambda match: f"{noun} {names[int(match[1])]!r}", rest, count=1)
+    """The same error, with rows and a leading argument called what the caller calls them."""
+
+    def named(match: re.Match[str]) -> str:
+        return f"{noun}{match[1]} " + " and ".join(repr(names[int(row)]) for row in match[2].split(" and "))
+
+    first, space, rest = re.sub(r"\brow(s?) (\d+(?: and \d+)?)", named, str(error), count=1).partition(" ")
     error.args = (arguments.get(first, first) + space + rest, *error.args[1:])
     return error

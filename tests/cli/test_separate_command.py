@@ -11,6 +11,9 @@ import pytest
 from PIL import Image
 from scipy.spatial.distance import pdist
 
+from jostle import separate
+from jostle._cli import separating
+
 AIRPORTS = Path(__file__).parents[2] / "examples/data/map_us_airports.csv"
 PAIR = "x,y,r,heavy,stay\n0,0,1,1,no\n1,0,1,99,yes\n"
 
@@ -84,6 +87,16 @@ def test_the_output_survives_a_spreadsheet(jostle, origin, rounding):
     cut = [[float(Context(15, rounding).create_decimal(repr(value))) for value in row] for row in circles]
     assert least_clearance(circles) >= 0 and least_clearance(cut) >= 0
     assert jostle("check", "in.csv", table=as_csv("x,y,r", cut)).code == 0
+
+
+@pytest.mark.parametrize(("header", "origin", "unit"), [("x,y,r", 1e7, 1), ("lon,lat,r", 50, 1e-5)])
+def test_a_large_table_is_solved_once_and_passes_the_check(jostle, monkeypatch, header, origin, unit):
+    solves = []
+    monkeypatch.setattr(separating, "separate", lambda *args, **options: solves.append(1) or separate(*args, **options))
+    xy = origin + unit * np.random.default_rng(3).uniform(0, 300, (12_000, 2))
+    jostle("separate", "in.csv", "-o", "out.csv", table=as_csv(header, np.column_stack([xy, np.ones(len(xy))])))
+    assert len(solves) == 1 and jostle("check", "out.csv").code == 0
+    assert "none had to move" in jostle("separate", "out.csv").error
 
 
 @pytest.mark.parametrize("crs", ["EPSG:3857", "EPSG:8857", "EPSG:27700"])
@@ -161,6 +174,7 @@ def test_a_table_with_no_rows_is_fine(jostle):
         (["in.csv", "--crs", "EPSG:4326"], "not a projection"),
         (["in.csv", "--crs", "moon"], "not a known coordinate system"),
         (["in.csv", "--encoding", "runes"], "not a known encoding"),
+        (["--points", "0,0 1e17,0 1e17,0", "--radius", "1"], "rows 2 and 3"),
         (["--points", "1,2 3"], "--points takes"),
         (["--points", "1,2 3,a", "--radius", "1"], "row 2, column 'y': 'a'"),
     ],

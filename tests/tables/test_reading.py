@@ -1,6 +1,7 @@
 """Tables as people save them give the clean table's circles, or a message that names the cause."""
 
 import csv
+import datetime
 import io
 import json
 
@@ -32,6 +33,7 @@ SAVED = {
     "exponents": CLEAN.replace("1234.5", "1.2345E+3").encode(),
     "letter case and spaces": CLEAN.replace("x,y,r", "X , Y, Radius").replace(",name", ", name").encode(),
     "spaces after commas": b'x, y, r, name\n1234.5, 2, 1.25, "K\xc3\xb6ln, S\xc3\xbcd"\n-3, 4.75, 2, 007\n',
+    "aligned with spaces": ' x       y    r  name\n 1234.5  2  1.25 "Köln, Süd"\n-3    4.75    2  007\n'.encode(),
     "title": ('Towns; by size, 5" map\n\n' + CLEAN).encode(),
     "details above": ("Radius,5\nSource,survey\n" + CLEAN).encode(),
     "separator line": ("sep=;\n" + SEMICOLONS).encode(),
@@ -75,11 +77,13 @@ def test_every_way_of_saving_gives_the_same_circles(read, way):
 def test_random_text_is_read_as_the_csv_module_wrote_it(read, seed):
     rng = np.random.default_rng(seed)
     xy = rng.normal(0, 10.0 ** rng.integers(-3, 8), (rng.integers(1, 30), 2))
-    texts = ["".join(rng.choice(list('ab,;|\t"\'\n é=0'), rng.integers(0, 8))) for _ in xy]
+    texts = ["".join(rng.choice(list("ab,;|\t\"'\n é=0"), rng.integers(0, 8))) for _ in xy]
     mark, saved = rng.choice(list(".,")), io.StringIO()
     writer = csv.writer(saved, delimiter=rng.choice(list(",;\t|")), quoting=rng.choice([0, 1]).item())
     writer.writerow(["note", "y", "x"])
-    writer.writerows([text, *(repr(v).replace(".", mark) for v in (y, x))] for text, (x, y) in zip(texts, xy.tolist(), strict=True))
+    writer.writerows(
+        [text, *(repr(v).replace(".", mark) for v in (y, x))] for text, (x, y) in zip(texts, xy.tolist(), strict=True)
+    )
     circles = read(saved.getvalue(), radius=1)
     assert np.array_equal(circles.xy, xy)
     assert circles.texts("note") == texts
@@ -124,6 +128,7 @@ def test_an_ambiguous_number_is_never_guessed(read, content):
         ("x,y,r\n0,0,\n", "column 'r': an empty cell"),
         ("x,y,r\n1e200,0,1\n", "beyond the limit"),
         ("a,b,r\n0,0,1\n", "no column for x or y. Its columns are 'a', 'b', 'r'"),
+        ("0,0,1\n1,0,1\n", "add a first row that names the columns"),
         ("x,y\n0,0\n", "no column for the radius"),
         ("x,x,y,r\n0,0,0,1\n", "2 columns named 'x'"),
         ("x,y,r\n0,0,1\n0,5,0,5,1\n", "row 3 has 5 cells, but the header has 3"),
@@ -193,6 +198,18 @@ def test_a_workbook_is_read_from_the_sheet_and_row_with_the_header(read):
     assert circles.table.row_numbers.tolist() == [4, 6]
 
 
+def test_a_formula_that_was_never_calculated_stays_as_its_text(read):
+    assert read(workbook([["x", "y", "r", "sum"], [0, 0, 1, "=A2+B2"]]), "a.xlsx").texts("sum") == ["=A2+B2"]
+    with pytest.raises(ValueError, match="row 3, column 'x': '=A2' is not"):
+        read(workbook([["x", "y", "r"], [0, 0, 1], ["=A2", 0, 1]]), "a.xlsx")
+
+
+def test_workbook_cells_read_as_they_were_typed(read):
+    rows = [["x", "y", "r", "day"], [0, 0, 1, datetime.date(2020, 2, 3)], [0, 0, 1.5, None]]
+    circles = read(workbook(rows), "a.xlsx")
+    assert (circles.texts("r"), circles.texts("day")) == (["1", "1.5"], ["2020-02-03", ""])
+
+
 def test_parquet_is_read_by_type(read):
     frame = pl.DataFrame({"x": pl.Series([0.1, None], dtype=pl.Float32), "y": [2, None], "r": ["1,5", None]})
     frame.write_parquet(saved := io.BytesIO())
@@ -201,7 +218,11 @@ def test_parquet_is_read_by_type(read):
 
 
 def test_projected_geojson_is_not_taken_for_degrees(read):
-    feature = {"type": "Feature", "geometry": {"type": "Point", "coordinates": [5e5, 4e6]}, "properties": {"r": 1, "x": 9}}
+    feature = {
+        "type": "Feature",
+        "geometry": {"type": "Point", "coordinates": [5e5, 4e6]},
+        "properties": {"r": 1, "x": 9},
+    }
     crs = {"type": "name", "properties": {"name": "urn:ogc:def:crs:EPSG::32633"}}
     assert read(json.dumps({"features": [feature], "crs": crs}), "a.geojson").xy.tolist() == [[5e5, 4e6]]
 

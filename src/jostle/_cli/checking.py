@@ -70,7 +70,7 @@ def run(args: Namespace) -> int:
         findings = [_survey_group(circles, members, args.gap, within) for members in circles.groups.values()]
         beyond = _beyond_walls(circles, within)
     outside = np.flatnonzero(beyond)
-    rows = circles.table.row_numbers[circles.rows]
+    rows = circles.row_numbers
     print(_headline(circles, findings, len(outside)))
     for depth, i, j in sorted((pair for found in findings for pair in found.worst), key=lambda pair: -pair[0])[:_SHOWN]:
         print(f"  rows {rows[i]} and {rows[j]} overlap by {amount(depth)}")

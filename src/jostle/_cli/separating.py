@@ -12,7 +12,8 @@ from jostle._cli.outputs import check_outputs, decoration, finish, writing
 from jostle._cli.solving import Setting, Written, solve_for_writing
 from jostle._containers.shapes import Container
 from jostle._layout.separating import separate
-from jostle._results import DoesNotFit, Layout
+from jostle._naming import with_row_names
+from jostle._results import Layout
 from jostle._tables.circles import Circles, circles_in
 from jostle._tables.results import with_layout
 from jostle._types import Floats, Ints, Progress
@@ -43,7 +44,9 @@ def _solve_group(
             progress=progress,
         )
 
-    setting = Setting(xy, circles.r[members], args.gap, within, pinned, circles.projection, circles.coordinates[members])
+    setting = Setting(
+        xy, circles.r[members], args.gap, within, pinned, circles.projection, circles.coordinates[members]
+    )
     return solve_for_writing(solve, setting)
 
 
@@ -58,8 +61,9 @@ def _solve_groups(args: Namespace, circles: Circles, within: Container | None, p
         done, size = done + size, len(circles.r[members])
         try:
             results.append(_solve_group(args, circles, members, within, overall))
-        except DoesNotFit as error:
-            raise ValueError(f"group {name!r}: {error}" if args.by else str(error)) from None
+        except ValueError as error:
+            message = str(with_row_names(error, "row", circles.row_numbers[members].tolist(), {}))
+            raise ValueError(f"group {name!r}: {message}" if args.by else message) from None
     return results
 
 

@@ -48,6 +48,11 @@ class Circles:
     decimal: str
     notes: tuple[str, ...]
 
+    @property
+    def row_numbers(self) -> Ints:
+        """What messages call each circle's row."""
+        return self.table.row_numbers[self.rows]
+
     def texts(self, column: str) -> list[str]:
         """Each circle's cell in a column."""
         return self.table.column(column).text().gather(self.rows).fill_null("").to_list()

@@ -12,7 +12,7 @@ import chardet
 import numpy as np
 import polars as pl
 
-from jostle._tables.names import HEADER_DEPTH, SEPARATORS, header_index, skipped_note
+from jostle._tables.names import HEADER_DEPTH, SEPARATORS, header_index, is_spaced, skipped_note
 from jostle._tables.table import Column, Table, TextStyle, frame_of
 from jostle._types import Ints
 
@@ -20,6 +20,11 @@ from jostle._types import Ints
 _ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252")
 _ROW = re.compile(rf'(?:(?<![^{SEPARATORS}\r\n])"(?:[^"]|"")*+"|[^\r\n])*+(?:\r\n|\r|\n|$)')
 _TOP = 1 << 18  # characters searched for the header
+
+
+class _Spaced(csv.excel):
+    delimiter = " "
+    skipinitialspace = True
 
 
 def _decode(data: bytes, source: str, encoding: str | None) -> tuple[str, str]:
@@ -38,8 +43,8 @@ def _decode(data: bytes, source: str, encoding: str | None) -> tuple[str, str]:
 
 def _dialect(header: str) -> type[csv.Dialect]:
     """The header decides, since decimal commas and text make the other rows misleading."""
-    if not set(header) & set(SEPARATORS):  # a single column
-        return csv.excel
+    if not set(header) & set(SEPARATORS):
+        return _Spaced if is_spaced(header) else csv.excel
     sniffer = csv.Sniffer()
     sniffer.preferred = list(SEPARATORS)
     return sniffer.sniff(" ".join(header.replace("'", "").splitlines()), SEPARATORS)
@@ -105,7 +110,7 @@ def read(data: bytes, source: str, wanted: Collection[str], encoding: str | None
         source,
         [Column(name or "", cells) for name, cells in zip(names, frame, strict=True)],
         filled + above + 2,
-        TextStyle(dialect.delimiter, used, "\r\n" if header.endswith("\r\n") else "\n"),
+        TextStyle(dialect.delimiter.replace(" ", ","), used, "\r\n" if header.endswith("\r\n") else "\n"),
         notes=skipped + (("read as Windows-1252",) if used == "cp1252" and not encoding else ()),
         left_behind="the rows above its header" if skipped else "",
     )

@@ -41,9 +41,14 @@ def _cells(line: str) -> str:
     return "|" + "|".join(fold(cell.replace('"', "")) for cell in re.split(f"[{SEPARATORS}]", line)) + "|"
 
 
+def is_spaced(line: str) -> bool:
+    """Whether a line is a header such as "x y r", with only spaces between its names."""
+    return not set(line) & set(SEPARATORS) and len(set(fold(line).split()) & set(USUAL)) > 1
+
+
 def header_index(lines: Sequence[str], wanted: Collection[str]) -> int:
     """The header among a file's first lines: the first that names the most wanted columns."""
-    scores = [names_in(line, wanted) for line in lines]
+    scores = [names_in(line, wanted) or is_spaced(line) for line in lines]
     if not any(scores):  # then only a message needs it, and the first line with two cells serves best
         scores = [min(2, len([cell for cell in _cells(line).split("|") if cell])) for line in lines]
     return scores.index(max(scores))

@@ -1,5 +1,6 @@
 """A table in memory, whatever kind of file it came from."""
 
+import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from datetime import date, time, timedelta
@@ -36,8 +37,9 @@ class Column:
     def flat(self) -> pl.Series:
         """The cells, with any that a text file has no type for turned to text."""
         kind = self.cells.dtype
-        if kind.is_nested() or kind in (pl.Binary, pl.Duration):
-            return pl.Series([text_of(value) for value in self.cells.to_list()], dtype=pl.String)
+        is_widened = self.values is not None and (kind.is_float() or kind.is_temporal())  # 1 is not to become 1.0
+        if is_widened or kind.is_nested() or kind in (pl.Binary, pl.Duration):
+            return pl.Series([text_of(value) for value in self.python_values()], dtype=pl.String)
         return self.cells
 
     def text(self) -> pl.Series:
@@ -93,6 +95,8 @@ class Table:
 
     def lacks(self, what: str, advice: str = "") -> ValueError:
         """An error that lists the columns present."""
+        if all(re.fullmatch(r"[-+\d.,e\s]+", column.name) for column in self.columns[:2]):
+            advice = "Those look like data: add a first row that names the columns, such as x,y,r"
         listed = ", ".join(repr(column.name) for column in self.columns[:_MOST_LISTED])
         more = f" and {len(self.columns) - _MOST_LISTED} more" if len(self.columns) > _MOST_LISTED else ""
         return ValueError(f"{self.source} has no {what}. Its columns are {listed}{more}. {advice}".rstrip())

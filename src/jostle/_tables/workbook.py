@@ -20,7 +20,9 @@ from jostle._extras import require
 from jostle._tables.names import HEADER_DEPTH, header_index, names_in, skipped_note
 from jostle._tables.table import Column, Table, column_of_values, text_of
 
-MOST_ROWS = 1_048_575  # below the header
+Cell = tuple[Any, str]  # a value and its number format
+
+_MOST_ROWS = 1_048_575  # below the header
 _MOST_COLUMNS = 16_384
 _LONGEST_TEXT = 32_767
 _GENERAL = "General"
@@ -43,7 +45,7 @@ def _shown(value: Any, number_format: str) -> str | None:
     return text_of(value)
 
 
-def _column(cells: tuple[Any, ...]) -> Column:
+def _column(cells: tuple[Cell, ...]) -> Column:
     values, formats = [value for value, _ in cells[1:]], [number_format for _, number_format in cells[1:]]
     column = replace(column_of_values(text_of(cells[0][0]) or "", values), formats=formats)
     if any(re.fullmatch("00+", number_format) for number_format in set(formats)):
@@ -51,14 +53,40 @@ def _column(cells: tuple[Any, ...]) -> Column:
     return column
 
 
-def _read_sheet(book: Any, source: str, wanted: Collection[str]) -> Table:
-    tops = {sheet: _top_lines(sheet) for sheet in book.worksheets}
+def _open(data: bytes, *, saved_values: bool) -> Any:
+    return require("openpyxl", "excel").load_workbook(io.BytesIO(data), read_only=True, data_only=saved_values)
+
+
+def _content(cell: Any) -> Cell:
+    value, number_format = cell.value, cell.number_format or _GENERAL
+    is_day = type(value) is datetime and value.time() == time() and "h" not in number_format.lower()
+    return value.date() if is_day else value, number_format
+
+
+def _cells(data: bytes, sheet: Any, above: int) -> dict[int, list[Cell]]:
+    """The rows by number. A formula gives its saved value, or its own text if a script wrote it and it has none."""
+    rows, blanks = {}, []
+    for number, row in enumerate(islice(_rows(sheet), above, None), above + 1):
+        rows[number] = list(map(_content, row))
+        blanks += [(number, place) for place, cell in enumerate(row) if cell.value is None and _is_stored(cell)]
+    if blanks:
+        formulas = list(_rows(_open(data, saved_values=False)[sheet.title]))
+        for number, place in blanks:
+            formula = formulas[number - 1][place].value
+            rows[number][place] = getattr(formula, "text", formula), _GENERAL
+    return {number: row for number, row in rows.items() if any(value not in (None, "") for value, _ in row)}
+
+
+def _is_stored(cell: Any) -> bool:
+    """Whether a cell with no value is in the file all the same, and not as a formula's empty text."""
+    return hasattr(cell, "row") and cell.data_type == "n"
+
+
+def _read_sheet(data: bytes, source: str, wanted: Collection[str]) -> Table:
+    tops = {sheet: _top_lines(sheet) for sheet in _open(data, saved_values=True).worksheets}
     sheet = max(tops, key=lambda sheet: max(names_in(line, wanted) for line in tops[sheet]))
     above = header_index(tops[sheet], wanted)
-    rows = {}
-    for number, row in enumerate(islice(_rows(sheet), above, None), above + 1):
-        if any(cell.value is not None and cell.value != "" for cell in row):
-            rows[number] = [(cell.value, cell.number_format or _GENERAL) for cell in row]
+    rows = _cells(data, sheet, above)
     columns = [
         _column(cells)
         for cells in zip_longest(*rows.values(), fillvalue=(None, _GENERAL))
@@ -75,12 +103,11 @@ def _read_sheet(book: Any, source: str, wanted: Collection[str]) -> Table:
 
 def read(data: bytes, source: str, wanted: Collection[str]) -> Table:
     """The first sheet that names the most wanted columns."""
-    openpyxl = require("openpyxl", "excel")
     try:
         with warnings.catch_warnings(action="ignore"):  # about styles and extensions, which are not read
-            table = _read_sheet(
-                openpyxl.load_workbook(io.BytesIO(data), read_only=True, data_only=True), source, wanted
-            )
+            table = _read_sheet(data, source, wanted)
+    except (ImportError, MemoryError):
+        raise
     except Exception as error:  # a damaged workbook raises anything from KeyError to zlib.error
         raise ValueError(f"{source} cannot be read as an .xlsx workbook: {error}") from None
     if not table.columns:
@@ -89,9 +116,9 @@ def read(data: bytes, source: str, wanted: Collection[str]) -> Table:
 
 
 def check_size(table: Table) -> None:
-    if len(table) > MOST_ROWS or len(table.columns) > _MOST_COLUMNS:
+    if len(table) > _MOST_ROWS or len(table.columns) > _MOST_COLUMNS:
         raise ValueError(
-            f"a workbook holds {MOST_ROWS:,} rows of {_MOST_COLUMNS:,} columns, but this table has {len(table):,}"
+            f"a workbook holds {_MOST_ROWS:,} rows of {_MOST_COLUMNS:,} columns, but this table has {len(table):,}"
             f" of {len(table.columns):,}; write .csv or .parquet"
         )
 
