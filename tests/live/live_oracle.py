@@ -25,7 +25,9 @@ def offsets(world, points):
 def depths(world):
     """For each two rows i < j that can collide, their overlap in radii of the smaller. Others get -inf."""
     r, meets = world.r, (world.layer[:, None] & world.mask) != 0
-    depth = (r[:, None] + r + world.gap - np.hypot(*offsets(world, world.xy).T)) / (np.minimum.outer(r, r) + world.gap / 2)
+    depth = (r[:, None] + r + world.gap - np.hypot(*offsets(world, world.xy).T)) / (
+        np.minimum.outer(r, r) + world.gap / 2
+    )
     return np.where(np.triu(meets & meets.T & ~(world.pinned[:, None] & world.pinned), 1), depth, -np.inf)
 
 

@@ -155,7 +155,12 @@ def test_friction_holds_a_ball_on_a_slope_that_is_not_too_steep(friction, holds)
 def test_a_poured_heap_keeps_its_slope():
     world, rng = World(Box(-np.inf, 0, np.inf, np.inf), gravity=(0, -100)), np.random.default_rng(0)
     for _ in range(130):
-        world.add(np.c_[[-3, 0, 3] + rng.uniform(-0.2, 0.2, 3), [35] * 3], rng.uniform(0.8, 1.2, 3), friction=0.6, velocity=(0, -15))
+        world.add(
+            np.c_[[-3, 0, 3] + rng.uniform(-0.2, 0.2, 3), [35] * 3],
+            rng.uniform(0.8, 1.2, 3),
+            friction=0.6,
+            velocity=(0, -15),
+        )
         run(world, 10)
     heap = run(world, 200).xy.copy()
     assert heap[:, 1].max() > 15
@@ -204,6 +209,8 @@ def test_a_gap_is_kept_between_circles_and_not_at_walls():
 @pytest.mark.parametrize(("masks", "collide"), [((2, 1), True), ((2, ~1), False), ((1, 1), False), ((0, 0), False)])
 def test_circles_collide_only_if_each_is_in_the_others_mask(masks, collide, restitution):
     world = World(Box(-20, -5, 20, 5))
-    world.add([(-5, 0), (0, 0)], 1, velocity=[(30, 0), (0, 0)], pinned=[1], layer=[1, 2], mask=masks, restitution=restitution)
+    world.add(
+        [(-5, 0), (0, 0)], 1, velocity=[(30, 0), (0, 0)], pinned=[1], layer=[1, 2], mask=masks, restitution=restitution
+    )
     assert (run(world, 30).xy[0, 0] < 0) == collide
     assert abs(run(world, 100).xy[0, 0]) <= 19

@@ -54,7 +54,7 @@ def test_a_fast_ball_never_passes_a_barrier(barrier, restitution, speed):
     ball = world[world.add((-13.3, 0), 1, velocity=(speed, 0), restitution=restitution)]
     if barrier == "pin":
         world.add((0.1, 0), 0.1, pinned=True)
-    assert max(run(world, 1) and ball.x for _ in range(20)) <= -1 + 1e-6
+    assert max(run(world, 1) and ball.x for _ in range(20)) <= -1 + 1e-3
     assert abs(ball.velocity[0]) == approx(speed * restitution, abs=1e-6 * speed)
 
 

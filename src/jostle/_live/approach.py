@@ -12,8 +12,8 @@ import numpy as np
 from jostle._containers.walls import BOX, DISK, Walls, offset_from_edge
 from jostle._geometry import nearest_image, tie_direction
 from jostle._jit import inline, subroutine
-from jostle._live.state import Bodies, Rules
-from jostle._types import Floats, Point
+from jostle._live.state import Bodies, Rules, Scene
+from jostle._types import Floats
 
 NEVER = math.inf
 
@@ -46,7 +46,7 @@ def entry(x: float, y: float, dx: float, dy: float, reach: float) -> float:
     return NEVER
 
 
-@inline
+@subroutine
 def _passing(x: float, y: float, dx: float, dy: float, reach: float) -> Approach:
     """A circle that moves by (dx, dy), and another at (x, y) from it that it does not overlap and is nearing."""
     share = entry(x, y, dx, dy, reach)
@@ -58,30 +58,41 @@ def _passing(x: float, y: float, dx: float, dy: float, reach: float) -> Approach
 
 
 @inline
-def approach_circle(bodies: Bodies, rules: Rules, a: int, b: int) -> Approach:
-    """How slot a meets slot b, between the last bounce of either and the end of the step."""
+def relative_path(bodies: Bodies, rules: Rules, a: int, b: int) -> Path:
+    """Slot b's place as seen from a, at the last bounce of either; a's way from then on, as b sees it; their reach."""
     first, second = bodies[a], bodies[b]
-    since, reach = max(first.since, second.since), first.r + second.r
-    vx, vy = first.vx - second.vx, first.vy - second.vy
+    since, vx, vy = max(first.since, second.since), first.vx - second.vx, first.vy - second.vy
     x, y = nearest_image(second.x - first.x - vx * since, second.y - first.y - vy * since, rules.period)
-    dx, dy = vx * (rules.dt - since), vy * (rules.dt - since)
+    return Path(x, y, vx * (rules.dt - since), vy * (rules.dt - since), first.r + second.r)
+
+
+@inline
+def meeting_share(way: Path) -> float:
+    """How much of a relative path lies before the meeting. Over 1 if there is none."""
+    x, y, dx, dy, reach = way
+    if max(x * x + y * y - reach * reach, 0.0) >= 2 * (x * dx + y * dy):  # most pairs end here
+        return NEVER
+    return entry(x, y, dx, dy, reach)
+
+
+@inline
+def approach_circle(way: Path, a: int, b: int, crawl: float) -> Approach:
+    """How two slots meet. A relative path under `crawl` times their reach keeps the normal of its start."""
+    x, y, dx, dy, reach = way
     distance = math.sqrt(x * x + y * y)
-    if distance == 0:
-        x, y = _parting(a, b)
-        return Approach(NEVER, -reach, x, y)
     gap, scale = distance - reach, 1 / distance
     closing = (x * dx + y * dy) * scale
-    if (closing > gap) & (gap > 0):
-        return _passing(x, y, dx, dy, reach)
+    if min(closing - gap, gap, abs(dx) + abs(dy) - crawl * reach) > 0 or distance == 0:
+        return _passing(x, y, dx, dy, reach) if distance else _parting(a, b, reach)
     return Approach(0.0 if closing > max(gap, 0.0) else NEVER, gap, x * scale, y * scale)
 
 
 @subroutine
-def _parting(a: int, b: int) -> Point:
+def _parting(a: int, b: int, reach: float) -> Approach:
     """A direction for two circles on one spot. Each stands for its own point, so a whole stack agrees on a way out."""
     (ax, ay), (bx, by) = tie_direction(np.int64(a), 0), tie_direction(np.int64(b), 0)
     distance = math.hypot(bx - ax, by - ay)
-    return (bx - ax) / distance, (by - ay) / distance
+    return Approach(NEVER, -reach, (bx - ax) / distance, (by - ay) / distance)
 
 
 @inline
@@ -173,9 +184,7 @@ def approach_wall(walls: Walls, wall: int, path: Path) -> Approach:
 
 
 @inline
-def approach(bodies: Bodies, walls: Walls, rules: Rules, a: int, b: int) -> Approach:
-    """How the two ends of a pair meet."""
-    count = len(bodies) - 1
-    if b < count:
-        return approach_circle(bodies, rules, a, b)
-    return approach_wall(walls, np.int64(b) - count, path_of(bodies, rules, a))
+def approach_walls(scene: Scene, slot: int, beyond: int) -> Approach:
+    """How a circle meets the wall that a second slot of n or more stands for."""
+    path = path_of(scene.bodies, scene.rules, slot)
+    return approach_wall(scene.walls, np.int64(beyond) - (len(scene.bodies) - 1), path)

@@ -7,7 +7,8 @@ import numpy as np
 
 from jostle._circles import LARGEST
 from jostle._geometry import wrapped
-from jostle._jit import inline, kernel
+from jostle._jit import inline
+from jostle._live.direct import direct_kernel
 from jostle._live.state import Bodies, Circles, Rules
 from jostle._types import Floats, Ints
 
@@ -21,6 +22,7 @@ class Survey(NamedTuple):
     bouncy: bool
     rough: bool
     layered: bool
+    pins: bool
 
 
 @inline
@@ -54,14 +56,15 @@ def _survey(circles: Circles, rules: Rules) -> Survey:
     valid = valid and _within(circles.r, SMALLEST, LARGEST) and _within(circles.mass, SMALLEST, LARGEST)
     valid = valid and (not bouncy or _within(circles.restitution, 0.0, 1.0))
     valid = valid and (not rough or _within(circles.friction, 0.0, LARGEST))
-    shared = np.uint32(0xFFFFFFFF)  # the layers that every circle is on and collides with
+    pins, shared = False, np.uint32(0xFFFFFFFF)  # the layers that every circle is on and collides with
     for row in range(len(circles.layer)):
         shared = np.uint32(shared & circles.layer[row] & circles.mask[row])
-    return Survey(valid, bouncy, rough, shared == 0)
+        pins |= circles.pinned[row]
+    return Survey(valid, bouncy, rough, shared == 0, pins)
 
 
-@kernel
-def load_bodies(circles: Circles, rules: Rules, slot_of: Ints, bodies: Bodies) -> tuple[bool, bool, bool, bool]:
+@direct_kernel
+def load_bodies(circles: Circles, rules: Rules, slot_of: Ints, bodies: Bodies) -> tuple[bool, ...]:
     """Fill `bodies`, with gravity and damping applied, and return the fields of a Survey."""
     for row in range(len(slot_of)):
         body = bodies[slot_of[row]]
@@ -76,7 +79,7 @@ def load_bodies(circles: Circles, rules: Rules, slot_of: Ints, bodies: Bodies) -
     return _survey(circles, rules)[:]
 
 
-@kernel
+@direct_kernel
 def store_bodies(ends: Floats, bodies: Bodies, slot_of: Ints, rules: Rules, xy: Floats, velocity: Floats) -> None:
     """The one place where a step changes the user's arrays."""
     for row in range(len(slot_of)):

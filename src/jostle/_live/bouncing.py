@@ -8,10 +8,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from jostle._geometry import nearest_image
-from jostle._jit import inline, kernel, subroutine
-from jostle._live.approach import NEVER, Approach, approach, entry
+from jostle._jit import inline
+from jostle._live.approach import Approach, approach_circle, approach_walls, meeting_share, relative_path
 from jostle._live.candidates import NOWHERE, Adjacency
+from jostle._live.direct import direct_kernel
 from jostle._live.state import Body, Scene, friction_between, layers_meet
 from jostle._types import Ints
 
@@ -33,19 +33,9 @@ def new_queue(count: int) -> Queue:
 
 
 @inline
-def _meeting_time(scene: Scene, a: int, b: int) -> float:
-    bodies, rules = scene.bodies, scene.rules
-    first = bodies[a]
-    if b >= len(bodies) - 1:
-        return first.since + approach(bodies, scene.walls, rules, a, b).share * (rules.dt - first.since)
-    second = bodies[b]
-    since, reach = max(first.since, second.since), first.r + second.r
-    vx, vy = first.vx - second.vx, first.vy - second.vy
-    x, y = nearest_image(second.x - first.x - vx * since, second.y - first.y - vy * since, rules.period)
-    closing = x * vx + y * vy
-    if max(x * x + y * y - reach * reach, 0.0) >= 2 * closing * (rules.dt - since):  # most pairs end here
-        return NEVER
-    return since + entry(x, y, vx, vy, reach)
+def _time_of(scene: Scene, a: int, b: int, share: float) -> float:
+    since = max(scene.bodies[a].since, scene.bodies[min(b, np.uint32(len(scene.bodies) - 1))].since)
+    return since + share * (scene.rules.dt - since)
 
 
 @inline
@@ -75,14 +65,18 @@ def _dequeue(queue: Queue, moment: int) -> int:
     return events[event, 0]
 
 
-@subroutine
+@inline
 def _foresee(scene: Scene, queue: Queue, listed: Ints, start: int, stop: int, now: int) -> None:
     """Queue the meetings of the pairs listed[start:stop]."""
     for k in range(np.uint64(start), np.uint64(stop)):
         pair = listed[k]
-        time = _meeting_time(scene, scene.pairs.slots[pair, 0], scene.pairs.slots[pair, 1])
-        if time <= scene.rules.dt:
-            _enqueue(queue, pair, max(_moment(time, scene.rules.dt), now))
+        a, b = scene.pairs.slots[pair, 0], scene.pairs.slots[pair, 1]
+        if b < len(scene.bodies) - 1:
+            share = meeting_share(relative_path(scene.bodies, scene.rules, a, b))
+        else:
+            share = approach_walls(scene, a, b).share
+        if share <= 1:
+            _enqueue(queue, pair, max(_moment(_time_of(scene, a, b, share), scene.rules.dt), now))
 
 
 @inline
@@ -120,25 +114,27 @@ def _collide(scene: Scene, pair: int, met: Approach, time: float) -> bool:
     return True
 
 
-@subroutine
+@inline
 def _handle(scene: Scene, queue: Queue, adjacency: Adjacency, pair: int, now: int) -> None:
     """Either circle may have changed course since the event was queued, so look again."""
     bodies, dt, (a, b) = scene.bodies, scene.rules.dt, (scene.pairs.slots[pair, 0], scene.pairs.slots[pair, 1])
-    met = approach(bodies, scene.walls, scene.rules, a, b)
+    fixed = np.uint32(len(bodies) - 1)
+    if b < fixed:
+        met = approach_circle(relative_path(bodies, scene.rules, a, b), a, b, 0.0)
+    else:
+        met = approach_walls(scene, a, b)
     if met.share > 1:
         return
-    b = min(b, np.uint32(len(bodies) - 1))
-    since = max(bodies[a].since, bodies[b].since)
-    time = since + met.share * (dt - since)
+    time = _time_of(scene, a, b, met.share)
     if _moment(time, dt) > now:
         _enqueue(queue, pair, _moment(time, dt))
     elif _collide(scene, pair, met, time):
-        for slot in (a, b):
+        for slot in (a, min(b, fixed)):
             if bodies[slot].weight:
                 _foresee(scene, queue, adjacency.listed, adjacency.starts[slot], adjacency.starts[slot + 1], now)
 
 
-@kernel
+@direct_kernel
 def bounce(scene: Scene, queue: Queue, adjacency: Adjacency, close: Ints, count: int) -> None:
     """Play out the collisions of the first `count` close pairs, and all that follow from them."""
     for moment in range(MOMENTS + 1):

@@ -5,13 +5,16 @@ from typing import NamedTuple
 import numpy as np
 
 from jostle._containers.walls import BOX, DISK, Walls, edges_near, is_clear, nearest_edge
-from jostle._jit import inline, kernel
+from jostle._jit import inline
+from jostle._live.direct import direct_kernel
 from jostle._live.state import Bodies, Pairs
 from jostle._live.sweeps import NEAR_WALL, PINNED, Berths
+from jostle._live.teamwork import MOST_PARTS
 from jostle._neighbours.grid import Grid, R, X, Y
 from jostle._types import Floats, Ints
 
 NOWHERE = 2**32 - 1  # in place of a slot, a row or a pair
+_SMALLEST_SPLIT = 2000  # circles; with fewer, waking a second thread takes as long as it saves
 _MOST_EDGES = 32  # for one circle; it feels a finer outline through a sample, and the guard sees to the rest
 
 
@@ -20,6 +23,8 @@ class Candidates(NamedTuple):
     circle_pairs: int  # the first so many pairs are of two circles
     berths: Berths
     slot_of: Ints  # the slot of each row
+    zone_of: Ints  # for each slot and the walls: a band of the world that one thread can solve
+    zones: int
 
 
 class Adjacency(NamedTuple):
@@ -33,7 +38,9 @@ def unsorted(count: int) -> Candidates:
     """Slots in the order of rows, with berths that hold nothing."""
     rows = np.arange(count, dtype=np.uint32)
     berths = Berths(np.zeros((count, 3)), np.full(count, PINNED, np.uint8))
-    return Candidates(Pairs(np.empty((0, 2), np.uint32), np.empty((0, 2)), rows), 0, berths, rows)
+    return Candidates(
+        Pairs(np.empty((0, 2), np.uint32), np.empty((0, 2)), rows), 0, berths, rows, np.zeros(1, np.uint8), 1
+    )
 
 
 def list_candidates(grid: Grid, shares: list[Ints], walls: Walls, bodies: Bodies, before: Candidates) -> Candidates:
@@ -46,10 +53,23 @@ def list_candidates(grid: Grid, shares: list[Ints], walls: Walls, bodies: Bodies
     while (found := _list_walls(walls, berths, near, at_walls := np.empty((2 * room, 2), np.int32))) > len(at_walls):
         room = found
     slots = np.concatenate([*shares, at_walls[:found]]).view(np.uint32)
-    return Candidates(Pairs(slots, np.zeros((len(slots), 2)), order), len(slots) - found, berths, slot_of)
+    pairs = Pairs(slots, np.zeros((len(slots), 2)), order)
+    return Candidates(pairs, len(slots) - found, berths, slot_of, *_zones(grid))
 
 
-@kernel
+def _zones(grid: Grid) -> tuple[Ints, int]:
+    """Each level of the grid is sorted by height, so equal shares of the levels are bands."""
+    count = len(grid.order)
+    zone_of, zones = np.zeros(count + 1, np.uint8), 1
+    while zones < MOST_PARTS and count >= _SMALLEST_SPLIT * zones**4:
+        zones *= 2
+    for level in grid.levels if zones > 1 else ():
+        for zone in range(1, zones):
+            zone_of[level["first"] + level["count"] * zone // zones : level["first"] + level["count"]] = zone
+    return zone_of, zones
+
+
+@direct_kernel
 def _renumber(sorted_slots: Ints, old_order: Ints, bodies: Bodies, order: Ints, slot_of: Ints, flags: Ints) -> None:
     for slot in range(len(order)):
         old = np.uint32(sorted_slots[slot])
@@ -81,7 +101,7 @@ def _append(out: Ints, found: int, a: int, b: int) -> int:
     return found + 1
 
 
-@kernel
+@direct_kernel
 def _list_walls(walls: Walls, berths: Berths, near: Ints, out: Ints) -> int:
     """Count the pairs of a circle and a wall, and write those that `out` has room for."""
     count, found = len(berths.flags), 0
@@ -114,7 +134,7 @@ def carry_forces(old: Pairs, new: Candidates, row_now: Ints | None) -> None:
     _carry(old.slots, old.force, rows, new.slot_of, new.pairs, heads, following)
 
 
-@kernel
+@direct_kernel
 def _carry(slots: Ints, force: Floats, rows: Ints, slot_of: Ints, new: Pairs, heads: Ints, following: Ints) -> None:
     for slot in range(len(heads)):
         heads[slot] = NOWHERE
@@ -141,7 +161,7 @@ def adjacency_of(pairs: Pairs) -> Adjacency:
     return adjacency
 
 
-@kernel
+@direct_kernel
 def _list_by_slot(slots: Ints, starts: Ints, listed: Ints) -> None:
     walls = np.uint32(len(starts) - 2)
     for pair in range(len(slots)):

@@ -7,8 +7,9 @@ import numpy as np
 
 from jostle._containers.walls import POLYGON, Walls, confine, edges_near, is_clear, nearest_wall
 from jostle._geometry import nearest_image
-from jostle._jit import inline, kernel, subroutine
+from jostle._jit import inline, subroutine
 from jostle._live.approach import NEVER, Approach, Path, approach_edge, approach_wall, entry
+from jostle._live.direct import direct_kernel
 from jostle._live.state import Circles, Scene
 from jostle._live.sweeps import NEAR_PIN, NEAR_WALL, PINNED, Berths
 from jostle._neighbours.grid import Grid, R, X, Y, build_grid
@@ -35,7 +36,7 @@ def obstacles_of(circles: Circles, rows: Ints, gap: float, period: Point, walls:
     return Obstacles(grid._replace(order=rows[grid.order].astype(np.int32), gap=gap), near)
 
 
-@kernel
+@direct_kernel
 def flag_near_pins(pins: Grid, berths: Berths, one: Ints) -> None:
     disks, flags = berths
     for slot in range(len(flags)):
@@ -43,7 +44,7 @@ def flag_near_pins(pins: Grid, berths: Berths, one: Ints) -> None:
             flags[slot] |= NEAR_PIN
 
 
-@kernel
+@direct_kernel
 def place(scene: Scene, motion: Floats, unit: float, berths: Berths, ends: Floats, suspects: Ints) -> int:
     """Write where each circle ends, and list the slots that may have met a pin or a polygon. Returns how many."""
     bodies, rules, walls, count = scene.bodies, scene.rules, scene.walls, 0
@@ -146,7 +147,7 @@ def _settle(walls: Walls, x: float, y: float, r: float) -> Point:
     return (x, y) if wedged else (new_x, new_y)
 
 
-@kernel
+@direct_kernel
 def guard(scene: Scene, pins: Obstacles, suspects: Ints, count: int, ends: Floats) -> None:
     """Cut short the ways of the first `count` suspects."""
     for k in range(count):
@@ -159,7 +160,7 @@ def guard(scene: Scene, pins: Obstacles, suspects: Ints, count: int, ends: Float
         ends[slot, X], ends[slot, Y] = _settle(scene.walls, end[0], end[1], r)
 
 
-@kernel
+@direct_kernel
 def free_share(obstacles: Obstacles, walls: Walls, circles: Circles, row: int, dx: float, dy: float) -> float:
     """How much of a straight move a circle can make before it touches anything."""
     path = Path(circles.xy[row, 0], circles.xy[row, 1], dx, dy, circles.r[row])

@@ -15,9 +15,10 @@ from numba.extending import intrinsic, lower_builtin, models, register_model, ty
 
 WIDTH = 8
 Lanes = Any  # in signatures: a value of _LANES
+Block = tuple[Lanes, Lanes, Lanes, Lanes]
 
 _VECTOR = ir.VectorType(ir.FloatType(), WIDTH)
-_ROW = ir.VectorType(ir.FloatType(), 4)
+_QUAD = ir.VectorType(ir.FloatType(), 4)
 
 
 class _LanesType(types.Type):
@@ -26,7 +27,7 @@ class _LanesType(types.Type):
 
 
 _LANES = _LanesType()
-_COLUMNS = types.UniTuple(_LANES, 4)
+_BLOCK = types.UniTuple(_LANES, 4)
 register_model(_LanesType)(lambda manager, kind: models.PrimitiveModel(manager, kind, _VECTOR))
 
 
@@ -47,6 +48,7 @@ def smaller(a: Lanes, b: Lanes) -> Lanes:
 _define(operator.add, ir.IRBuilder.fadd)
 _define(operator.sub, ir.IRBuilder.fsub)
 _define(operator.mul, ir.IRBuilder.fmul)
+_define(operator.truediv, ir.IRBuilder.fdiv)
 _define(larger, lambda builder, a, b: builder.select(builder.fcmp_ordered(">", a, b), a, b))
 _define(smaller, lambda builder, a, b: builder.select(builder.fcmp_ordered("<", a, b), a, b))
 
@@ -55,29 +57,23 @@ def _shuffle(builder: Any, a: Any, b: Any, picks: Any) -> Any:
     return builder.shuffle_vector(a, b, ir.Constant(ir.VectorType(ir.IntType(32), len(picks)), list(picks)))
 
 
-def _transposed(builder: Any, rows: list[Any]) -> list[Any]:
-    """Transpose the 4 x 4 matrix in the lower halves of four vectors, and the one in the upper halves."""
-    low, high = (0, 8, 1, 9, 4, 12, 5, 13), (2, 10, 3, 11, 6, 14, 7, 15)
-    front, back = (0, 1, 8, 9, 4, 5, 12, 13), (2, 3, 10, 11, 6, 7, 14, 15)
-    woven = [(_shuffle(builder, *rows[:2], picks), _shuffle(builder, *rows[2:], picks)) for picks in (low, high)]
-    return [_shuffle(builder, *both, picks) for both in woven for picks in (front, back)]
-
-
-def _address(context: Any, builder: Any, kind: Any, array: Any, row: Any, element: Any) -> Any:
-    """A pointer into a contiguous array, seen as rows of type `element`. It honours NUMBA_BOUNDSCHECK."""
+def _address(context: Any, builder: Any, kind: Any, array: Any, offset: Any, element: Any) -> Any:
+    """A pointer to an `element` that starts `offset` items into a contiguous array. It honours NUMBA_BOUNDSCHECK."""
     view = context.make_array(kind)(context, builder, array)
     if context.enable_boundscheck:
-        cgutils.do_boundscheck(context, builder, row, builder.udiv(view.nitems, cgutils.intp_t(element.count)))
-    return builder.gep(builder.bitcast(view.data, element.as_pointer()), [row])
+        cgutils.do_boundscheck(context, builder, builder.add(offset, cgutils.intp_t(element.count - 1)), view.nitems)
+    return builder.bitcast(builder.gep(view.data, [offset]), element.as_pointer())
 
 
-def _scattered_rows(context: Any, builder: Any, signature: Any, args: Any) -> list[Any]:
-    """Pointers to the rows of args[0] that row args[2] of args[1] names."""
-    listed = _address(context, builder, signature.args[1], args[1], args[2], ir.ArrayType(ir.IntType(32), WIDTH))
-    rows = [builder.load(cgutils.gep_inbounds(builder, listed, 0, lane)) for lane in range(WIDTH)]
-    return [
-        _address(context, builder, signature.args[0], args[0], builder.zext(row, cgutils.intp_t), _ROW) for row in rows
-    ]
+def _row_address(context: Any, builder: Any, kind: Any, array: Any, row: Any, element: Any = _VECTOR) -> Any:
+    return _address(context, builder, kind, array, builder.mul(row, cgutils.intp_t(WIDTH)), element)
+
+
+def _quad_addresses(context: Any, builder: Any, kinds: Any, args: Any) -> list[Any]:
+    """Pointers into args[0], at the offsets in row args[2] of args[1]."""
+    listed = _row_address(context, builder, kinds[1], args[1], args[2], ir.ArrayType(ir.IntType(32), WIDTH))
+    offsets = [builder.load(cgutils.gep_inbounds(builder, listed, 0, lane)) for lane in range(WIDTH)]
+    return [_address(context, builder, kinds[0], args[0], builder.zext(at, cgutils.intp_t), _QUAD) for at in offsets]
 
 
 @intrinsic
@@ -96,7 +92,7 @@ def load(_: Any, table: Any, row: Any) -> Any:
     """`table.reshape(-1, 8)[row]`, for a float32 table."""
 
     def build(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        return builder.load(_address(context, builder, table, *args, _VECTOR), align=4)
+        return builder.load(_row_address(context, builder, table, *args), align=4)
 
     return _LANES(table, types.intp), build
 
@@ -106,31 +102,68 @@ def store(_: Any, table: Any, row: Any, value: Any) -> Any:
     """The reverse of `load`."""
 
     def build(context: Any, builder: Any, signature: Any, args: Any) -> None:
-        builder.store(args[2], _address(context, builder, table, *args[:2], _VECTOR), align=4)
+        builder.store(args[2], _row_address(context, builder, table, *args[:2]), align=4)
 
     return types.void(table, types.intp, _LANES), build
 
 
 @intrinsic
-def gather_columns(_: Any, table: Any, indices: Any, row: Any) -> Any:
-    """`table[indices[row]].T`, for a float32 table with four columns and uint32 indices with eight."""
+def where_less(_: Any, a: Any, b: Any, then: Any, otherwise: Any) -> Any:
+    """`np.where(a < b, then, otherwise)`."""
 
     def build(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        rows = [builder.load(pointer, align=4) for pointer in _scattered_rows(context, builder, signature, args)]
-        joined = [_shuffle(builder, rows[lane], rows[lane + 4], range(WIDTH)) for lane in range(4)]
-        return context.make_tuple(builder, _COLUMNS, _transposed(builder, joined))
+        return builder.select(builder.fcmp_ordered("<", *args[:2]), *args[2:])
 
-    return _COLUMNS(table, indices, types.intp), build
+    return _LANES(*[_LANES] * 4), build
 
 
 @intrinsic
-def scatter_columns(_: Any, table: Any, indices: Any, row: Any, columns: Any) -> Any:
-    """The reverse of `gather_columns`."""
+def unpacked(_: Any, lanes: Any) -> Any:
+    """The eight numbers, as a tuple."""
+    numbers = types.UniTuple(types.float32, WIDTH)
+
+    def build(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        values = [builder.extract_element(args[0], cgutils.int32_t(lane)) for lane in range(WIDTH)]
+        return context.make_tuple(builder, numbers, values)
+
+    return numbers(_LANES), build
+
+
+@intrinsic
+def gather(_: Any, table: Any, offsets: Any, row: Any) -> Any:
+    """The four floats at each of the eight uint32 `offsets[row]` of a table. Part k holds those of k and k + 4."""
+
+    def build(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        quads = [builder.load(address, align=4) for address in _quad_addresses(context, builder, signature.args, args)]
+        parts = [_shuffle(builder, quads[k], quads[k + 4], range(WIDTH)) for k in range(4)]
+        return context.make_tuple(builder, _BLOCK, parts)
+
+    return _BLOCK(table, offsets, types.intp), build
+
+
+@intrinsic
+def scatter(_: Any, table: Any, offsets: Any, row: Any, block: Any) -> Any:
+    """The reverse of `gather`."""
 
     def build(context: Any, builder: Any, signature: Any, args: Any) -> None:
-        joined = _transposed(builder, cgutils.unpack_tuple(builder, args[3]))
-        for lane, pointer in enumerate(_scattered_rows(context, builder, signature, args)):
-            half = range(4) if lane < 4 else range(4, WIDTH)
-            builder.store(_shuffle(builder, joined[lane % 4], joined[lane % 4], half), pointer, align=4)
+        parts = cgutils.unpack_tuple(builder, args[3])
+        for k, address in enumerate(_quad_addresses(context, builder, signature.args, args)):
+            half = range(4) if k < 4 else range(4, WIDTH)
+            builder.store(_shuffle(builder, parts[k % 4], parts[k % 4], half), address, align=4)
 
-    return types.void(table, indices, types.intp, _COLUMNS), build
+    return types.void(table, offsets, types.intp, _BLOCK), build
+
+
+@intrinsic
+def transposed(_: Any, block: Any) -> Any:
+    """Rearrange what `gather` gives so that part k holds float k of all eight, or the other way round."""
+
+    def build(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        parts = cgutils.unpack_tuple(builder, args[0])
+        low, high = (0, 8, 1, 9, 4, 12, 5, 13), (2, 10, 3, 11, 6, 14, 7, 15)
+        front, back = (0, 1, 8, 9, 4, 5, 12, 13), (2, 3, 10, 11, 6, 7, 14, 15)
+        woven = [(_shuffle(builder, *parts[:2], way), _shuffle(builder, *parts[2:], way)) for way in (low, high)]
+        turned = [_shuffle(builder, *both, way) for both in woven for way in (front, back)]
+        return context.make_tuple(builder, _BLOCK, turned)
+
+    return _BLOCK(_BLOCK), build

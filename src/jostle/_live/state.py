@@ -66,8 +66,10 @@ class Scene(NamedTuple):
     walls: Walls
     rules: Rules
     impulses: Floats  # for each pair
-    layered: bool  # whether some pairs may not collide
+    bouncy: bool  # whether some circle has restitution
     rough: bool  # whether some circle has friction
+    layered: bool  # whether some pairs may not collide
+    pins: bool  # whether some circle is pinned
 
 
 @inline

@@ -6,9 +6,10 @@ from typing import NamedTuple
 import numpy as np
 
 from jostle._geometry import nearest_image
-from jostle._jit import inline, kernel
+from jostle._jit import inline
 from jostle._live.bodies import speed_of
-from jostle._live.state import Bodies, Rules
+from jostle._live.direct import direct_kernel
+from jostle._live.state import APART, Bodies, Rules, Scene
 from jostle._neighbours.grid import R, X, Y
 from jostle._types import Floats, Ints
 
@@ -16,9 +17,7 @@ NEAR_WALL, NEAR_PIN, PINNED = 1, 2, 4  # bits of Berths.flags
 
 MARGIN = 0.06  # radii: how far a circle may be nudged off its path and still meet only what was foreseen
 _SKIN = 0.1  # radii: the least room in a berth, which lets a pile settle without a search at every step
-_STEPS_AHEAD = 1.5  # a berth has room for this many steps of travel, up to a limit
-_STRAY = 0.5  # radii: a circle this far out of its berth calls for a new search
-_STRAYING_SHARE = 0.01  # so does this share of all circles, however slightly out
+_STRAYING_SHARE = 0.05  # berths are stale once this share of the circles is out of them, however slightly
 
 
 class Berths(NamedTuple):
@@ -28,6 +27,7 @@ class Berths(NamedTuple):
 
 class Extent(NamedTuple):
     stale: bool  # whether the berths no longer hold the sweeps
+    straying: bool  # whether some sweep is out of its berth at all
     smallest: float  # radius
     widest: float  # the radius of the largest sweep
     longest: float  # the longest path, in its circle's radii
@@ -39,76 +39,78 @@ def _widest_allowed(rules: Rules) -> float:
     return min(rules.period[0], rules.period[1]) / 4 if rules.period[0] > 0 else math.inf
 
 
-@kernel
+@direct_kernel
 def sweep(
-    bodies: Bodies, rules: Rules, sight: float, extra: Floats, berths: Berths, sweeps: Floats
-) -> tuple[bool, float, float, float]:
+    bodies: Bodies, rules: Rules, sight: float, extra: Floats, berths: Berths, sweeps: Floats, stray: float
+) -> tuple[bool, bool, float, float, float]:
     """Fill `sweeps` with discs round at most `sight` radii of each path, and return the fields of an Extent.
 
-    `extra` is empty, or holds more room for each slot.
+    `extra` is empty, or holds more room for each slot. One circle `stray` radii out of its berth makes them stale.
     """
     smallest, widest, longest, limit = math.inf, 0.0, 0.0, _widest_allowed(rules)
     straying, lost = 0, False
     for slot in range(len(sweeps)):
         body, half = bodies[slot], rules.dt / 2
         travel = speed_of(bodies, slot) * rules.dt
-        if travel > longest * body.r:
-            longest = travel / body.r
-        if travel > sight * body.r:
-            half, travel = half * sight * body.r / travel, sight * body.r
+        if travel > min(longest, sight) * body.r:
+            longest = max(longest, travel / body.r)
+            if travel > sight * body.r:
+                half, travel = half * sight * body.r / travel, sight * body.r
         x, y = body.x + body.vx * half, body.y + body.vy * half
         radius = min((1 + MARGIN) * body.r + travel / 2 + (extra[slot] if len(extra) else 0.0), limit)
         sweeps[slot, X], sweeps[slot, Y], sweeps[slot, R] = x, y, radius
         smallest, widest = min(smallest, body.r), max(widest, radius)
 
         dx, dy = nearest_image(x - berths.disks[slot, X], y - berths.disks[slot, Y], rules.period)
-        out = math.sqrt(dx * dx + dy * dy) + radius - berths.disks[slot, R]
-        straying += out > 0
-        lost |= out > _STRAY * body.r
+        room, moved = berths.disks[slot, R] - radius, dx * dx + dy * dy
+        if moved > room * abs(room):
+            straying += 1
+            lost |= math.sqrt(moved) > room + stray * body.r
         if (body.weight == 0) | (berths.flags[slot] >= PINNED):  # the guard keeps a copy of the pins
-            lost |= (out != 0) | (body.weight != 0) | (berths.flags[slot] < PINNED)
-    return lost or straying > _STRAYING_SHARE * len(sweeps), smallest, widest, longest
+            lost |= (moved != 0) | (room != 0) | (body.weight != 0) | (berths.flags[slot] < PINNED)
+    return lost or straying > _STRAYING_SHARE * len(sweeps), straying > 0, smallest, widest, longest
 
 
-@kernel
-def widen(bodies: Bodies, rules: Rules, sweeps: Floats, roomiest: float, xy: Floats, r: Floats) -> float:
-    """Fill `xy` and `r` with berths, of at most `roomiest` radii more than the sweeps' least.
+@direct_kernel
+def widen(bodies: Bodies, rules: Rules, sweeps: Floats, steps: float, roomiest: float, xy: Floats, r: Floats) -> float:
+    """Fill `xy` and `r` with berths that have room for so many more steps, but for `roomiest` radii at most.
 
     Returns the mean of their areas, each in units of its circle's.
     """
-    count, squares, areas, limit = len(r), 0.0, 0.0, _widest_allowed(rules)
+    count, travel, areas, limit = len(r), 0.0, 0.0, _widest_allowed(rules)
     for slot in range(count):
-        squares += bodies[slot].vx * bodies[slot].vx + bodies[slot].vy * bodies[slot].vy
-    usual = math.sqrt(squares / count)  # a slow circle may be this fast after its next collision
+        travel += 2 * (sweeps[slot, R] - (1 + MARGIN) * bodies[slot].r)
+    ahead = steps * travel / count  # by the mean, since a slow circle may be fast after its next collision
     for slot in range(count):
         body = bodies[slot]
-        ahead = _STEPS_AHEAD * rules.dt * (speed_of(bodies, slot) + usual)
-        skin = max(_SKIN * body.r, min(ahead, roomiest * body.r)) if body.weight else 0.0
+        own = steps * (sweeps[slot, R] - (1 + MARGIN) * body.r)
+        skin = max(_SKIN * body.r, min(max(ahead, own), roomiest * body.r)) if body.weight else 0.0
         xy[slot, 0], xy[slot, 1], r[slot] = sweeps[slot, X], sweeps[slot, Y], min(sweeps[slot, R] + skin, limit)
         areas += min(r[slot] / body.r, count + 1.0) ** 2
     return areas / count
 
 
-@kernel
-def sift(slots: Ints, sweeps: Floats, rules: Rules, circle_pairs: int, close: Ints) -> int:
-    """Write the pairs whose sweeps overlap, and every pair with a wall. Returns how many."""
-    found = np.uint64(0)
+@direct_kernel
+def sift(scene: Scene, sweeps: Floats, circle_pairs: int, close: Ints) -> int:
+    """List the pairs whose sweeps overlap, and every pair with a wall. Returns how many; the others are APART."""
+    slots, rules, impulses, found = scene.pairs.slots, scene.rules, scene.impulses, np.uint64(0)
     for pair in range(np.uint64(circle_pairs)):
         a, b = slots[pair, 0], slots[pair, 1]
         dx, dy = nearest_image(sweeps[b, X] - sweeps[a, X], sweeps[b, Y] - sweeps[a, Y], rules.period)
         reach = sweeps[a, R] + sweeps[b, R]
-        close[found] = pair
-        found += np.uint64(dx * dx + dy * dy < reach * reach)
+        near = dx * dx + dy * dy < reach * reach
+        close[found], impulses[pair] = pair, APART * (not near)
+        found += np.uint64(near)
     for pair in range(np.uint64(circle_pairs), np.uint64(len(slots))):
-        close[found] = pair
+        close[found], impulses[pair] = pair, 0.0
         found += np.uint64(1)
     return np.int64(found)
 
 
-@kernel
-def overshoot(bodies: Bodies, rules: Rules, foreseen: Floats, allowed: float, order: Ints, room: Floats) -> bool:
+@direct_kernel
+def overshoot(scene: Scene, foreseen: Floats, allowed: float, room: Floats) -> bool:
     """Whether collisions have sent a circle `allowed` radii beyond its disc. If so, fill `room` for each row."""
-    beyond = False
+    bodies, rules, order, beyond = scene.bodies, scene.rules, scene.pairs.order, False
     for slot in range(len(order)):
         body = bodies[slot]
         x, y = body.x + body.vx * rules.dt - foreseen[slot, X], body.y + body.vy * rules.dt - foreseen[slot, Y]

@@ -1,0 +1,98 @@
+"""How far each contact may close, when moving and when placing, and how strained the contacts are."""
+
+from jostle._jit import inline, subroutine
+from jostle._live.batching import CLOSING, FAR, GAP, STILL
+from jostle._live.lanes import Lanes, gather, larger, load, smaller, splat, store, transposed, unpacked, where_less
+from jostle._live.solver import (
+    CONTACT_ROWS,
+    FIRST,
+    FRICTION,
+    FRICTION_ROWS,
+    GRIP,
+    LINK_ROWS,
+    PUSH,
+    SECOND,
+    SLACK,
+    SLIP,
+    Batches,
+)
+from jostle._live.state import Scene
+from jostle._types import Floats
+
+# In radii of the smaller circle. A contact that bears a load is left alone while it is between _SLOP deep and
+# _BAND open: correcting it would shift the load, and the pile would never come to rest.
+_SLOP = 0.04
+_BAND = 0.1
+_STIR = 0.2  # circles in motion have no rest to lose, so the slop shrinks by this share of their travel
+_CLEAR = 0.001  # circles that stand still are placed this far apart, so that rounding leaves no overlap
+
+# Hard, smooth discs are only just stable, and a pile of them goes on slipping here and there for minutes. A trace of
+# friction between circles that are all but at rest ends that.
+_TACK = 0.01  # its coefficient
+_CREEP = 0.3  # slops a step: the fastest slip that it resists
+
+# Sums over the contacts that bear a load, then maxima. SUNK and WORST are depths beyond the slop, in radii, and
+# PUSHES and SQUARES are in radii too. EXCESS and DEEPEST are the largest errors of the two problems, in the unit.
+LOADED, GRIPS, SUNK, PUSHES, SQUARES, EXCESS, DEEPEST, WORST, STRAINS = range(9)
+
+
+@subroutine
+def list_allowances(scene: Scene, start: int, stop: int, unit: float, batches: Batches) -> None:
+    """Write each slot's radius, slop and clearance into `motion`, which is free until the solver starts."""
+    (kick_x, kick_y), dt, table, scale = scene.rules.kick, scene.rules.dt, batches.motion, 1 / unit
+    for slot in range(max(start, 0), min(stop, len(scene.bodies) - 1)):
+        body = scene.bodies[slot]
+        travel = (abs(body.vx - kick_x) + abs(body.vy - kick_y)) * dt
+        still = (abs(body.vx) + abs(body.vy)) * dt < STILL * body.r
+        table[slot, 0], table[slot, 1] = body.r * scale, max(_SLOP * body.r - _STIR * travel, 0.0) * scale
+        table[slot, 2] = still * _CLEAR * body.r * scale
+    if stop == len(scene.bodies):  # nothing may sink into a wall or a pin
+        table[stop - 1, 0], table[stop - 1, 1], table[stop - 1, 2] = FAR, 0.0, FAR
+
+
+@inline
+def _allowances(batches: Batches, batch: int) -> tuple[Lanes, Lanes, Lanes]:
+    """The smaller of its circles' values, for each contact."""
+    a = gather(batches.motion, batches.links, batch * LINK_ROWS + FIRST)
+    b = gather(batches.motion, batches.links, batch * LINK_ROWS + SECOND)
+    return transposed((smaller(a[0], b[0]), smaller(a[1], b[1]), smaller(a[2], b[2]), smaller(a[3], b[3])))[:3]
+
+
+@inline
+def _prepare_friction(frictions: Floats, row: int, push: Lanes, slop: Lanes, rough: bool) -> Lanes:
+    """Returns the most grip that each contact's push allows."""
+    zero, slip, creep = splat(0), load(frictions, row + SLIP), splat(_CREEP) * slop
+    friction = where_less(slip * slip, creep * creep, splat(_TACK), zero)
+    if rough:
+        friction = larger(friction, load(frictions, row + FRICTION))
+    store(frictions, row + FRICTION, friction)
+    store(frictions, row + GRIP, where_less(zero, friction * push, load(frictions, row + GRIP), zero))
+    return friction * push
+
+
+@subroutine
+def prepare(batches: Batches, start: int, stop: int, rough: bool, strains: Floats) -> None:
+    """Turn each contact's gap into the slack of both problems, and fill `strains`."""
+    contacts, one = batches.contacts, splat(1)
+    zero = loaded = grips = sunk = pushes = squares = excess = deepest = worst = splat(0)
+    for batch in range(start, stop):
+        row, (r, slop, clear) = batch * CONTACT_ROWS, _allowances(batches, batch)
+        gap, closing = smaller(load(contacts, row + GAP), splat(FAR)), load(contacts, row + CLOSING)
+        push = where_less(gap, splat(_BAND) * r, load(contacts, row + PUSH), zero)
+        push = where_less(push, splat(FAR), push, zero)
+        moving = where_less(zero, push, zero, larger(gap, zero))
+        placing = where_less(gap, zero, gap - clear, larger(gap - clear, zero))
+        placing = where_less(zero, push, smaller(gap + slop, zero), placing)
+        store(contacts, row + SLACK, moving - closing)
+        store(contacts, row + SLACK + 1, placing - closing)
+        store(contacts, row + PUSH, push)
+        grips = larger(grips, _prepare_friction(batches.frictions, batch * FRICTION_ROWS, push, slop, rough))
+
+        bearing = where_less(zero, push, one, zero)
+        depth, burden = (zero - placing) * (bearing / r), smaller(push * (bearing / r), splat(1e6))
+        loaded, sunk, pushes, squares = loaded + bearing, sunk + depth, pushes + burden, squares + burden * burden
+        excess, deepest, worst = larger(excess, closing - moving), larger(deepest, zero - placing), larger(worst, depth)
+    for k, lanes in enumerate((loaded, grips, sunk, pushes, squares, excess, deepest, worst)):
+        strains[k] = 0.0
+        for value in unpacked(lanes):
+            strains[k] = strains[k] + value if k < EXCESS else max(strains[k], value)

@@ -1,0 +1,116 @@
+"""Which close pairs go to the solver, and in which lane of which batch.
+
+Contacts of one colour share no circle, so eight can be solved at once. Nor do contacts of different zones, so threads
+can solve them at once. Those between two zones make up the seam.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+from numba.cpython.unsafe.numbers import trailing_zeros
+
+from jostle._jit import inline
+from jostle._live.approach import approach_walls, meeting_share, relative_path
+from jostle._live.direct import direct_kernel
+from jostle._live.lanes import WIDTH
+from jostle._live.state import APART, FIXED, Scene, layers_meet
+from jostle._types import Ints
+
+COLOURS = 64
+LEFT_OVER = COLOURS - 1  # the colour of contacts that found no other; each gets a batch of its own
+
+_IDLE, _WATCHED, _URGENT = range(3)
+_NEARLY = 1.05  # reaches: an elastic pair that ends the step this near is watched, in case a push closes it
+_ELASTIC = 0.9  # with less restitution, collisions often end in the solver, so every close pair is watched
+_ROUNDING = 1e-9
+
+
+class Deal(NamedTuple):
+    """Room for dealing contacts into batches."""
+
+    chosen: Ints  # indices in Pairs
+    keys: Ints  # of each chosen pair: its zone * COLOURS + its colour; the seam is the zone after the last
+    ranks: Ints  # of each chosen pair: its lane, counted from its key's first
+    taken: Ints  # for each slot, a bit for each colour that it has
+    lanes: Ints  # how many each key takes
+    firsts: Ints  # each key's first lane
+    borders: Ints  # each zone's first batch, and then the count of batches
+
+
+@inline
+def solver_slots(scene: Scene, pair: int) -> tuple[int, int]:
+    """Whatever cannot move takes the walls' slot, which any number of lanes may share."""
+    fixed = np.uint32(len(scene.bodies) - 1)
+    a, b = scene.pairs.slots[pair, 0], min(scene.pairs.slots[pair, 1], fixed)
+    if scene.pins:
+        return (a if scene.bodies[a].weight else fixed), (b if scene.bodies[b].weight else fixed)
+    return a, b
+
+
+@inline
+def _urgency(scene: Scene, pair: int) -> int:
+    """What a pair still needs after the bounces."""
+    bodies, a, b = scene.bodies, scene.pairs.slots[pair, 0], scene.pairs.slots[pair, 1]
+    loaded = scene.pairs.force[pair, 0] > 0
+    if b >= len(bodies) - 1:
+        met = approach_walls(scene, a, b)
+        return _URGENT if loaded or met.share <= 1 or met.gap < -_ROUNDING * bodies[a].r else _WATCHED
+    way = relative_path(bodies, scene.rules, a, b)
+    ending, reach = (way.x - way.dx) ** 2 + (way.y - way.dy) ** 2, way.r * way.r
+    if loaded | (ending < reach * (1 - _ROUNDING)) | (meeting_share(way) <= 1):
+        return _URGENT
+    return int((ending < reach * _NEARLY**2) | (max(bodies[a].restitution, bodies[b].restitution) < _ELASTIC))
+
+
+@inline
+def _keep_solvable(scene: Scene, chosen: Ints, count: int) -> int:
+    """Returns how many pairs are kept, or 0 if none of them is urgent."""
+    kept, urgent = np.uint64(0), False
+    for k in range(count):
+        pair = chosen[k]
+        a, b = solver_slots(scene, pair)
+        slots = scene.pairs.slots
+        if scene.layered and not layers_meet(scene.circles, scene.pairs.order, slots[pair, 0], slots[pair, 1]):
+            scene.impulses[pair] = APART
+        elif a == b:
+            scene.impulses[pair] = FIXED
+        else:
+            urgency = _urgency(scene, pair) if scene.bouncy else _URGENT
+            urgent |= urgency == _URGENT
+            chosen[kept] = pair
+            kept += np.uint64(urgency != _IDLE)
+    return np.int64(kept) if urgent else 0
+
+
+@inline
+def _colour(scene: Scene, count: int, deal: Deal, zone_of: Ints, zones: int) -> None:
+    taken, fixed, one = deal.taken, np.uint64(len(scene.bodies) - 1), np.uint64(1)
+    for k in range(count):
+        a, b = solver_slots(scene, deal.chosen[k])
+        first, second = taken[a], taken[b]
+        colour = np.uint64(trailing_zeros(~(first | second) | one << np.uint64(LEFT_OVER)))
+        taken[a], taken[b], taken[fixed] = first | one << colour, second | one << colour, 0
+        zone = zone_of[min(a, b)]
+        zone = zone if (max(a, b) == fixed) | (zone_of[max(a, b)] == zone) else np.uint8(zones)
+        key = deal.keys[k] = np.uint16(np.uint64(zone) * np.uint64(COLOURS) + colour)
+        deal.ranks[k] = deal.lanes[key]
+        deal.lanes[key] += WIDTH if colour == LEFT_OVER else 1
+
+
+@direct_kernel
+def choose(scene: Scene, count: int, deal: Deal, zone_of: Ints, zones: int) -> tuple[int, int]:
+    """Of the `count` close pairs in `deal.chosen`, keep and deal out the solver's. Returns contacts and batches."""
+    if scene.layered or scene.pins or scene.bouncy:
+        count = _keep_solvable(scene, deal.chosen, count)
+    if count == 0:
+        return 0, 0
+    for slot in range(len(scene.bodies)):
+        deal.taken[slot] = 0
+    for key in range((zones + 1) * COLOURS):
+        deal.lanes[key] = 0
+    _colour(scene, count, deal, zone_of, zones)
+    batches = deal.borders[0] = 0
+    for key in range((zones + 1) * COLOURS):
+        deal.firsts[key] = batches * WIDTH
+        batches = deal.borders[key // COLOURS + 1] = batches + (deal.lanes[key] + WIDTH - 1) // WIDTH
+    return count, batches
