@@ -20,9 +20,9 @@ def test_circles_are_drawn_at_their_true_sizes(ax, result):
 
 
 def test_labels_appear_as_typed_in_the_circles_with_room(tmp_path, result):
-    jostle.plot.layout(result, tmp_path / "a.svg", labels=["$1 or $2", "b", "speck"])
+    jostle.plot.layout(result, tmp_path / "a.svg", labels=["$1/$2", "b", "speck"])
     picture = (tmp_path / "a.svg").read_text()
-    assert "<!-- $1 or $2 -->" in picture and "Oblique" not in picture and "speck" not in picture
+    assert "<!-- $1/$2 -->" in picture and "Oblique" not in picture and "speck" not in picture
 
 
 def test_colour_is_by_name_number_or_group(ax, result):
@@ -51,6 +51,12 @@ def test_a_vector_file_of_many_circles_stays_small(tmp_path):
 def test_compare_says_what_overlapped_and_what_moved(tmp_path, result):
     figure = jostle.plot.compare(result, tmp_path / "a.png")
     assert [ax.get_title("left") for ax in figure.axes] == ["Before: 2 of 3 circles overlap", "After: 2 moved apart"]
+
+
+def test_compare_leaves_a_stray_out_of_view_and_says_so(tmp_path):
+    xy = np.vstack([np.random.default_rng(0).uniform(0, 50, (300, 2)), (1e6, 0)])
+    after = jostle.plot.compare(jostle.separate(xy, 1), tmp_path / "a.png").axes[1]
+    assert after.get_title("left").endswith("1 far out of view") and after.get_xlim()[1] < 100
 
 
 def test_bad_arguments_are_named(ax, result):

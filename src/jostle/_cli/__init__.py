@@ -4,7 +4,10 @@ import os
 import re
 import signal
 import sys
-from collections.abc import Sequence
+import threading
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from importlib import import_module
 
 from jostle._cli.options import build_parser
 
@@ -22,11 +25,28 @@ def _one_line(error: BaseException) -> str:
     return re.sub(r"""\beffort=["']best["']""", "--effort best", message)
 
 
+@contextmanager
+def _signals_as_exceptions() -> Iterator[None]:
+    """Make Ctrl-C and `kill` each raise once, so that a half-written file is tidied away."""
+    if threading.current_thread() is not threading.main_thread():
+        yield
+        return
+    # Importing polars adds a hook that raises a second KeyboardInterrupt. Setting Python's handler again removes it.
+    signal.signal(signal.SIGINT, signal.getsignal(signal.SIGINT) or signal.default_int_handler)
+    before = signal.signal(signal.SIGTERM, lambda number, _: sys.exit(_SIGNALLED + number))
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGTERM, before or signal.SIG_DFL)
+
+
 def main(arguments: Sequence[str] | None = None) -> int:
     """Run a command, and return its exit code."""
     args = build_parser().parse_args(arguments)
     try:
-        return args.run(args)
+        command = import_module(f"jostle._cli.{args.module}")
+        with _signals_as_exceptions():
+            return command.run(args)
     except KeyboardInterrupt:
         print("jostle: stopped", file=sys.stderr)
         return _SIGNALLED + signal.SIGINT

@@ -1,9 +1,7 @@
 """The commands and their options."""
 
 import math
-from argparse import ArgumentParser, ArgumentTypeError, Namespace, RawDescriptionHelpFormatter
-from collections.abc import Callable
-from importlib import import_module
+from argparse import ArgumentParser, ArgumentTypeError, RawDescriptionHelpFormatter
 from typing import Any, NoReturn
 
 from jostle import __version__
@@ -39,10 +37,6 @@ def _positive(text: str) -> float:
     if not _length(text):
         raise ArgumentTypeError("it must be more than 0")
     return float(text)
-
-
-def _runner(module: str) -> Callable[[Namespace], int]:
-    return lambda args: import_module(f"jostle._cli.{module}").run(args)
 
 
 def _add_text_options(group: Any) -> None:
@@ -98,13 +92,11 @@ def _add_separate(parser: ArgumentParser) -> None:
     layout.add_argument("--mass", metavar="COLUMN", help="heavier circles move less (default: area)")
     layout.add_argument("--along", choices=["x", "y"], help="move on this axis only")
     _add_result_options(parser, layout)
-    parser.set_defaults(run=_runner("separating"))
 
 
 def _add_check(parser: ArgumentParser) -> None:
     _add_table_options(parser)
     _add_space_options(parser)
-    parser.set_defaults(run=_runner("checking"))
 
 
 def _add_pack(parser: ArgumentParser) -> None:
@@ -120,7 +112,6 @@ def _add_pack(parser: ArgumentParser) -> None:
     layout = _add_space_options(parser, needs_container=True)
     layout.add_argument("--seed", type=int, default=0, help="another seed gives another packing (default: 0)")
     _add_result_options(parser, layout)
-    parser.set_defaults(run=_runner("packing"))
 
 
 def build_parser() -> ArgumentParser:
@@ -132,10 +123,12 @@ def build_parser() -> ArgumentParser:
     )
     parser.add_argument("--version", action="version", version=f"jostle {__version__}")
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
-    for name, summary, add_arguments in (
-        ("separate", "move circles as little as possible until none overlap", _add_separate),
-        ("check", "count overlaps; the exit code is 1 if there are any", _add_check),
-        ("pack", "place circles at random in a container", _add_pack),
+    for name, module, summary, add_arguments in (
+        ("separate", "separating", "move circles as little as possible until none overlap", _add_separate),
+        ("check", "checking", "count overlaps; the exit code is 1 if there are any", _add_check),
+        ("pack", "packing", "place circles at random in a container", _add_pack),
     ):
-        add_arguments(commands.add_parser(name, help=summary, description=f"{summary.capitalize()}."))
+        command = commands.add_parser(name, help=summary, description=f"{summary.capitalize()}.")
+        command.set_defaults(module=module)
+        add_arguments(command)
     return parser

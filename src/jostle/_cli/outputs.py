@@ -1,12 +1,9 @@
 """What `separate` and `pack` write: the table, the picture and the summary."""
 
-import signal
 import sys
-import threading
 import warnings
 from argparse import Namespace
-from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager
 from typing import Any
 
 import numpy as np
@@ -57,17 +54,9 @@ def decoration(args: Namespace, circles: Circles) -> dict[str, Any]:
     }
 
 
-@contextmanager
-def writing() -> Iterator[None]:
-    """Let a `kill` tidy away a half-written file, as Ctrl-C does, and keep matplotlib's remarks out of the summary."""
-    is_main = threading.current_thread() is threading.main_thread()
-    before = signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number)) if is_main else None
-    try:
-        with warnings.catch_warnings(action="ignore", category=UserWarning):
-            yield
-    finally:
-        if before is not None:
-            signal.signal(signal.SIGTERM, before)
+def quietly() -> AbstractContextManager[object]:
+    """Keep matplotlib's remarks, such as one for each letter that its font lacks, out of the summary."""
+    return warnings.catch_warnings(action="ignore", category=UserWarning)
 
 
 def unplaced_note(circles: Circles) -> str:

@@ -7,11 +7,12 @@ from dataclasses import replace
 import numpy as np
 import polars as pl
 
+from jostle import plot
 from jostle._circles import MOST_CIRCLES
 from jostle._cli.containers import container_from
 from jostle._cli.feedback import counted, working
 from jostle._cli.inputs import choices_from, table_from
-from jostle._cli.outputs import check_outputs, decoration, finish, writing
+from jostle._cli.outputs import check_outputs, decoration, finish, quietly
 from jostle._cli.solving import Setting, solve_for_writing
 from jostle._layout.packing import pack
 from jostle._results import Layout
@@ -62,11 +63,9 @@ def run(args: Namespace) -> int:
         result = solve_for_writing(solve, Setting(circles.xy, circles.r, args.gap, within))
     layout = result.layout
     cover = math.pi * np.square(layout.r).sum() / within.area
-    with writing():
-        if args.plot:
-            from jostle.plot._drawing import layout as draw
-
-            draw(layout, args.plot, within=within, **decoration(args, circles))
-        table = (packing_table if _is_listed(args) else with_packing)(circles, result.coordinates, layout.r)
-        finish(args, circles, table, layout.scale, f"packed {counted(len(layout), 'circle')}, covering {cover:.1%}")
+    if args.plot:
+        with quietly():
+            plot.layout(layout, args.plot, within=within, **decoration(args, circles))
+    table = (packing_table if _is_listed(args) else with_packing)(circles, result.coordinates, layout.r)
+    finish(args, circles, table, layout.scale, f"packed {counted(len(layout), 'circle')}, covering {cover:.1%}")
     return 0

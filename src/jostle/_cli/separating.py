@@ -8,7 +8,7 @@ import numpy as np
 from jostle._cli.containers import container_from
 from jostle._cli.feedback import amount, counted, working
 from jostle._cli.inputs import choices_from, table_from
-from jostle._cli.outputs import check_outputs, decoration, finish, writing
+from jostle._cli.outputs import check_outputs, decoration, finish, quietly
 from jostle._cli.solving import Setting, Written, solve_for_writing
 from jostle._containers.shapes import Container
 from jostle._layout.separating import separate
@@ -110,9 +110,9 @@ def run(args: Namespace) -> int:
     coordinates = _joined(circles, [result.coordinates for result in results])
     r = _joined(circles, [result.layout.r for result in results])
     moved = _joined(circles, [result.layout.moved for result in results])
-    with writing():
-        if args.plot:
+    if args.plot:
+        with quietly():
             _draw(args, circles, results, within)
-        scale = min(result.layout.scale for result in results)
-        finish(args, circles, with_layout(circles, coordinates, r, moved), scale, _headline(args, circles, moved))
+    scale = min(result.layout.scale for result in results)
+    finish(args, circles, with_layout(circles, coordinates, r, moved), scale, _headline(args, circles, moved))
     return 0

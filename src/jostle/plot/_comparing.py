@@ -109,7 +109,8 @@ def compare_groups(
     colours = colouring(color, count)
     views = [_view(group.layout, within) for group in groups]
     width, height = figure_size(views[0][0], 7 if count <= FEW else 10)
-    width, height = max(width, 5.5), min(height, 20 / len(groups))
+    squeeze = min(1, 20 / (len(groups) * height))
+    width, height = max(width * squeeze, 5.5), height * squeeze
     figure = new_figure((2 * width, len(groups) * (height + 0.5)), path)
     panels = figure.subplots(len(groups), 2, squeeze=False)
     for group, (bounds, strays), (before, after) in zip(groups, views, panels, strict=True):

@@ -24,6 +24,19 @@ _MOST_LABELS = 400
 _MARGIN = 0.02
 
 
+def _diagonal(text: str) -> float:
+    """Roughly, in font sizes."""
+    lines = text.split("\n")
+    return float(np.hypot(0.64 * max(map(len, lines)), 1.2 * len(lines) - 0.3))
+
+
+def _wrapped(text: str) -> str:
+    """On one line or two, whichever fits a circle better."""
+    words = text.split(maxsplit=8)
+    cuts = (" ".join(words[:count]) + "\n" + " ".join(words[count:]) for count in range(1, len(words)))
+    return min([" ".join(words), *cuts], key=_diagonal)
+
+
 class _Label(Text):
     """Text that is sized to its circle at each draw, and left out when that is too small to read."""
 
@@ -32,7 +45,7 @@ class _Label(Text):
     def draw(self, renderer: Any) -> None:
         ends = self.get_transform().transform([(0, 0), (self.radius, 0)])
         points = abs(ends[1, 0] - ends[0, 0]) / renderer.points_to_pixels(1)
-        size = min(1.8 * points / np.hypot(0.64 * len(self.get_text()), 0.9), 13)
+        size = min(1.8 * points / _diagonal(self.get_text()), 13)
         if size >= 3.8:
             self.get_fontproperties().set_size(size)
             super().draw(renderer)
@@ -154,9 +167,9 @@ def draw_labels(ax: Axes, xy: Floats, r: Floats, labels: Any, faces: Floats) -> 
     """Label the largest circles."""
     texts = np.asarray(labels, object)
     for i in np.argsort(-r, kind="stable")[:_MOST_LABELS]:
-        text = " ".join(plain(texts[i]).split()) if texts[i] is not None else ""
+        text = _wrapped(plain(texts[i])) if texts[i] is not None else ""
         ink = "white" if (1 - faces[i, :3] @ (0.3, 0.59, 0.11)) * faces[i, 3] > 0.45 else INK  # by the fill's darkness
-        label = _Label(xy[i, 0], xy[i, 1], text, color=ink, ha="center", va="center_baseline", clip_on=True)
+        label = _Label(xy[i, 0], xy[i, 1], text, color=ink, ha="center", va="center", clip_on=True)
         label.radius = r[i]
         label.set_in_layout(False)
         ax.add_artist(label)
@@ -187,7 +200,7 @@ def layout(
     container, colours = as_container(within), colouring(color, len(layout))
     bounds = bounds_of([layout.xy, layout.home] if leaders else [layout.xy], layout.r, container)
     if ax is None and path is not None:
-        ax = new_figure(figure_size(bounds, 8 if len(layout) <= _MANY else 16), path).add_subplot()
+        ax = new_figure(figure_size(bounds, 10 if len(layout) <= _MANY else 16), path).add_subplot()
         ax.set_axis_off()
     ax = ax or current_axes()
     draw_circles(ax, layout.xy, layout.r, colours.faces)

@@ -8,6 +8,7 @@ from collections.abc import Callable
 from typing import Any
 
 import numpy as np
+from matplotlib.artist import allow_rasterization
 from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection, PathCollection
 from matplotlib.path import Path
@@ -111,6 +112,7 @@ class Markers(PathCollection):
     def arrange(self) -> None:
         raise NotImplementedError
 
+    @allow_rasterization
     def draw(self, renderer: Any) -> None:
         if self.homes is not None and self.axes is not None and self.get_visible():
             # Changes made while drawing must not ask an interactive figure to draw again.

@@ -16,6 +16,7 @@ PathLike = str | os.PathLike[str]
 
 _FORMATS = {"png": {}, "svg": {"Date": None}, "pdf": {"CreationDate": None}}  # no dates, so that runs give equal bytes
 _DPI = 150
+_OWN = "jostle"  # the label of a figure that was made only to be saved
 
 
 def picture_format(path: PathLike) -> str:
@@ -29,7 +30,7 @@ def new_figure(size: tuple[float, float], path: PathLike | None) -> Figure:
     """A figure for a file needs no window, and is not kept alive by pyplot."""
     if path is not None:
         picture_format(path)
-        return Figure(size, layout="compressed")
+        return Figure(size, layout="compressed", label=_OWN)
     from matplotlib import pyplot
 
     return pyplot.figure(figsize=size, layout="compressed")
@@ -43,5 +44,8 @@ def current_axes() -> "Axes":
 
 def save(figure: Figure, path: PathLike) -> None:
     kind = picture_format(path)
+    if figure.get_label() == _OWN and (engine := figure.get_layout_engine()):
+        engine.execute(figure)  # here, since savefig would draw every circle twice to do it
+        figure.set_layout_engine(None)
     with replacing(path) as stream, rc_context({"svg.hashsalt": "jostle"}):
         figure.savefig(stream, format=kind, dpi=_DPI, metadata=_FORMATS[kind])
