@@ -2,7 +2,20 @@
 
 from jostle._jit import inline, subroutine
 from jostle._live.batching import CLOSING, FAR, GAP, STILL
-from jostle._live.lanes import Lanes, gather, larger, load, smaller, splat, store, transposed, unpacked, where_less
+from jostle._live.choosing import hemmed_in
+from jostle._live.lanes import (
+    Block,
+    Lanes,
+    gather,
+    larger,
+    load,
+    smaller,
+    splat,
+    store,
+    transposed,
+    unpacked,
+    where_less,
+)
 from jostle._live.solver import (
     CONTACT_ROWS,
     FIRST,
@@ -17,13 +30,14 @@ from jostle._live.solver import (
     Batches,
 )
 from jostle._live.state import Scene
-from jostle._types import Floats
+from jostle._types import Floats, Ints
 
 # In radii of the smaller circle. A contact that bears a load is left alone while it is between _SLOP deep and
 # _BAND open: correcting it would shift the load, and the pile would never come to rest.
 _SLOP = 0.04
 _BAND = 0.1
 _STIR = 0.2  # circles in motion have no rest to lose, so the slop shrinks by this share of their travel
+_BITE = 0.25  # in a crowd, the most overlap removed in a step, in radii of the larger circle; more would scramble it
 _CLEAR = 0.001  # circles that stand still are placed this far apart, so that rounding leaves no overlap
 
 # Hard, smooth discs are only just stable, and a pile of them goes on slipping here and there for minutes. A trace of
@@ -37,25 +51,28 @@ LOADED, GRIPS, SUNK, PUSHES, SQUARES, EXCESS, DEEPEST, WORST, STRAINS = range(9)
 
 
 @subroutine
-def list_allowances(scene: Scene, start: int, stop: int, unit: float, batches: Batches) -> None:
-    """Write each slot's radius, slop and clearance into `motion`, which is free until the solver starts."""
+def list_allowances(scene: Scene, start: int, stop: int, unit: float, taken: Ints, batches: Batches) -> None:
+    """Write each slot's radius, slop, clearance and bite into `motion`, which is free until the solver starts."""
     (kick_x, kick_y), dt, table, scale = scene.rules.kick, scene.rules.dt, batches.motion, 1 / unit
     for slot in range(max(start, 0), min(stop, len(scene.bodies) - 1)):
         body = scene.bodies[slot]
         travel = (abs(body.vx - kick_x) + abs(body.vy - kick_y)) * dt
         still = (abs(body.vx) + abs(body.vy)) * dt < STILL * body.r
         table[slot, 0], table[slot, 1] = body.r * scale, max(_SLOP * body.r - _STIR * travel, 0.0) * scale
-        table[slot, 2] = still * _CLEAR * body.r * scale
+        table[slot, 2], table[slot, 3] = (
+            still * _CLEAR * body.r * scale,
+            -_BITE * body.r * scale if hemmed_in(taken, slot) else -FAR,
+        )
     if stop == len(scene.bodies):  # nothing may sink into a wall or a pin
-        table[stop - 1, 0], table[stop - 1, 1], table[stop - 1, 2] = FAR, 0.0, FAR
+        table[stop - 1, 0], table[stop - 1, 1], table[stop - 1, 2], table[stop - 1, 3] = FAR, 0.0, FAR, -FAR
 
 
 @inline
-def _allowances(batches: Batches, batch: int) -> tuple[Lanes, Lanes, Lanes]:
+def _allowances(batches: Batches, batch: int) -> Block:
     """The smaller of its circles' values, for each contact."""
     a = gather(batches.motion, batches.links, batch * LINK_ROWS + FIRST)
     b = gather(batches.motion, batches.links, batch * LINK_ROWS + SECOND)
-    return transposed((smaller(a[0], b[0]), smaller(a[1], b[1]), smaller(a[2], b[2]), smaller(a[3], b[3])))[:3]
+    return transposed((smaller(a[0], b[0]), smaller(a[1], b[1]), smaller(a[2], b[2]), smaller(a[3], b[3])))
 
 
 @inline
@@ -76,13 +93,14 @@ def prepare(batches: Batches, start: int, stop: int, rough: bool, strains: Float
     contacts, one = batches.contacts, splat(1)
     zero = loaded = grips = sunk = pushes = squares = excess = deepest = worst = splat(0)
     for batch in range(start, stop):
-        row, (r, slop, clear) = batch * CONTACT_ROWS, _allowances(batches, batch)
+        row, (r, slop, clear, bite) = batch * CONTACT_ROWS, _allowances(batches, batch)
         gap, closing = smaller(load(contacts, row + GAP), splat(FAR)), load(contacts, row + CLOSING)
         push = where_less(gap, splat(_BAND) * r, load(contacts, row + PUSH), zero)
         push = where_less(push, splat(FAR), push, zero)
         moving = where_less(zero, push, zero, larger(gap, zero))
         placing = where_less(gap, zero, gap - clear, larger(gap - clear, zero))
         placing = where_less(zero, push, smaller(gap + slop, zero), placing)
+        placing = larger(placing, bite)
         store(contacts, row + SLACK, moving - closing)
         store(contacts, row + SLACK + 1, placing - closing)
         store(contacts, row + PUSH, push)

@@ -48,6 +48,13 @@ def solver_slots(scene: Scene, pair: int) -> tuple[int, int]:
 
 
 @inline
+def hemmed_in(taken: Ints, slot: int) -> bool:
+    """Whether a slot has three contacts or more."""
+    others = taken[slot] & (taken[slot] - np.uint64(1))
+    return others & (others - np.uint64(1)) != 0
+
+
+@inline
 def _urgency(scene: Scene, pair: int) -> int:
     """What a pair still needs after the bounces."""
     bodies, a, b = scene.bodies, scene.pairs.slots[pair, 0], scene.pairs.slots[pair, 1]

@@ -9,8 +9,9 @@ from jostle._containers.walls import POLYGON, Walls, confine, edges_near, is_cle
 from jostle._geometry import nearest_image
 from jostle._jit import inline, subroutine
 from jostle._live.approach import NEVER, Approach, Path, approach_edge, approach_wall, entry
+from jostle._live.choosing import hemmed_in
 from jostle._live.direct import direct_kernel
-from jostle._live.state import Circles, Scene
+from jostle._live.state import Circles, Placing, Scene
 from jostle._live.sweeps import NEAR_PIN, NEAR_WALL, PINNED, Berths
 from jostle._neighbours.grid import Grid, R, X, Y, build_grid
 from jostle._neighbours.nearby import gather
@@ -19,6 +20,7 @@ from jostle._types import Floats, Ints, Point
 # In radii of the smaller circle.
 _GIVE = 0.1  # how far a circle may be pressed into a pin before the guard stops it
 _BURIED = 0.5  # one that starts deeper than this was put there, and is free to find its way out
+_STRIDE = 0.5  # how far it may always be shifted in a step; beyond that, no farther than the deepest overlap
 _SLIDES = 3  # how many obstacles a circle may slide along in one step
 _MOST_PIECES = 1024  # of one path; only a path many times round a periodic plane has more
 
@@ -44,15 +46,29 @@ def flag_near_pins(pins: Grid, berths: Berths, one: Ints) -> None:
             flags[slot] |= NEAR_PIN
 
 
+@inline
+def _shift(placing: Placing, slot: int, r: float) -> Point:
+    """How far a circle moves to remove overlap.
+
+    The solver takes contacts for flat, so in a crush it may squirt a circle far past neighbours that it never saw.
+    """
+    motion, taken, unit, deepest = placing
+    x, y = (motion[slot, 2] - motion[slot, 0]) * unit, (motion[slot, 3] - motion[slot, 1]) * unit
+    limit = max(_STRIDE * r, deepest - 2 * r if hemmed_in(taken, slot) else deepest)
+    scale = limit / math.sqrt(x * x + y * y) if x * x + y * y > limit * limit else 1.0
+    return x * scale, y * scale
+
+
 @direct_kernel
-def place(scene: Scene, motion: Floats, unit: float, berths: Berths, ends: Floats, suspects: Ints) -> int:
+def place(scene: Scene, placing: Placing, berths: Berths, ends: Floats, suspects: Ints) -> int:
     """Write where each circle ends, and list the slots that may have met a pin or a polygon. Returns how many."""
     bodies, rules, walls, count = scene.bodies, scene.rules, scene.walls, 0
     for slot in range(len(ends)):
         body, flags = bodies[slot], berths.flags[slot]
         x, y = body.x + body.vx * rules.dt, body.y + body.vy * rules.dt
-        if len(motion):
-            x, y = x + (motion[slot, 2] - motion[slot, 0]) * unit, y + (motion[slot, 3] - motion[slot, 1]) * unit
+        if len(placing.motion):
+            shift_x, shift_y = _shift(placing, slot, body.r)
+            x, y = x + shift_x, y + shift_y
         dx, dy = nearest_image(x - berths.disks[slot, X], y - berths.disks[slot, Y], rules.period)
         room = max(berths.disks[slot, R] - body.r, 0.0)
         if (dx * dx + dy * dy >= room * room) | (flags & (NEAR_WALL | NEAR_PIN) != 0) and body.weight:

@@ -26,7 +26,7 @@ from jostle._live.batching import apply_pushes, fill, pad
 from jostle._live.choosing import Deal
 from jostle._live.direct import direct_kernel
 from jostle._live.solver import Batches, carry_on, clear_motion, momentum_of, run_pass, start_warm
-from jostle._live.state import Scene
+from jostle._live.state import Placing, Scene
 from jostle._live.teamwork import BORED, MOST_PARTS, OVER, begin, claim, finish, round_after, run_rounds
 from jostle._types import Floats, Ints
 
@@ -35,10 +35,10 @@ _FILL, _PREPARE, _CLEAR, _START, _CARRY, _PASS, _APPLY, _DONE = range(8)
 # A crowd yields like a spring whose stiffness grows as the square of the passes. So the passes grow as the root of
 # the load, and further for as long as the contacts that bear it stay too deep.
 _FEWEST_PASSES = 13
-_MOST_PASSES = 64  # so that the worst step takes a few times the usual, and no more
+_MOST_PASSES = 64
 _PASSES_PER_ROOT_LOAD = 4.8  # a load is in radii a step
 _USUAL_DEPTH, _WORST_DEPTH = 0.012, 0.15  # radii beyond the slop
-_PASSES_FOR_THE_WORST = 32  # one deep contact is not worth more
+_PASSES_FOR_DEPTH = 32  # depth alone calls for no more, so that a stack dropped in slows the step little
 _RISE, _FALL = 0.15, 0.01  # powers of the ratio of depths by which the passes change in a step
 _WORTH_A_THREAD = 4000  # contacts
 _SPARE_VISITS = 3000  # to batches; they take 50 microseconds, and let a small world solve to the last bit
@@ -46,7 +46,7 @@ _SETTLED, _PLACED = 1e-7, 1e-5  # shares of the largest error: a pass that chang
 
 PLAN = np.dtype(
     [(name, np.int64) for name in ("stage", "done", "passes", "rough")]
-    + [(name, np.float64) for name in ("tolerance", "effort")]
+    + [(name, np.float64) for name in ("tolerance", "effort", "deepest")]
 )
 
 
@@ -68,14 +68,13 @@ def _plan_passes(job: Job, zones: int) -> None:
     for zone in range(zones):
         for k in range(STRAINS):
             total[k] = total[k] + job.strains[zone, k] if k < EXCESS else max(total[k], job.strains[zone, k])
-    ratio = total[SUNK] / max(total[LOADED], 1.0) / _USUAL_DEPTH
-    if plan.effort < _PASSES_FOR_THE_WORST:
-        ratio = max(ratio, total[WORST] / _WORST_DEPTH)
+    ratio = max(total[SUNK] / max(total[LOADED], 1.0) / _USUAL_DEPTH, total[WORST] / _WORST_DEPTH)
     effort = plan.effort * (min(ratio, 30.0) ** _RISE if ratio > 1 else max(ratio, 0.01) ** _FALL)
+    effort = min(effort, _PASSES_FOR_DEPTH)
     load = total[SQUARES] / total[PUSHES] if total[PUSHES] else 0.0
     plan.effort = min(max(effort, _PASSES_PER_ROOT_LOAD * math.sqrt(load), _FEWEST_PASSES), _MOST_PASSES)
     plan.passes = round(plan.effort) + _SPARE_VISITS // (job.deal.borders[zones + 1] + 8)
-    plan.done, plan.rough = 0, total[GRIPS] > 0
+    plan.done, plan.rough, plan.deepest = 0, total[GRIPS] > 0, total[DEEPEST]
     moving = total[EXCESS] > 0 or load > 0
     plan.tolerance = _SETTLED * total[EXCESS] if moving else _PLACED * min(total[DEEPEST], 1.0)
 
@@ -95,7 +94,12 @@ def _work(scene: Scene, job: Job, contacts: int, unit: float, part: int, zones: 
     elif plan.stage == _FILL:
         fill(scene, job.deal, contacts * part // zones, contacts * (part + 1) // zones, unit, batches)
         list_allowances(
-            scene, len(scene.bodies) * part // zones, len(scene.bodies) * (part + 1) // zones, unit, batches
+            scene,
+            len(scene.bodies) * part // zones,
+            len(scene.bodies) * (part + 1) // zones,
+            unit,
+            job.deal.taken,
+            batches,
         )
     elif plan.stage == _PREPARE:
         prepare(batches, start, stop, scene.rough, job.strains[part])
@@ -140,9 +144,10 @@ def _resolve(scene: Scene, job: Job, contacts: int, unit: float, zones: int, fav
     return now
 
 
-def solve(scene: Scene, job: Job, contacts: int, unit: float, zones: int, effort: float) -> float:
-    """Solve the chosen contacts, given the last step's effort, and return this one's."""
-    job.plan[0] = _FILL, 0, 0, 0, 0.0, effort
+def solve(scene: Scene, job: Job, contacts: int, unit: float, zones: int, effort: float) -> tuple[Placing, float]:
+    """Solve the chosen contacts, given the last step's effort. Returns this step's too."""
+    job.plan[0] = _FILL, 0, 0, 0, 0.0, effort, 0.0
     parts = zones if contacts >= _WORTH_A_THREAD else 1
     run_rounds(lambda favourite: _resolve(scene, job, contacts, unit, zones, favourite), job.counters, parts)
-    return job.plan.item(0)[-1]
+    *_, effort, deepest = job.plan.item(0)
+    return Placing(job.batches.motion, job.deal.taken, unit, deepest * unit), effort

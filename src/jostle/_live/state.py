@@ -72,6 +72,15 @@ class Scene(NamedTuple):
     pins: bool  # whether some circle is pinned
 
 
+class Placing(NamedTuple):
+    """The solver's answer for positions."""
+
+    motion: Floats  # as in Batches; no rows if the solver had nothing to do
+    taken: Ints  # as in Deal
+    unit: float  # of `motion`
+    deepest: float  # the deepest overlap that it set out to remove
+
+
 @inline
 def layers_meet(circles: Circles, order: Ints, a: int, b: int) -> bool:
     """Whether each of two slots is on a layer in the other's mask. Walls stop every layer."""

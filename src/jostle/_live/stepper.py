@@ -21,7 +21,7 @@ from jostle._live.candidates import NOWHERE, Adjacency, adjacency_of, carry_forc
 from jostle._live.choosing import choose
 from jostle._live.guard import Obstacles, flag_near_pins, guard, obstacles_of, place
 from jostle._live.resolving import Job, solve
-from jostle._live.state import Circles, Pairs, Rules, Scene
+from jostle._live.state import Circles, Pairs, Placing, Rules, Scene
 from jostle._live.sweeps import Extent, overshoot, sift, sweep, widen
 from jostle._live.workspace import Workspace
 from jostle._neighbours.grid import Grid, build_grid
@@ -38,7 +38,7 @@ _RECOVERY = 1.1  # how much farther they try to look in each step
 _GRACE = 2  # steps for which a few circles may be out of their berths, and may meet others late
 
 _NO_EXTRA = np.empty(0)
-_NO_MOTION = np.empty((0, 4), np.float32)
+_NO_PLACING = Placing(np.empty((0, 4), np.float32), np.empty(0, np.uint64), 1.0, 0.0)
 
 
 class Care(NamedTuple):
@@ -116,8 +116,7 @@ class Stepper:
             survey, extent = self._look_ahead(circles, rules, extra)
             pairs, berths = self._candidates.pairs, self._candidates.berths
             scene = Scene(circles, work.bodies, pairs, self.walls, rules, np.empty(len(pairs.slots)), *survey[1:])
-            unit = max(extent.smallest, extent.widest / FASTEST)
-            motion = self._collide(scene, unit)
+            placing = self._collide(scene, max(extent.smallest, extent.widest / FASTEST))
             foreseen, room = berths.disks if scene.bouncy else work.sweeps, np.empty(count)
             if (
                 not retries
@@ -128,7 +127,7 @@ class Stepper:
             extra = room if extra is None else np.maximum(extra, room)
         self._sight = self._sight * _RECOVERY if extent.longest > self._sight else math.inf
         ends = np.empty((count, 3))
-        suspects = place(scene, motion, unit, berths, ends, work.suspects)
+        suspects = place(scene, placing, berths, ends, work.suspects)
         if suspects and self._pins is not None:
             guard(scene, self._pins, work.suspects, suspects, ends)
         store_bodies(ends, work.bodies, self._candidates.slot_of, rules, circles.xy, circles.velocity)
@@ -181,8 +180,8 @@ class Stepper:
         self._strayed = 0
         self._candidates, self._pins, self._former, self._adjacency, self._renumbered = found, pins, None, None, False
 
-    def _collide(self, scene: Scene, unit: float) -> Floats:
-        """Change the velocities. Returns the solver's `motion`, or no rows if it had nothing to do."""
+    def _collide(self, scene: Scene, unit: float) -> Placing:
+        """Change the velocities."""
         work, candidates, deal = self._work, self._candidates, self._work.deal(len(scene.impulses))
         close = sift(scene, work.sweeps, candidates.circle_pairs, deal.chosen)
         if scene.bouncy:
@@ -190,7 +189,7 @@ class Stepper:
             bounce(scene, work.queue, self._adjacency, deal.chosen, close)
         self._contacts, batches = choose(scene, close, deal, candidates.zone_of, candidates.zones)
         if not batches:
-            return _NO_MOTION
+            return _NO_PLACING
         job = Job(deal, work.batches(batches), work.counters, work.plan, work.strains)
-        self._effort = solve(scene, job, self._contacts, unit, candidates.zones, self._effort)
-        return job.batches.motion
+        placing, self._effort = solve(scene, job, self._contacts, unit, candidates.zones, self._effort)
+        return placing
