@@ -7,7 +7,7 @@ import numpy as np
 
 from jostle._geometry import EPSILON
 from jostle._jit import inline, kernel, subroutine
-from jostle._types import Floats, Ints, Point
+from jostle._types import Floats, Ints, Mask, Point
 
 BOX, DISK, POLYGON = range(3)
 LEAF = 4  # edges in each leaf of a polygon's tree
@@ -190,6 +190,19 @@ def clearances(walls: Walls, xy: Floats) -> Floats:
     """Each place's distance from the nearest wall; negative outside."""
     out = np.empty(len(xy))
     measure_clearances(walls, xy, out)
+    return out
+
+
+@kernel
+def _mark_clear(walls: Walls, xy: Floats, reach: float, out: Mask) -> None:
+    for i in range(len(out)):
+        out[i] = is_clear(walls, xy[i, 0], xy[i, 1], reach)
+
+
+def are_clear(walls: Walls, xy: Floats, reach: float) -> Mask:
+    """`is_clear` for each of many places."""
+    out = np.empty(len(xy), np.bool_)
+    _mark_clear(walls, xy, reach, out)
     return out
 
 

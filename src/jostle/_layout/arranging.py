@@ -1,40 +1,43 @@
 """One attempt at a layout with no overlap: spread and relax each stage, free what is stuck, and check."""
 
 import math
-from collections.abc import Callable
 
 import numpy as np
 
-from jostle._geometry import OPEN, wrap_in_place
+from jostle._geometry import OPEN, wrap, wrap_in_place
 from jostle._layout.crowd import Crowd
 from jostle._layout.holes import ANYWHERE, INSIDE, board_of, offenders, rehouse
 from jostle._layout.homing import send_home
-from jostle._layout.problem import Problem
+from jostle._layout.problem import Attempt, Problem
+from jostle._layout.progress import Tick
 from jostle._layout.relaxing import relax
 from jostle._layout.spreading.spread import Spacing, spread
 from jostle._layout.stages import FEW, Stage
-from jostle._layout.trouble import TooFine, assess, jitter, part_lone_pairs
+from jostle._layout.trouble import TooFine, Trouble, assess, jitter, part_lone_pairs
 from jostle._neighbours.grid import build_grid
 from jostle._neighbours.pairs import count_pairs
 from jostle._types import Floats, Mask
 from jostle._layout.tune import T
 API=1
 
-Tick = Callable[[], None]
 
-
-def arrange(problem: Problem, start: Floats, tick: Tick) -> tuple[Floats, bool]:
-    """Positions near `start`, and whether they pass the exact test, which on the open plane they always do."""
-    crowd = problem.homes.at(start)
-    crowd.keep_inside()
+def check_precision(problem: Problem, crowd: Crowd) -> Trouble:
+    """Assess a crowd, and raise if circles that overlap are too small for their coordinates."""
     try:
-        trouble = assess(crowd)
+        return assess(crowd)
     except TooFine as error:
         i, j = sorted(problem.order[list(error.args)].tolist())
         raise ValueError(
             f"rows {i} and {j} overlap, but their radii, {problem.given_r[i]:g} and {problem.given_r[j]:g}, are too small"
             f" for the precision of coordinates such as {tuple(problem.given_xy[i].tolist())}; shift or rescale them"
         ) from None
+
+
+def arrange(problem: Problem, start: Floats, tick: Tick) -> Attempt:
+    """A layout near `start`. On the open plane it is always valid."""
+    crowd = problem.homes.at(start)
+    crowd.keep_inside()
+    trouble = check_precision(problem, crowd)
     levels, pairs = trouble.levels, sum(len(share) for share in trouble.pairs)
     if pairs:
         part_lone_pairs(crowd, trouble)
@@ -43,9 +46,28 @@ def arrange(problem: Problem, start: Floats, tick: Tick) -> tuple[Floats, bool]:
         del trouble
         crowd.keep_inside()
         count = len(calm)
-        if _settle(problem, crowd, calm if count > FEW or (count > 30 and pairs > T.deepfew * count) else None, 0.0, tick):
+        spreads = count > FEW or (count > 30 and pairs > T.deepfew * count)
+        if not problem.seeks_home and problem.cover < T.loose:
+            spreads = len(problem.stages) > 1
+        if _settle(problem, crowd, calm if spreads else None, 0.0, tick):
             _unjam(problem, crowd, tick)
-    return crowd.xy, finish(problem, crowd, levels)
+    return Attempt(crowd.xy, finish(problem, crowd, levels))
+
+
+def sketch(problem: Problem) -> Floats:
+    """A quick, even layout of circles that cannot fit."""
+    crowd = problem.homes.at(problem.homes.xy)
+    crowd.keep_inside()
+    typical, count = crowd.typical_radius(), len(crowd.r)
+    if typical > 0:
+        free = crowd.part(slice(problem.stages[0].start, count))
+        jitter(crowd.xy, crowd.r, crowd.give, crowd.gap, np.ones(count))
+        spacing = Spacing(T.cell * typical / max(problem.cover, 1) ** 0.5, max(problem.cover * 1.05, 0.85), 0.0)
+        spread(free, crowd.part(slice(0)), spacing, np.zeros(len(free.r), np.bool_), lambda: None)
+        if problem.cover < 2:
+            relax(crowd, typical, None, 4, lambda: None)
+    crowd.keep_inside()
+    return wrap(crowd.xy, crowd.period)
 
 
 def finish(problem: Problem, crowd: Crowd, levels: np.ndarray | None = None) -> bool:
@@ -61,7 +83,7 @@ def finish(problem: Problem, crowd: Crowd, levels: np.ndarray | None = None) -> 
         if len(left) == 0:
             return True
         if T.log: print('offenders', len(left))
-        if rehouse(crowd, board, left[::-1].copy(), INSIDE if _is_bounded(problem) else ANYWHERE):
+        if rehouse(crowd, board, left[::-1].copy(), INSIDE if math.isfinite(problem.area) else ANYWHERE):
             return False
 
 
@@ -70,24 +92,12 @@ def is_valid(crowd: Crowd) -> bool:
     return count_pairs(build_grid(crowd.xy, crowd.r, crowd.gap, crowd.period), 0) == 0 and crowd.is_inside()
 
 
-def _is_bounded(problem: Problem) -> bool:
-    return problem.container is not None and math.isfinite(problem.container.area)
-
-
-def _typical_radius(crowd: Crowd) -> float:
-    """The root mean square radius, with each circle counted by its area."""
-    radius = crowd.r + crowd.gap / 2
-    largest = radius.max()
-    if largest == 0:
-        return 0.0
-    areas = np.square(radius / largest)
-    return largest * math.sqrt(np.square(areas).sum() / areas.sum())
-
-
 def _fill(problem: Problem, stage: Stage) -> float:
     """The cover to spread to. A small crowd that is left too dense soon expands by itself; a large one cannot."""
     count = stage.carried - stage.start
     fill = min(max(T.fill - 0.015 * math.log10(count / 2000), 0.82), T.fill)
+    if not problem.seeks_home and stage.stop == stage.carried and stage.start == 0:
+        return 0.0
     return fill + T.extra * (stage.stop < stage.carried)
 
 
@@ -95,7 +105,7 @@ def _settle(problem: Problem, crowd: Crowd, calm: Mask | None, looser: float, ti
     """Spread, unless `calm` is None, and relax each stage. Returns the overlaps left."""
     count, left, busiest = len(crowd.r), 0, 0.0
     for stage in problem.stages:
-        typical = _typical_radius(crowd.part(slice(stage.start, stage.stop)))
+        typical = crowd.part(slice(stage.start, stage.stop)).typical_radius()
         if calm is not None and typical > 0:
             carried = slice(stage.start, stage.carried)
             fill = max(_fill(problem, stage) - looser, problem.cover + 0.01)
@@ -105,7 +115,7 @@ def _settle(problem: Problem, crowd: Crowd, calm: Mask | None, looser: float, ti
         busiest = busiest if stage.start > T.skip * count and busiest else typical
         if stage.stop == count or stage.stop <= T.skip * count:
             part = crowd.part(slice(stage.stop))
-            left = relax(part, busiest or float(crowd.r.max()), part.xy.copy(), T.budget if stage.stop == count else T.early, tick)
+            left = relax(part, busiest or float(crowd.r.max()), part.xy.copy() if problem.seeks_home else None, T.budget if stage.stop == count else T.early, tick)
     return left
 
 

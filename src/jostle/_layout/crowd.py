@@ -1,5 +1,6 @@
 """The circles being arranged, as every step of `separate` and `pack` takes them."""
 
+import math
 from typing import NamedTuple
 
 import numpy as np
@@ -32,6 +33,10 @@ class Crowd(NamedTuple):
         """The same circles, with a copy of these positions."""
         return Crowd(xy.copy(), self.r, self.give, self.gap, self.period, self.walls)
 
+    def typical_radius(self) -> float:
+        """The root mean square radius, half the gap included, with each circle counted by its area."""
+        return _typical_radius(self.r, self.gap)
+
     def is_inside(self) -> bool:
         walls, count = self.walls, len(self.r)
         return walls is None or all(run_ranges(lambda a, b: _all_inside(walls, self.xy[a:b], self.r[a:b], self.give[a:b]), count))
@@ -48,6 +53,17 @@ def is_inside(walls: Walls | None, x: float, y: float, r: float) -> bool:
     if walls is None:
         return True
     return is_clear(walls, x, y, r * (1 - 1e-10))
+
+
+@kernel
+def _typical_radius(r: Floats, gap: float) -> float:
+    largest, areas, squares = 0.0, 0.0, 0.0
+    for i in range(len(r)):
+        largest = max(largest, r[i] + gap / 2)
+    for i in range(len(r) if largest > 0 else 0):
+        share = (r[i] + gap / 2) / largest
+        areas, squares = areas + share * share, squares + share * share * share * share
+    return largest * math.sqrt(squares / areas) if largest > 0 else 0.0
 
 
 @kernel

@@ -31,20 +31,21 @@ INSIDE = Search(600, 1.015, False)
 ANYWHERE = Search(20_000, 1.04, False)  # reaches past every circle, so on the open plane it cannot fail
 
 
-def board_of(crowd: Crowd, levels: np.ndarray | None = None) -> Board:
-    """A board with the whole crowd put down. `levels` may come from any grid of radii at least as large."""
+def board_of(crowd: Crowd, levels: np.ndarray | None = None, rows: Ints | None = None) -> Board:
+    """A board with the crowd, or these rows of it, put down. `levels` may come from any grid of radii at least as large."""
     if levels is None:
         levels = build_grid(crowd.xy, crowd.r, crowd.gap, crowd.period).levels
     board = empty_board(levels, len(crowd.r), crowd.gap, crowd.period)
-    _put_all_down(board, crowd.xy, crowd.r)
+    _put_all_down(board, crowd.xy, crowd.r, np.arange(len(crowd.r)) if rows is None else rows)
     return board
 
 
 @kernel
-def _put_all_down(board: Board, xy: Floats, r: Floats) -> None:
+def _put_all_down(board: Board, xy: Floats, r: Floats, rows: Ints) -> None:
     for i in range(len(r)):
         board.grid.disks[i, R] = r[i]
-        put_down(board, i, xy[i, 0], xy[i, 1])
+    for k in range(len(rows)):
+        put_down(board, rows[k], xy[rows[k], 0], xy[rows[k], 1])
 
 
 def offenders(crowd: Crowd, board: Board) -> Ints:

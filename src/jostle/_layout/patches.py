@@ -8,6 +8,7 @@ import math
 import numpy as np
 
 from jostle._containers.walls import Walls, confine, is_clear
+from jostle._geometry import nearest_image
 from jostle._jit import kernel
 from jostle._layout.batches import (
     COLOUR_SCRATCH, assign_lanes, choose_hot, fill_batches, mark_overlaps, set_seam_aside,
@@ -19,7 +20,7 @@ from jostle._layout.sweeps import (
 from jostle._neighbours.grid import build_grid
 from jostle._neighbours.pairs import find_pairs, share_of
 from jostle._threads import run_all
-from jostle._types import Floats, Ints, Mask
+from jostle._types import Floats, Ints, Mask, Point
 from jostle._layout.tune import T
 
 _DEPTH = 3.0  # circles; deeper stacks are sampled
@@ -40,7 +41,7 @@ class Neighbourhood:
         self._bodies = Bodies(np.empty((count, 4)), np.zeros((3, 2 * (count + 8 * shares + 8)), np.float32), unit)
         self._ranges = np.empty((shares, len(self.levels), 2), np.int64)
         self._taken, owner = np.zeros(count, np.int64), np.empty(count, np.int8)
-        source = crowd.xy, crowd.r, crowd.give, crowd.xy if anchor is None else anchor
+        source = crowd.xy, crowd.r, crowd.give, crowd.xy if anchor is None else anchor, crowd.period
         run_all(lambda s: _load(source, self._order, self.levels, s, self._ranges, self._bodies, owner), range(shares))
         self._seam = None
         if shares > 1:
@@ -112,18 +113,19 @@ class Neighbourhood:
 
 @kernel
 def _load(
-    source: tuple[Floats, Floats, Floats, Floats], order: Ints, levels: np.ndarray, share: int, ranges: Ints,
+    source: tuple[Floats, Floats, Floats, Floats, Point], order: Ints, levels: np.ndarray, share: int, ranges: Ints,
     bodies: Bodies, owner: Ints,
 ) -> None:
-    (xy, r, give, anchor), state, per_unit = source, bodies.state, 1 / bodies.unit
+    (xy, r, give, anchor, period), state, per_unit = source, bodies.state, 1 / bodies.unit
     for level in range(len(levels)):
         start, stop = share_of(levels[level], share, len(ranges))
         ranges[share, level, 0], ranges[share, level, 1] = start, stop
         for k in range(start, stop):
             row = np.uint32(order[k])
             state[k, X], state[k, Y], state[k, R], state[k, GIVE], owner[k] = xy[row, 0], xy[row, 1], r[row], give[row], share
+            offset = nearest_image(anchor[row, 0] - xy[row, 0], anchor[row, 1] - xy[row, 1], period)
             for axis in range(2):
-                bodies.motion[ANCHOR, 2 * k + axis] = min(max((anchor[row, axis] - xy[row, axis]) * per_unit, -1e9), 1e9)
+                bodies.motion[ANCHOR, 2 * k + axis] = min(max(offset[axis] * per_unit, -1e9), 1e9)
 
 
 @kernel

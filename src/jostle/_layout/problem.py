@@ -3,7 +3,7 @@
 import math
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -19,6 +19,11 @@ from jostle._threads import run_ranges
 from jostle._types import Floats, Ints, Point
 
 
+class Attempt(NamedTuple):
+    xy: Floats
+    valid: bool  # by the exact test
+
+
 @dataclass(frozen=True)
 class Problem:
     homes: Crowd  # never moved
@@ -29,22 +34,32 @@ class Problem:
     given_xy: Floats
     given_r: Floats
     scale: float = 1.0
+    seeks_home: bool = True  # false when the homes are only a random start
 
     def scaled(self, scale: float) -> "Problem":
         """The same problem with the caller's radii times `scale`."""
         return replace(self, homes=self.homes._replace(r=self.given_r.take(self.order) * scale), scale=scale)
 
     @cached_property
+    def area(self) -> float:
+        return math.inf if self.container is None else self.container.area
+
+    @cached_property
     def cover(self) -> float:
         """The share of the container that the free circles fill, gaps included; 0 if it has no bounds."""
-        if self.container is None:
+        if self.area == math.inf:
             return 0.0
         radius = self.homes.r[self.homes.give > 0] + self.homes.gap / 2
-        return math.pi * float(np.square(radius).sum()) / self.container.area
+        return math.pi * float(np.square(radius).sum()) / self.area
 
     def cost(self, xy: Floats) -> float:
         """The sum of mass times squared distance from home, in units of its own."""
         return _cost(self.homes.xy, xy, self.homes.give, self.homes.period)
+
+    def between(self, xy: Floats, share: float) -> Floats:
+        """The places that are `share` of the way from home to `xy`."""
+        offsets, period = xy - self.homes.xy, np.array(self.homes.period)
+        return self.homes.xy + share * (offsets - period * np.rint(offsets / period) if period.any() else offsets)
 
     def layout(self, xy: Floats) -> Layout:
         count = len(xy)
@@ -63,6 +78,8 @@ def read_problem(
     give = give_of(r, mass, pinned)
     period = period_of(container, r, gap)
     home, guess = wrap(xy, period), _read_guess(guess, xy)
+    if guess is not None:
+        guess = np.where(give[:, None] > 0, guess, home)
 
     order = canonical_order(home[:, 1], home[:, 0], r, give, *(() if guess is None else guess.T))
     staged, stages = plan(r.take(order) + gap / 2, give.take(order), mass is None)

@@ -1,6 +1,10 @@
 """Progress through work whose length is not known in advance."""
 
+from collections.abc import Callable
+
 from jostle._types import Progress
+
+Tick = Callable[[], None]
 
 
 class Meter:

@@ -9,8 +9,8 @@ from jostle._geometry import OPEN, wrap_in_place
 from jostle._jit import allocating_kernel, kernel
 from jostle._layout.crowd import confine_all, give_of
 from jostle._layout.rule import part_pair
-from jostle._neighbours.grid import Grid, build_grid, sort_circles
-from jostle._neighbours.pairs import NO_LIMIT, find_pairs, scan
+from jostle._neighbours.grid import build_grid
+from jostle._neighbours.pairs import as_rows, find_pairs, list_pairs
 from jostle._types import Floats, Ints, Point
 
 _DEPTH = 3.0  # circles; deeper stacks are sampled, which bounds the work for each circle
@@ -42,7 +42,8 @@ def push(
         else:
             grid = build_grid(xy, r, gap, period)
             for pairs in find_pairs(grid, depth=_DEPTH):
-                _part_all(xy, r, give, grid, pairs)
+                as_rows(pairs, grid.order)
+                _part_all(xy, r, give, gap, period, pairs)
         if walls is not None:
             confine_all(walls, xy, r, give)
         elif period != OPEN:
@@ -51,24 +52,17 @@ def push(
 
 
 @kernel
-def _part_all(xy: Floats, r: Floats, give: Floats, grid: Grid, pairs: Ints) -> None:
+def _part_all(xy: Floats, r: Floats, give: Floats, gap: float, period: Point, pairs: Ints) -> None:
     for block in range(0, len(pairs), _STRIDE * _STRIDE):
         stop = min(block + _STRIDE * _STRIDE, len(pairs))
         for lane in range(block, block + _STRIDE):
             for step in range((stop - lane + _STRIDE - 1) // _STRIDE):
                 k = np.uint64(lane + step * _STRIDE)
-                i, j = np.uint32(grid.order[np.uint32(pairs[k, 0])]), np.uint32(grid.order[np.uint32(pairs[k, 1])])
+                i, j = np.uint32(pairs[k, 0]), np.uint32(pairs[k, 1])
                 if give[i] + give[j] > 0:
-                    part_pair(xy, i, j, r[i] + r[j] + grid.gap, give[i] / (give[i] + give[j]), grid.period)
+                    part_pair(xy, i, j, r[i] + r[j] + gap, give[i] / (give[i] + give[j]), period)
 
 
 @allocating_kernel
 def _find_and_part(xy: Floats, r: Floats, give: Floats, gap: float, period: Point) -> None:
-    order, disks, levels, starts = sort_circles(xy, r, gap, period)
-    grid, found = Grid(order, disks, levels, starts, gap, period), 8 * len(r)
-    while True:
-        pairs = np.empty((found + 1, 2), np.int32)
-        found = scan(grid, _DEPTH, 0, 1, NO_LIMIT, pairs)
-        if found < len(pairs):
-            break
-    _part_all(xy, r, give, grid, pairs[:found])
+    _part_all(xy, r, give, gap, period, list_pairs(xy, r, gap, period, _DEPTH))

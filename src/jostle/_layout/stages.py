@@ -40,7 +40,7 @@ def plan(radius: Floats, give: Floats, by_area: bool) -> tuple[Ints | None, list
     """The stable reordering that makes each stage a run of rows (None if they are already), and the stages."""
     count = len(radius)
     if count <= FEW and give.all():
-        return None, [Stage(0, count, count)]
+        return None, [Stage(0, count, count)] if count else []
     rank = np.zeros(count, np.int16)  # 0 for pinned circles
     free = np.flatnonzero(give)
     groups = [free] if by_area or count <= FEW else _weight_groups(free, radius, give)

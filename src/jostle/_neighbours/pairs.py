@@ -1,18 +1,26 @@
 """Every pair of circles in a grid that overlaps. For pairs that nearly do, build the grid from larger radii."""
 
 import math
+from typing import NamedTuple
 
 import numpy as np
 
 from jostle._geometry import CLOSE_CALL, EPSILON, UNDERFLOW, closer_than
-from jostle._jit import inline, kernel, subroutine
-from jostle._neighbours.grid import PADDING, Grid, Level, R, X, Y, row_span, window
+from jostle._jit import allocating_kernel, inline, kernel, subroutine
+from jostle._neighbours.grid import PADDING, Grid, Level, R, X, Y, row_span, sort_circles, window
 from jostle._threads import run_all, share_count
 from jostle._types import Floats, Ints, Point
 from jostle._vectors import bits, load_triples, splat
 
 EVERY = 0.0  # a `depth` that leaves no pair out
 NO_LIMIT = 2**62
+
+
+class Task(NamedTuple):
+    start: int  # the range of sorted circles that seek
+    stop: int
+    depth: float
+    limit: int
 
 
 @inline
@@ -49,75 +57,112 @@ def _exact_hits(disks: Floats, gap: float, i: int, start: int, shift: Point) -> 
     return hits
 
 
-@inline
-def _test_run(grid: Grid, i: int, start: int, stop: int, shift: Point, out: Ints, found: int) -> int:
-    """Append circle i's overlaps with a run of circles, four at a time and with no branch on each."""
+@subroutine
+def _test_runs(grid: Grid, runs: Ints, shift: Point, limit: int, out: Ints, found: int) -> int:
+    """Append the overlaps of each run's seeker with its circles, four at a time and with no branch on each."""
     disks, last = grid.disks, np.uint64(len(out) - 1)
-    x, y, r = splat(disks[np.uint64(i), X]), splat(disks[np.uint64(i), Y]), splat(disks[np.uint64(i), R])
-    while True:
-        other_x, other_y, other_r = load_triples(disks, start)
-        dx, dy, reach = other_x - x - splat(shift[0]), other_y - y - splat(shift[1]), r + other_r + splat(grid.gap)
-        slack, doubt = dx * dx + dy * dy - reach * reach, splat(CLOSE_CALL) * reach * reach + splat(UNDERFLOW)
-        wanted = (1 << min(stop - start, PADDING)) - 1
-        hits = bits(slack < doubt) & wanted
-        if hits != bits(slack + doubt < splat(0.0)) & wanted:
-            hits = _exact_hits(disks, grid.gap, i, start, shift) & wanted
-        for lane in range(PADDING):
-            row = min(np.uint64(found), last)
-            out[row, 0], out[row, 1] = i, start + lane
-            found += hits >> lane & 1
-        start += PADDING
-        if start >= stop:
-            return found
-
-
-@inline
-def _seek(grid: Grid, i: int, level: Level, image: int, own: bool, per_cell: int, out: Ints, found: int) -> int:
-    """Append the overlaps of one periodic image of circle i with one level. Image 4 is the circle itself."""
-    shift = (image % 3 - 1) * grid.period[0], (image // 3 - 1) * grid.period[1]
-    x, y = grid.disks[np.uint64(i), X] + shift[0], grid.disks[np.uint64(i), Y] + shift[1]
-    reach = (grid.disks[np.uint64(i), R] + level.largest + grid.gap) * (1 + 4 * EPSILON)
-    if image != 4:
-        reach += 4 * EPSILON * (grid.period[0] + grid.period[1])
-        if max(-x, x - grid.period[0], -y, y - grid.period[1]) > reach:
-            return found
-    half = own and image == 4  # within a level, each pair is found from its earlier end
-    cells = window(level, x - reach, y if half else y - reach, x + reach, y + reach)
-    end, most = level.first + level.count, per_cell * cells.columns
-    for row in range(cells.rows):
-        start, stop = row_span(grid.starts, level, cells, row)
-        if half and row == 0:
-            start = i + 1 + level.count * (i < start)
-        elif stop - start > most:  # each seeker samples another part of a stack
-            start += i * 7919 % (stop - start - most + 1)
-        stop = min(stop, start + most)
-        if stop > end:  # the table wraps within this row
-            found = _test_run(grid, i, max(start, end) - level.count, stop - level.count, shift, out, found)
-            start, stop = min(start, end), end
-        found = _test_run(grid, i, start, max(start, stop), shift, out, found)
+    for run in range(len(runs)):
+        i, start, stop = np.uint64(runs[run, 0]), np.int64(runs[run, 1]), np.int64(runs[run, 2])
+        x, y, r = splat(disks[i, X]), splat(disks[i, Y]), splat(disks[i, R])
+        while start < stop and found <= limit:
+            other_x, other_y, other_r = load_triples(disks, start)
+            dx, dy, reach = other_x - x - splat(shift[0]), other_y - y - splat(shift[1]), r + other_r + splat(grid.gap)
+            slack, doubt = dx * dx + dy * dy - reach * reach, splat(CLOSE_CALL) * reach * reach + splat(UNDERFLOW)
+            wanted = (1 << min(stop - start, PADDING)) - 1
+            hits = bits(slack < doubt) & wanted
+            if hits != bits(slack + doubt < splat(0.0)) & wanted:
+                hits = _exact_hits(disks, grid.gap, i, start, shift) & wanted
+            for lane in range(PADDING):
+                row = min(np.uint64(found), last)
+                out[row, 0], out[row, 1] = i, start + lane
+                found += hits >> lane & 1
+            start += PADDING
     return found
 
 
-@kernel
+@inline
+def _note_run(runs: Ints, count: int, i: int, start: int, stop: int) -> int:
+    row = np.uint64(count)
+    runs[row, 0], runs[row, 1], runs[row, 2] = i, start, stop
+    return count + (start < stop)
+
+
+@inline
+def _most_per_cell(level: Level, gap: float, depth: float) -> int:
+    if depth == EVERY or level.largest + gap == 0:
+        return level.count
+    across = min((2 * level.largest + gap) / (2 * level.smallest + gap), 4.0)
+    return math.ceil(depth * across * across)
+
+
+@subroutine
+def _seek(grid: Grid, task: Task, level: Level, own: bool, image: int, runs: Ints, out: Ints, found: int) -> int:
+    """Append the overlaps with one level of a periodic image of some circles. Image 4 is the circles themselves.
+
+    Runs of candidates are noted first and tested in bulk, which keeps mispredicted branches out of both loops.
+    """
+    shift = (image % 3 - 1) * grid.period[0], (image // 3 - 1) * grid.period[1]
+    half = own and image == 4  # within a level, each pair is found from its earlier end
+    widest = level.largest + grid.gap + 4 * EPSILON * (grid.period[0] + grid.period[1])
+    end, per_cell, count = level.first + level.count, _most_per_cell(level, grid.gap, task.depth), 0
+    for i in range(task.start, task.stop):
+        x, y = grid.disks[np.uint64(i), X] + shift[0], grid.disks[np.uint64(i), Y] + shift[1]
+        reach = (grid.disks[np.uint64(i), R] + widest) * (1 + 4 * EPSILON)
+        if image != 4 and max(-x, x - grid.period[0], -y, y - grid.period[1]) > reach:
+            continue
+        cells = window(level, x - reach, y if half else y - reach, x + reach, y + reach)
+        most = per_cell * cells.columns
+        for row in range(cells.rows):
+            start, stop = row_span(grid.starts, level, cells, row)
+            if half and row == 0:
+                start = i + 1 + level.count * (i < start)
+            elif stop - start > most:  # each seeker samples another part of a stack
+                start += i * 7919 % (stop - start - most + 1)
+            stop = min(stop, start + most)
+            if stop > end:  # the table wraps within this row
+                count = _note_run(runs, count, i, max(start, end) - level.count, stop - level.count)
+                stop = end
+            count = _note_run(runs, count, i, start, min(start + PADDING, stop))
+            count = _note_run(runs, count, i, start + PADDING, stop)
+            if count > len(runs) - 3:
+                found, count = _test_runs(grid, runs[:count], shift, task.limit, out, found), 0
+                if found > task.limit:
+                    return found
+    return _test_runs(grid, runs[:count], shift, task.limit, out, found)
+
+
+@allocating_kernel
 def scan(grid: Grid, depth: float, share: int, shares: int, limit: int, out: Ints) -> int:
     """Count one share's pairs, stopping soon after `limit`. They are all in `out` if it has a row to spare."""
-    found = 0
+    runs, found, periodic = np.empty((256, 3), np.int32), 0, grid.period[0] > 0
     for a in range(len(grid.levels)):
         start, stop = share_of(grid.levels[a], share, shares)
         for b in range(len(grid.levels)):
-            level = grid.levels[b]
-            if not _seeks(grid, a, b):
-                continue
-            per_cell = level.count
-            if depth != EVERY and level.largest + grid.gap > 0:
-                across = min((2 * level.largest + grid.gap) / (2 * level.smallest + grid.gap), 4.0)
-                per_cell = math.ceil(depth * across * across)
-            for image in range(4 if a == b or grid.period[0] == 0 else 0, 9 if grid.period[0] > 0 else 5):
-                for i in range(start, stop):
-                    found = _seek(grid, i, level, image, a == b, per_cell, out, found)
-                    if found > limit:
-                        return found
+            if _seeks(grid, a, b):
+                for image in range(0 if periodic and a != b else 4, 9 if periodic else 5):
+                    task = Task(start, stop, depth, limit)
+                    found = _seek(grid, task, grid.levels[b], a == b, image, runs, out, found)
     return found
+
+
+@allocating_kernel
+def list_pairs(xy: Floats, r: Floats, gap: float, period: Point, depth: float) -> Ints:
+    """The whole search in one call and on one thread, for kernels and for small inputs. Gives the input's rows."""
+    order, disks, levels, starts = sort_circles(xy, r, gap, period)
+    found = 8 * len(r)
+    while True:
+        pairs = np.empty((found + 1, 2), np.int32)
+        found = scan(Grid(order, disks, levels, starts, gap, period), depth, 0, 1, NO_LIMIT, pairs)
+        if found < len(pairs):
+            as_rows(pairs[:found], order)
+            return pairs[:found]
+
+
+@kernel
+def as_rows(pairs: Ints, order: Ints) -> None:
+    """Turn pairs of sorted circles into pairs of input rows."""
+    for k in range(len(pairs)):
+        pairs[k, 0], pairs[k, 1] = order[np.uint32(pairs[k, 0])], order[np.uint32(pairs[k, 1])]
 
 
 def count_pairs(grid: Grid, limit: int) -> int:

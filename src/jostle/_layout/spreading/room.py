@@ -3,7 +3,7 @@
 import math
 from typing import NamedTuple
 
-from jostle._containers.walls import Walls, is_clear, nearest_wall
+from jostle._containers.walls import BOX, Walls, is_clear, nearest_wall
 from jostle._geometry import nearest_image
 from jostle._jit import subroutine
 from jostle._neighbours.grid import R, X, Y
@@ -22,6 +22,10 @@ class Obstacles(NamedTuple):
 @subroutine
 def share_inside(walls: Walls, x: float, y: float, size: Point) -> float:
     """The share of a cell, centred on (x, y), that lies inside the walls."""
+    if walls.kind == BOX:
+        xmin, ymin, xmax, ymax = walls.bounds
+        across, up = min(xmax - x, size[0] / 2) + min(x - xmin, size[0] / 2), min(ymax - y, size[1] / 2) + min(y - ymin, size[1] / 2)
+        return max(across, 0.0) * max(up, 0.0) / (size[0] * size[1])
     half_diagonal = math.hypot(size[0], size[1]) / 2
     if is_clear(walls, x, y, half_diagonal):
         return 1.0

@@ -1,0 +1,117 @@
+"""Proofs that circles cannot fit, and what to tell the caller when they do not."""
+
+import math
+
+import numpy as np
+
+from jostle._containers.shapes import Polygon
+from jostle._containers.walls import POLYGON, Walls, is_clear
+from jostle._geometry import nearest_image
+from jostle._jit import kernel
+from jostle._layout.holes import board_of, offenders
+from jostle._layout.problem import Problem
+from jostle._neighbours.grid import R, X, Y
+from jostle._neighbours.nearby import Board, blockers
+from jostle._results import DoesNotFit
+from jostle._types import Floats, Ints
+
+_HEXAGONAL = math.pi / math.sqrt(12)  # two or more equal circles cover no more of a convex container
+_MOST_SQUARES = 50_000
+
+
+def area_limit(problem: Problem) -> float:
+    """The scale of the radii above which area alone rules a fit out."""
+    crowd, container = problem.homes, problem.container
+    if container is None or not math.isfinite(container.area):
+        return math.inf
+    radii, limit, area, gap = crowd.r[crowd.give > 0], 1.0, container.area, 0.0
+    if not isinstance(container, Polygon):
+        xmin, ymin, xmax, ymax = container.bounds
+        gap, rim = crowd.gap, crowd.gap * (crowd.walls is not None)  # half a gap may stick out at each wall
+        area *= (1 + rim / (xmax - xmin)) * (1 + rim / (ymax - ymin))
+        limit = _HEXAGONAL if len(radii) > 1 and radii.min() == radii.max() else 1.0
+    # Solve pi * sum((scale * r + gap / 2)**2) = limit * area.
+    a, b = float(np.square(radii).sum()), float(radii.sum()) * gap
+    c = len(radii) * gap**2 / 4 - limit * area * (1 + 1e-12) / math.pi
+    return 0.0 if c > 0 else -2 * c / (b + math.sqrt(b * b - 4 * a * c)) if a > 0 else math.inf
+
+
+def proof(problem: Problem, axis: int | None) -> str | None:
+    """Why no fit exists, where that is quick to show."""
+    crowd = problem.homes
+    if problem.container is None or not crowd.give.any():
+        return None
+    largest = int(np.where(crowd.give > 0, crowd.r, -1).argmax())
+    circle = f"row {problem.order[largest]}, of radius {crowd.r[largest]:g},"
+    xmin, ymin, xmax, ymax = problem.container.bounds
+    narrow = 2 * crowd.r[largest] * (1 - 1e-10) > min(xmax - xmin, ymax - ymin)
+    if narrow or (crowd.walls is not None and crowd.walls.kind == POLYGON and not _may_fit(problem, largest, slice(0))):
+        return f"{circle} is larger than any place in {problem.container}"
+    if area_limit(problem) < 1:
+        return "their area is too large"
+    if axis is not None:
+        level, r = crowd.xy[:, 1 - axis], crowd.r * (1 - 1e-10)
+        low, high = problem.container.bounds[1 - axis :: 2]
+        outside = np.flatnonzero(((level - r < low) | (level + r > high)) & (crowd.give > 0) & (crowd.walls is not None))
+        if len(outside):
+            return f"row {problem.order[outside[0]]} crosses a wall at {'yx'[axis]} = {level[outside[0]]:g}, which it may not leave"
+    pinned = slice(problem.stages[0].start)
+    if pinned.stop and math.isfinite(problem.area):
+        if not _may_fit(problem, largest, pinned):
+            return f"the pinned circles leave no room for {circle[:-1]}"
+        if _area_of_free(problem) + _area_of_pinned(problem, pinned) > problem.area:
+            return "the pinned circles leave too little room"
+    return None
+
+
+def failure(problem: Problem, closest: Floats, reason: str | None, tried_best: bool, tried_shrink: bool) -> DoesNotFit:
+    verdict = f"a fit is impossible: {reason}" if reason else "no fit was found, though one may exist"
+    fullness = f" The free circles would cover {problem.cover:.1%} of the container." if math.isfinite(problem.area) else ""
+    ideas = ["shrink=True"] * (not tried_shrink) + ['effort="best"'] * (not tried_best and not reason)
+    ideas += ["a smaller gap"] * (problem.homes.gap > 0) + ["fewer pins"] * (not problem.homes.give.all())
+    advice = ", ".join([*ideas, "fewer circles"]) + " or a larger container"
+    return DoesNotFit(f"{verdict}.{fullness} Try {advice}.", problem.layout(closest), reason is not None)
+
+
+def _area_of_free(problem: Problem) -> float:
+    return math.pi * float(np.square(problem.homes.r[problem.stages[0].start :]).sum())
+
+
+def _area_of_pinned(problem: Problem, pinned: slice) -> float:
+    """At least this much is taken: the area of those that lie inside and overlap nothing."""
+    crowd = problem.homes.part(pinned)._replace(give=np.ones(pinned.stop), gap=0.0)
+    return math.pi * float(np.square(np.delete(crowd.r, offenders(crowd, board_of(crowd)))).sum())
+
+
+def _may_fit(problem: Problem, i: int, obstacles: slice) -> bool:
+    assert problem.container is not None
+    xmin, ymin, xmax, ymax = problem.container.bounds
+    squares = np.empty((200, 3))
+    squares[0] = (xmin + xmax) / 2, (ymin + ymax) / 2, max(xmax - xmin, ymax - ymin) / 2
+    board = board_of(problem.homes.part(obstacles))
+    return _search_squares(board, problem.homes.walls, problem.homes.r[i] * (1 - 1e-10), squares, np.empty(4, np.int32))
+
+
+@kernel
+def _search_squares(board: Board, walls: Walls | None, r: float, squares: Floats, near: Ints) -> bool:
+    """False if every square (x, y, half side) is ruled out for the centre of a circle, by quartering those in doubt."""
+    disks, waiting = board.grid.disks, 1
+    for _ in range(_MOST_SQUARES):
+        waiting -= 1
+        if waiting < 0:
+            return False
+        x, y, half = squares[waiting, 0], squares[waiting, 1], squares[waiting, 2]
+        depth = 0.0
+        for k in range(blockers(board, x, y, r, near)):
+            dx, dy = nearest_image(disks[near[k], X] - x, disks[near[k], Y] - y, board.grid.period)
+            depth = max(depth, r + disks[near[k], R] + board.grid.gap - math.hypot(dx, dy))
+        inside = nearly = True
+        if walls is not None:
+            inside, nearly = is_clear(walls, x, y, r), is_clear(walls, x, y, r - 1.415 * half)
+        if (inside and depth == 0) or waiting + 4 > len(squares):
+            return True
+        if nearly and depth <= 1.415 * half:
+            for quarter in range(4):
+                squares[waiting, 0], squares[waiting, 1] = x + ((quarter & 1) - 0.5) * half, y + ((quarter >> 1) - 0.5) * half
+                squares[waiting, 2], waiting = half / 2, waiting + 1
+    return True

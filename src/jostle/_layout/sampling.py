@@ -1,0 +1,52 @@
+"""Starting places inside a bounded container."""
+
+import math
+
+import numpy as np
+
+from jostle._containers.shapes import Container
+from jostle._containers.walls import are_clear
+from jostle._types import Floats, Ints
+
+
+def random_places(container: Container, count: int, random: np.random.Generator, clearance: float = 0.0) -> Floats:
+    """Independent, uniform places at least `clearance` from the walls, or just inside them where that is too rare."""
+    (xmin, ymin, xmax, ymax), walls = container.bounds, container.walls
+    share = container.area / ((xmax - xmin) * (ymax - ymin))
+    found, missing = [np.empty((0, 2))], count
+    for tries in range(1000):
+        if missing <= 0:
+            break
+        places = random.uniform((xmin, ymin), (xmax, ymax), (min(int(missing / share * 1.2) + 16, 2_000_000), 2))
+        found.append(places if walls is None else places[are_clear(walls, places, clearance * (tries < 8))])
+        missing -= len(found[-1])
+    return np.resize(np.concatenate(found) if missing < count else np.array([xmin, ymin]), (count, 2))
+
+
+def lattice_places(container: Container, count: int, random: np.random.Generator) -> Floats:
+    """A randomly stretched and shifted triangular lattice, with a few random places left out."""
+    (xmin, ymin, xmax, ymax), walls = container.bounds, container.walls
+    pitch = math.sqrt(container.area / count * 2 / math.sqrt(3))
+    stretch, shift = random.uniform(0.92, 1.08), random.integers(0, 4, 2) / 4
+    while True:
+        pitch *= 0.99
+        rows, columns = np.mgrid[-1 : (ymax - ymin) / pitch * 1.3 + 1, -1 : (xmax - xmin) / pitch * 1.1 + 1].reshape(2, -1)
+        rows, columns = rows - rows.max() // 2, columns - columns.max() // 2
+        x = (xmin + xmax) / 2 + (columns + rows % 2 / 2 + shift[0]) * pitch * stretch
+        y = (ymin + ymax) / 2 + (rows + shift[1]) * pitch * math.sqrt(3) / 2 / stretch
+        places = np.column_stack([x, y])[(x >= xmin) & (x < xmax) & (y >= ymin) & (y < ymax)]
+        places = places if walls is None else places[are_clear(walls, places, 0.4 * pitch)]
+        if len(places) >= count:
+            return random.permutation(places)[:count] + random.normal(0, 0.02 * pitch, (count, 2))
+
+
+def matched(homes: Floats, places: Floats) -> Floats:
+    """`places` in the order that keeps the homes' arrangement, roughly: strip by strip, and from left to right."""
+    result = np.empty_like(places)
+    result[_reading_order(homes)] = places[_reading_order(places)]
+    return result
+
+
+def _reading_order(xy: Floats) -> Ints:
+    by_height = xy[:, 1].argsort(kind="stable")
+    return by_height[np.lexsort((xy[by_height, 0], np.arange(len(xy)) // (math.isqrt(len(xy)) + 1)))]

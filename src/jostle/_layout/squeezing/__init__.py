@@ -1,0 +1,1 @@
+"""The tightest fits: grow the circles until they jam, then shake them and try again."""

@@ -1,0 +1,136 @@
+"""One attempt at a layout along an axis: the cheapest of a few ways to place the circles."""
+
+import math
+from collections.abc import Iterator
+
+import numpy as np
+
+from jostle._geometry import OPEN, wrap_in_place
+from jostle._layout.arranging import check_precision
+from jostle._layout.crowd import Crowd
+from jostle._layout.holes import board_of, offenders
+from jostle._layout.homing import send_home
+from jostle._layout.problem import Attempt, Problem
+from jostle._layout.progress import Tick
+from jostle._layout.swarming.centring import join, line_up, shift_groups
+from jostle._layout.swarming.placing import new_trail, place
+from jostle._jit import kernel
+from jostle._neighbours.nearby import NOBODY, Board, lift
+from jostle._types import Floats, Ints, Point
+
+_BAND = 1 / 6  # radii; circles whose levels are this close do not look again in gaps that one of them has passed
+_STRIP = 4.0  # radii; circles whose levels are this close are lined up together
+_FILLS = (0.75, 0.7, 0.8, 0.65, 0.85)  # the cover that lined-up targets aim at; the default effort tries the first
+_BATCH = 50_000  # circles between chances to hear Ctrl-C
+
+
+def swarm(problem: Problem, axis: int, thorough: bool, tick: Tick) -> Attempt:
+    homes = problem.homes
+    levels = check_precision(problem, homes).levels
+    best, least = None, (True, math.inf)
+    for targets, direction, last_resort in _ways(problem, axis, thorough):
+        if last_resort and best is not None and best.valid:
+            break
+        crowd = homes.at(homes.xy)
+        crowd.xy[:, axis] = np.where(homes.give > 0, np.clip(targets, *_limits(homes, axis, homes.r)), homes.xy[:, axis])
+        attempt = Attempt(crowd.xy, _place_all(problem, crowd, axis, direction, levels, tick))
+        cost = problem.cost(crowd.xy) * (1 if problem.guess is None or best is None else 1.25)  # a guess keeps steady
+        if (not attempt.valid, cost) < least or best is None:
+            best, least = attempt, (not attempt.valid, cost)
+        if least == (False, 0):
+            break
+    assert best is not None
+    return best
+
+
+def _ways(problem: Problem, axis: int, thorough: bool) -> Iterator[tuple[Floats, float, bool]]:
+    """Targets; the direction in which to work through the levels; and whether this is only for a tight fit."""
+    homes = problem.homes
+    if problem.guess is not None:
+        yield problem.guess[:, axis], 1.0, False
+    for direction in (1.0, -1.0) if thorough else (1.0,):
+        yield homes.xy[:, axis], direction, False
+        for fill in _FILLS if thorough else _FILLS[:1]:
+            yield _lined_up(homes, axis, fill), direction, False
+    if problem.container is not None and math.isfinite(problem.container.bounds[axis]):
+        yield np.full(len(homes.r), problem.container.bounds[axis]), 1.0, True
+
+
+def _limits(crowd: Crowd, axis: int, r: Floats) -> tuple[Floats, Floats]:
+    low, high = (-math.inf, math.inf) if crowd.walls is None else crowd.walls.bounds[axis::2]
+    return low + r, high - r
+
+
+def _lined_up(homes: Crowd, axis: int, fill: float) -> Floats:
+    """Targets that keep the order of homes within each strip of levels, and leave each circle room for its area."""
+    radius, level, typical = homes.r + homes.gap / 2, homes.xy[:, 1 - axis], homes.typical_radius()
+    if typical == 0:
+        return homes.xy[:, axis]
+    strips = np.floor((level - np.median(level)) / (_STRIP * typical) + 0.5)
+    scrambled = np.arange(len(level)) * 0.6180339887498949 % 1  # so that equal homes do not line up by level
+    order = np.lexsort((scrambled, homes.xy[:, axis], strips))
+    strips, level, radius, along = strips[order], level[order], radius[order], homes.xy[order, axis]
+    is_first = np.append(True, strips[1:] != strips[:-1])
+    firsts, strip_of = np.flatnonzero(is_first), is_first.cumsum() - 1
+    span = (np.maximum.reduceat(level, firsts) - np.minimum.reduceat(level, firsts))[strip_of]
+    height = np.minimum(span + 2 * typical, _STRIP * typical)
+    widths = np.where(span == 0, 2 * radius, np.minimum(math.pi * radius**2 / (fill * height), 2 * radius))
+    widths = widths * (1 + 1e-11) + 4 * np.spacing(np.abs(along) + widths * np.diff(firsts, append=len(along))[strip_of])
+    low, high = _limits(homes, axis, np.array(-homes.gap / 2))
+    bounds: Point = float(low), float(high)
+    line_up(strip_of, widths, 1 / np.maximum(homes.give[order], 1e-30), bounds, along, np.empty((len(along), 4)))
+    targets = np.empty(len(along))
+    targets[order] = along
+    return targets
+
+
+def _queue(crowd: Crowd, rows: Ints, axis: int, direction: float) -> tuple[Ints, Ints]:
+    """The order in which to place these circles, heavy and large first and then level by level, and their bands."""
+    radius, level = crowd.r[rows] + crowd.gap / 2, direction * crowd.xy[rows, 1 - axis]
+    largest = max(radius.max(initial=0.0), 1e-300)
+    size = np.floor(np.log2(largest / np.maximum(radius, largest * 1e-9)))
+    weight = np.floor(np.log2(crowd.give[rows] / crowd.give[rows].min(initial=math.inf)) / 4)
+    order = np.lexsort((level, size, weight))
+    band = np.floor((level - level[:1]) / (_BAND * largest) * 2**size)
+    changes = [np.diff(key[order], prepend=math.nan) != 0 for key in (band, size, weight)]
+    return rows[order], np.cumsum(changes[0] | changes[1] | changes[2])
+
+
+def _place_all(problem: Problem, crowd: Crowd, axis: int, direction: float, levels: np.ndarray, tick: Tick) -> bool:
+    count, free = len(crowd.r), np.flatnonzero(crowd.give)
+    board = board_of(crowd, levels, np.flatnonzero(crowd.give == 0))
+    touches, groups = np.full(count, NOBODY, np.int32), np.arange(count)
+    if _put_down(crowd, board, free, axis, direction, touches, tick):
+        return False
+    for _ in range(3):
+        join(touches, crowd.give, groups)
+        rows, homes = free[groups[free].argsort(kind="stable")], (problem.homes.xy, crowd.give)
+        shift_groups(board, crowd.walls, axis, rows, groups, homes, crowd.xy, touches, np.empty(1, np.int32))
+        tick()
+    while True:
+        if crowd.period != OPEN:
+            wrap_in_place(crowd.xy, crowd.period)
+        send_home(crowd, board, problem.homes.xy)
+        left = offenders(crowd, board)  # a shift's rounding may close a gap of a few ulps
+        if len(left) == 0:
+            return True
+        _lift_all(board, left)
+        if _put_down(crowd, board, left, axis, direction, touches, tick):
+            return False
+
+
+def _put_down(crowd: Crowd, board: Board, rows: Ints, axis: int, direction: float, touches: Ints, tick: Tick) -> bool:
+    """Says whether any circle found no room."""
+    (rows, bands), trail = _queue(crowd, rows, axis, direction), new_trail(len(crowd.r))
+    failed = 0
+    for start in range(0, len(rows), _BATCH):
+        batch = slice(start, start + _BATCH)
+        failed += place(board, crowd.walls, axis, rows[batch], bands[batch], crowd.xy, touches, trail)
+        tick()
+    return failed > 0
+
+
+@kernel
+def _lift_all(board: Board, rows: Ints) -> None:
+    for k in range(len(rows)):
+        lift(board, rows[k])
