@@ -75,3 +75,21 @@ def pit(count, width, scale=1.0, seed=0, **options):
     r = np.random.default_rng(seed).uniform(0.8, 1.2, count)
     world.add(lattice(count, int(width / 2.5 - 0.5), 2.5, seed) * scale, r * scale, **options)
     return world
+
+
+def ids_near(world, point, distance):
+    return world.ids[np.hypot(*offsets(world, [point])[0].T) <= world.r + distance].tolist()
+
+
+def first_hit(world, origin, direction, length):
+    """The id and distance of the first circle that a ray enters, or None."""
+    unit, hits = np.asarray(direction) / np.hypot(*direction), []
+    period = np.array(world.within.bounds[2:]) if isinstance(world.within, jostle.Periodic) else np.zeros(2)
+    laps = int(length / period.min()) + 1 if period.any() else 0
+    for image in np.ndindex(2 * laps + 1, 2 * laps + 1):
+        to = offsets(world, [origin])[0] + (np.array(image) - laps) * period
+        along = to @ unit
+        inside = world.r**2 - (np.sum(to**2, axis=1) - along**2)
+        hits += [(along[k] - np.sqrt(inside[k]), world.ids[k]) for k in np.flatnonzero(inside > 0)]
+    hits = [hit for hit in hits if 0 <= hit[0] <= length]
+    return min(hits)[::-1] if hits else None

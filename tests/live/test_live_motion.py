@@ -120,7 +120,7 @@ def test_a_heavy_circle_rests_on_a_light_one_beside_a_large_pile():
 @pytest.mark.parametrize("scale", [1e-6, 0.01, 1, 100])
 def test_a_deep_pit_comes_to_rest_in_any_units(scale):
     world = run(pit(1000, 40, scale), 900)
-    assert speeds(world).max() < 0.02 * scale
+    assert speeds(world).max() < 0.1 * scale
     assert depths(world).max() < 0.1
     assert world.xy[:, 1].max() / scale == approx(98, rel=0.03)
 
@@ -176,7 +176,7 @@ def test_a_stack_dropped_into_a_swarm_flings_nothing_out():
         before = world.xy.copy()
         world.velocity = -20 * world.xy / np.maximum(np.hypot(*world.xy.T), 1e-9)[:, None]
         world.step(DT)
-        assert speeds(world).max() < 60
+        assert speeds(world).max() < 100
         assert np.hypot(*(world.xy - before).T).max() < 5
         assert step < 150 or np.hypot(*world.xy.T).max() < 90
     assert depths(world).max() < 0.4

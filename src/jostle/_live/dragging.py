@@ -20,19 +20,21 @@ from jostle._live.stepper import FASTEST, Stepper
 from jostle._neighbours.nearby import gather
 from jostle._types import Floats, Ints, Mask, Point
 
-# In radii of the held circle.
-_LONGEST_HOP = 0.5
-_THERE = 1e-3  # the last of the way is not worth a hop
-
-_HOPS = 8  # small circles ask for short hops, but not for more than this many to a sweep
+_LONGEST_HOP = 0.5  # radii of the held circle
+_HOPS = 4  # small circles ask for short hops, but not for more than this many to a sweep
+_THERE = 0.02  # radii of the smallest circle about: the last of the way is not worth a hop
+_PASSES = 32.0  # of the solver in a hop, which has no last step to start from
+_ROUNDING = 1e-9  # radii
 _HEFT = 8.0  # the held circle's mass, over that of the circles which would fill its place
-_CRUSH = 0.1  # radii: a held circle that has sunk this far into another waits for it to get clear
+_CRUSH = 0.15  # radii: a held circle that has sunk this far into another waits for it to get clear
 _STUCK = 0.02  # the share of a hop that counts as getting somewhere
 _PATIENCE = 2  # hops that get nowhere, before a sweep ends
-_STIRRED = 0.05  # radii: a circle that moves this far in a hop brings its neighbours into the next
+_STIRRED = 0.1  # radii: a circle that has moved this far brings its neighbours into the next hop
+_MANY = 500  # circles in a hop; beyond that it has to move a whole hop, and the step sees to what is left
 _CHAIN = 300  # how many circles are followed from the held one before it hops, to find a jam behind them
-_WORK = 30_000  # circles stepped for one sweep, at most; the rest of the way waits for the next step
-_WORK_PER_HOP = 150  # what a hop costs beyond its circles
+_LEG = 16  # hops, after which the circles left behind are dropped
+_WORK = 100_000  # circles stepped for one sweep, at most; the rest of the way waits for the next step
+_WORK_PER_HOP = 200  # what a hop costs beyond its circles
 
 
 class _Contact(NamedTuple):
@@ -82,6 +84,7 @@ class Sweep:
         self._circles, self._row, self._target, self._stepper = circles, row, target, stepper
         self._rules = rules._replace(dt=1.0, kick=(0.0, 0.0), decay=1.0, largest=math.inf)
         self._r = float(circles.r[row])
+        self._near_enough = _ROUNDING * self._r
         self._work_left = _WORK + len(circles.r)
         self.brushed: set[int] = set()  # the rows that it touched
 
@@ -93,38 +96,42 @@ class Sweep:
     def run(self) -> None:
         circles, walls, rules = self._circles, self._stepper.walls, self._rules
         goal, way, distance = self._way()
-        while distance > _THERE * self._r and self._work_left > 0:
+        while distance > self._near_enough:
             others = obstacles_of(circles, np.arange(len(circles.r)), rules.gap, rules.period, walls)
-            self._work_left -= len(circles.r) // 8
+            self._work_left -= len(circles.r) // 16
             way *= min(1.0, FASTEST * self._r / distance)
             circles.xy[self._row] += free_share(others, walls, circles, self._row, *way) * way
             if not self._plough(others):
                 return
             goal, way, distance = self._way()
-        if distance <= _THERE * self._r:
-            circles.xy[self._row] = goal
+        circles.xy[self._row] = goal
 
     def _plough(self, others: Obstacles) -> bool:
-        """Hop until the circle is there or in the open. Returns False if it is stuck, or out of time."""
+        """Hop for one leg, or until the circle is there or in the open. Returns False if it is stuck or out of time."""
         xy, r = self._circles.xy, self._circles.r
         rows = stirred = np.array([self._row])
         enlisted, new = np.zeros(len(r), np.bool_), np.empty(len(r), np.int64)
-        enlisted[self._row] = True
+        enlisted[self._row], seen_at = True, xy.copy()  # where each was when its neighbours were last enlisted
         _, way, distance = self._way()
-        hop, whole, patience, depth = _LONGEST_HOP * self._r, distance, _PATIENCE, 0.0
-        while distance > _THERE * self._r:
-            rows = np.append(rows, new[: _enlist(others, self._circles, stirred, hop, enlisted, new)])
-            hop = min(_LONGEST_HOP * self._r, max(whole / _HOPS, r[rows].min() / 2), distance)
-            before = xy[rows]
+        stride, patience, depth = min(_LONGEST_HOP * self._r, distance), _PATIENCE, 0.0
+        fewest = distance / _HOPS
+        for _ in range(_LEG):
+            if distance <= self._near_enough:
+                break
+            rows = np.append(rows, new[: _enlist(others, self._circles, stirred, stride, enlisted, new)])
+            smallest, seen_at[stirred] = r[rows].min(), xy[stirred]
+            stride = min(_LONGEST_HOP * self._r, max(fewest, _LONGEST_HOP * smallest))
+            hop, self._near_enough = min(stride, distance), _THERE * smallest
             touched, depth = self._hop(rows, way * (hop / distance) * (depth < _CRUSH))
             self.brushed.update(touched.tolist())
             self._work_left -= len(rows) + _WORK_PER_HOP
-            stirred = rows[(np.abs(xy[rows] - before).sum(axis=1) > _STIRRED * r[rows]) | (rows == self._row)]
+            moved = np.abs(xy[rows] - seen_at[rows]).sum(axis=1)
+            stirred = rows[(moved > (_STIRRED * r[rows] if len(rows) < _MANY else stride)) | (rows == self._row)]
             _, way, left = self._way()
             patience, distance = _PATIENCE if distance - left > _STUCK * hop else patience - 1, left
             if patience == 0 or self._work_left <= 0:
                 return False
-            if not len(touched) and patience == _PATIENCE and distance > _HOPS * hop / 2:
+            if not len(touched) and patience == _PATIENCE and distance > _HOPS * stride:
                 break
         return True
 
@@ -145,7 +152,7 @@ class Sweep:
             circles.mask[rows],
         )
         little.pinned[0] = False
-        self._stepper.forget()
+        self._stepper.forget(_PASSES)
         self._stepper.step(little, self._rules, np.minimum(0.6 * math.hypot(*way) + 0.1 * r, r))
         circles.xy[rows] = little.xy
         _measure_depths(little, self._rules, depths := np.empty(count))

@@ -39,6 +39,7 @@ _MOST_PASSES = 64
 _PASSES_PER_ROOT_LOAD = 4.8  # a load is in radii a step
 _USUAL_DEPTH, _WORST_DEPTH = 0.012, 0.15  # radii beyond the slop
 _PASSES_FOR_DEPTH = 32  # depth alone calls for no more, so that a stack dropped in slows the step little
+_PASSES_FOR_THE_WORST = 19  # and one deep contact for still fewer
 _RISE, _FALL = 0.15, 0.01  # powers of the ratio of depths by which the passes change in a step
 _WORTH_A_THREAD = 4000  # contacts
 _SPARE_VISITS = 3000  # to batches; they take 50 microseconds, and let a small world solve to the last bit
@@ -68,7 +69,9 @@ def _plan_passes(job: Job, zones: int) -> None:
     for zone in range(zones):
         for k in range(STRAINS):
             total[k] = total[k] + job.strains[zone, k] if k < EXCESS else max(total[k], job.strains[zone, k])
-    ratio = max(total[SUNK] / max(total[LOADED], 1.0) / _USUAL_DEPTH, total[WORST] / _WORST_DEPTH)
+    ratio = total[SUNK] / max(total[LOADED], 1.0) / _USUAL_DEPTH
+    if plan.effort < _PASSES_FOR_THE_WORST:
+        ratio = max(ratio, min(total[WORST] / _WORST_DEPTH, 2.0))
     effort = plan.effort * (min(ratio, 30.0) ** _RISE if ratio > 1 else max(ratio, 0.01) ** _FALL)
     effort = min(effort, _PASSES_FOR_DEPTH)
     load = total[SQUARES] / total[PUSHES] if total[PUSHES] else 0.0

@@ -55,8 +55,13 @@ class Care(NamedTuple):
 _CARE_WHEN_TINY = Care(tries=6, stray=0.25, overshoot=0.75, steps=16.0, roomiest=5.0, stack=16.0)
 _CARE_WHEN_SMALL = Care(tries=3, stray=0.5, overshoot=1.0, steps=6.0, roomiest=2.0, stack=4.0)
 _CARE_WHEN_LARGE = Care(tries=2, stray=1.0, overshoot=2.0, steps=4.0, roomiest=1.2, stack=2.0)
+_CARE_FOR_ONE_STEP = Care(tries=1, stray=0.0, overshoot=0.0, steps=0.0, roomiest=0.0, stack=4.0)
 _TINY, _SMALL = 200, 2000  # circles
 _ROOM_IN_A_CROWD = 0.25  # radii: more would list the neighbours' neighbours
+
+
+def _care_for(count: int) -> Care:
+    return _CARE_WHEN_TINY if count < _TINY else _CARE_WHEN_SMALL if count < _SMALL else _CARE_WHEN_LARGE
 
 
 class InvalidCircles(Exception):
@@ -80,14 +85,14 @@ class Stepper:
         self._care = _CARE_WHEN_TINY
         self.forget()
 
-    def forget(self) -> None:
+    def forget(self, effort: float = 0.0) -> None:
         """The next step will be of other circles altogether."""
         self._renumbered = True
         self._former: tuple[Pairs, Ints | None] | None = None  # after add or remove: the last list, and its rows now
         self._adjacency: Adjacency | None = None
         self._pins: Obstacles | None = None
         self._sight = math.inf  # radii of its path that a circle looks along
-        self._contacts, self._strayed, self._effort = 0, 0, 0.0
+        self._contacts, self._strayed, self._effort = 0, 0, effort
 
     def __getstate__(self) -> dict[str, Any]:
         return {**vars(self), "_work": None, "_adjacency": None}
@@ -105,14 +110,14 @@ class Stepper:
     def step(self, circles: Circles, rules: Rules, extra: Floats | None = None) -> Outcome:
         """Move the circles on, in place. Raises InvalidCircles before changing anything.
 
-        A caller that knows how far each circle may be pushed gives that as `extra`, which saves trying again.
+        Circles that get this one step only come with `extra`: how far each may be pushed.
         """
         count, work = len(circles.r), self._work
         if self._renumbered:
             self._candidates = unsorted(count)
-            self._care = _CARE_WHEN_TINY if count < _TINY else _CARE_WHEN_SMALL if count < _SMALL else _CARE_WHEN_LARGE
+            self._care = _care_for(count) if extra is None else _CARE_FOR_ONE_STEP
         work.fit_circles(count)
-        for retries in reversed(range(self._care.tries if extra is None else 1)):
+        for retries in reversed(range(self._care.tries)):
             survey, extent = self._look_ahead(circles, rules, extra)
             pairs, berths = self._candidates.pairs, self._candidates.berths
             scene = Scene(circles, work.bodies, pairs, self.walls, rules, np.empty(len(pairs.slots)), *survey[1:])

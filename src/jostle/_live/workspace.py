@@ -56,14 +56,14 @@ class Workspace:
             self._bodies, self._sweeps = _aligned((2, room + 1), BODY), np.empty((2, room, 3))
             self._motion = _aligned((2, room // 2 + 1, WIDTH), np.float32)
             self._taken, self.suspects = np.empty(room + 1, np.uint64), np.empty(room, np.uint32)
-            self.queue, self._deal, self._batches = new_queue(room), self._new_deal(0), self._new_batches(0)
+            self._deal, self._batches = self._new_deal(0), self._new_batches(0)
             self._room = room
         self.bodies, self.spare_bodies = self._bodies[:, : count + 1]
         self.sweeps, self.spare_sweeps = self._sweeps[:, :count]
         self._bodies[:, count] = _WALLS
         motion, history = self._motion[:, : count // 2 + 1]
         self._batches = self._batches._replace(motion=motion.reshape(-1, QUAD), history=history)
-        self._count = count
+        self.queue, self._count = new_queue(count), count
 
     def reorder(self, old_slots: Ints) -> None:
         """Put the bodies and their sweeps in new slots."""

@@ -22,6 +22,7 @@ from jostle._live.stepper import FASTEST, InvalidCircles, Stepper
 from jostle._types import Ints, Point
 
 _EVERYWHERE = Box(-math.inf, -math.inf, math.inf, math.inf)
+_SHORTEST_STEP = 1e-30  # forces are divided by its square
 _NO_ROWS, _NO_PAIRS = np.empty(0, np.int64), np.empty((0, 2), np.int64)
 
 
@@ -210,6 +211,8 @@ class World:
     def step(self, dt: float) -> None:
         """Advance by `dt` seconds. If it raises ValueError, the world is as it was."""
         dt, (x, y) = number("dt", dt, "positive"), self._gravity
+        if dt < _SHORTEST_STEP:
+            raise ValueError(f"dt must be at least {_SHORTEST_STEP:g}, but is {dt}")
         with self._lock:
             rules = Rules(dt, (x * dt, y * dt), math.exp(-self._damping * dt), self._gap, self._period, self._largest)
             try:

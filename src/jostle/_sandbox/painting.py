@@ -1,39 +1,67 @@
 """Smooth circles, painted straight into the window's pixels. A pygame call for each would take a whole frame."""
 
-import math
+from itertools import pairwise
 
 import numpy as np
 
 from jostle._jit import inline, kernel
+from jostle._threads import run_all
 from jostle._types import Floats, Ints
 
 _SMALLEST = 0.6  # pixels; a smaller circle is drawn this large, so that it shows
+_CHANNELS = 0xFF00FF00FF  # blue, red and green, each with a byte of room to be multiplied in
+_FEW = 2000  # circles; more are painted in bands, a thread to each
+_BANDS = 4
+
+
+@inline
+def _spread(colour: int) -> int:
+    return (colour | colour << 24) & _CHANNELS
 
 
 @inline
 def _blended(under: int, over: int, cover: int) -> int:
-    """Mix two 0xRRGGBB colours, red and blue in one multiplication. `cover` runs from 0 to 256."""
-    red_blue = ((over & 0xFF00FF) * cover + (under & 0xFF00FF) * (256 - cover)) >> 8 & 0xFF00FF
-    return red_blue | ((over & 0xFF00) * cover + (under & 0xFF00) * (256 - cover)) >> 8 & 0xFF00
+    """Mix a 0xRRGGBB colour with a spread one. `cover` runs from 0 to 256."""
+    mixed = (over * cover + _spread(under & 0xFFFFFF) * (256 - cover)) >> 8 & _CHANNELS
+    return mixed | mixed >> 24
 
 
 @inline
-def _span(centre: float, reach: float, size: int) -> tuple[int, int]:
+def _span(centre: float, reach: float, low: float, high: float) -> tuple[int, int]:
     """The pixels whose middles lie within `reach` of `centre`."""
-    return np.uint64(min(max(centre - reach + 0.5, 0.0), size)), np.uint64(min(max(centre + reach + 0.5, 0.0), size))
+    return int(min(max(centre - reach + 0.5, low), high)), int(min(max(centre + reach + 0.5, low), high))
+
+
+@inline
+def _cover(squared: float, radius: float) -> int:
+    """From 0 at half a pixel outside a circle to 256 at half a pixel inside, given the squared distance."""
+    return int(min(max(((radius + 0.5) ** 2 - squared) * (128 / radius), 0.0), 256.0))
 
 
 @kernel
+def _paint_band(pixels: Ints, xy: Floats, r: Floats, colours: Ints, stroke: float, low: float, high: float) -> None:
+    for k in range(len(r)):
+        x, y, outer, colour = xy[k, 0], xy[k, 1], max(r[k], _SMALLEST), _spread(np.int64(colours[k]))
+        top, bottom = _span(y, outer + 0.5, low, high)
+        if top == bottom:
+            continue
+        (left, right), inner = _span(x, outer + 0.5, 0.0, pixels.shape[1]), outer - stroke
+        for row in range(np.uint64(top), np.uint64(bottom)):
+            dy, column = np.int64(row) + 0.5 - y, left
+            while column < right:
+                dx = column + 0.5 - x
+                cover = _cover(dx * dx + dy * dy, outer)
+                if inner > 0.5:
+                    hollow = _cover(dx * dx + dy * dy, inner)
+                    cover = max(cover - hollow, 0)
+                    if hollow == 256 and dx < -1:  # jump over the hole
+                        column = int(min(x - dx - 1, right))
+                        continue
+                pixels[row, np.uint64(column)] = _blended(np.int64(pixels[row, np.uint64(column)]), colour, cover)
+                column += 1
+
+
 def paint(pixels: Ints, xy: Floats, r: Floats, colours: Ints, stroke: float) -> None:
     """Paint rings `stroke` pixels thick into (height, width) pixels. An infinite stroke fills them."""
-    height, width = pixels.shape
-    for k in range(len(r)):
-        x, y, outer, colour = xy[k, 0], xy[k, 1], max(r[k], _SMALLEST) + 0.5, np.int64(colours[k])
-        (left, right), (top, bottom) = _span(x, outer, width), _span(y, outer, height)
-        for row in range(top, bottom):
-            dy = row + 0.5 - y
-            for column in range(left, right):
-                dx = column + 0.5 - x
-                depth = outer - math.sqrt(dx * dx + dy * dy)
-                cover = min(max(min(depth, stroke + 1 - depth), 0.0), 1.0)
-                pixels[row, column] = _blended(np.int64(pixels[row, column]), colour, int(cover * 256))
+    borders = np.linspace(0, len(pixels), 2 if len(r) < _FEW else _BANDS + 1).round()
+    run_all(lambda band: _paint_band(pixels, xy, r, colours, stroke, *band), list(pairwise(borders))[::-1])

@@ -1,6 +1,7 @@
 """What every scene has in common."""
 
 from dataclasses import dataclass
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
@@ -10,6 +11,7 @@ from jostle._types import Floats, Ints, Point
 
 WIDTH, HEIGHT = 1152, 648  # pixels
 DT = 1 / 60  # seconds; fixed, so that a seed gives the same run on any machine
+_SHADES = 256
 
 
 @dataclass
@@ -89,10 +91,14 @@ def resized(radius: float, notches: int) -> float:
     return float(np.clip(radius * 1.1**notches, 2, HEIGHT / 4)) if notches else radius
 
 
+@cache
+def _gradient(stops: tuple[int, ...]) -> Ints:
+    along, colours = np.linspace(0, len(stops) - 1, _SHADES), np.zeros(_SHADES, np.uint32)
+    for bit in 0, 8, 16:
+        colours |= np.interp(along, range(len(stops)), np.array(stops) >> bit & 255).astype(np.uint32) << bit
+    return colours
+
+
 def shades(shares: Floats, *stops: int) -> Ints:
     """Colours from a gradient, for numbers from 0 to 1."""
-    along = np.linspace(0, len(stops) - 1, 256)
-    channels = (
-        np.interp(along, range(len(stops)), np.array(stops) >> bit & 255).astype(int) << bit for bit in (0, 8, 16)
-    )
-    return np.sum(list(channels), axis=0, dtype=np.uint32).take((shares * 255).astype(np.intp), mode="clip")
+    return _gradient(stops).take((shares * _SHADES).astype(np.intp), mode="clip")

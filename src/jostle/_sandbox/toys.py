@@ -68,6 +68,7 @@ class Pit(Toy):
     def build(self) -> None:
         self.count = self.settings.count or 1500
         self.radius = self.radius_for(self.count, 0.4)
+        self.spoon_radius = min(self.spoon_radius, 9 * self.radius)
         self.world = jostle.World(jostle.Box(0, -math.inf, WIDTH, HEIGHT), gravity=_gravity(self.radius))
         r = self._sizes(self.count)
         self.world.add(_shelved(r, WIDTH) * (1, -1) + (0, HEIGHT), r, friction=0.1)
@@ -95,7 +96,7 @@ class Pit(Toy):
         self.world.add(spots, r, velocity=(0, min(250.0, pitch / DT / 2)), mass=mass, friction=0.1)
 
     def colours(self) -> Ints:
-        return shades(1 - np.abs(self.world.ids / self.count % 2 - 1), *_SEA)
+        return shades(1 - np.abs(self.world.ids % (2 * self.count) / self.count - 1), *_SEA)
 
 
 class Gas(Toy):

@@ -29,6 +29,8 @@ class Showing:
 def open_window() -> pygame.Surface | None:
     """Returns None if there is no display."""
     pygame.font.init()
+    if sys.platform == "linux" and not {"DISPLAY", "WAYLAND_DISPLAY", "SDL_VIDEODRIVER"} & set(os.environ):
+        return None
     try:
         pygame.display.init()
         if pygame.display.get_driver() in _NO_SCREEN and "SDL_VIDEODRIVER" not in os.environ:
