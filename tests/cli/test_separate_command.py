@@ -49,7 +49,7 @@ def test_a_table_can_be_piped_in(jostle, monkeypatch):
         (["--radius", 2], [-1.5, 2.5]),
         (["--by", "stay"], [0, 1]),
         (["--within", "box:0,-1,10,1"], [1, 3]),
-        (["--within", "polygon: 0,-1.001 10,-1.001 10,1.001 0,1.001"], [1, 3]),
+        (["--within", "polygon: -9,-9 2,-9 2,9 -9,9"], [-1, 1]),
         (["--effort", "best"], [-0.5, 1.5]),
     ],
 )

@@ -51,6 +51,18 @@ def test_a_full_lane_shrinks_all_markers_and_hides_none(ax, clearance):
     assert np.sqrt(ax.collections[0].get_sizes()) == pytest.approx(lane / 200, rel=0.06)
 
 
+@pytest.mark.parametrize("seed", range(12))
+def test_random_swarms_shrink_only_to_fill_their_lane(ax, clearance, seed):
+    rng = np.random.default_rng(seed)
+    count = rng.integers(50, 1200)
+    values, sizes = rng.lognormal(0, 0.5, count).round(seed % 3), rng.uniform(5 - seed % 2 * 4, 5, count)
+    jostle.plot.swarm(x=rng.integers(0, 1 + seed % 4, count), y=values, size=sizes, ax=ax)
+    assert clearance(ax) >= 0
+    farthest = np.abs(drawn(ax)[:, 0] - drawn(ax)[:, 0].round()).max()
+    assert farthest < 0.48
+    assert farthest > 0.3 or np.allclose(ax.collections[0].get_sizes(), sizes**2)
+
+
 def test_a_zoom_or_a_log_scale_redoes_the_layout(ax, clearance):
     jostle.plot.swarm(y=DATA["value"], ax=ax)
     wide = np.ptp(drawn(ax)[:, 0])

@@ -5,6 +5,7 @@ from argparse import ArgumentParser, ArgumentTypeError, RawDescriptionHelpFormat
 from typing import Any, NoReturn
 
 from jostle import __version__
+from jostle._cli import play
 
 _FILES = "a .csv, .tsv, .xlsx, .parquet or .geojson table, or - for CSV on standard input"
 _WITHIN = (
@@ -127,6 +128,7 @@ def build_parser() -> ArgumentParser:
         ("separate", "separating", "move circles as little as possible until none overlap", _add_separate),
         ("check", "checking", "count overlaps; the exit code is 1 if there are any", _add_check),
         ("pack", "packing", "place circles at random in a container", _add_pack),
+        ("play", "play", "push circles about in a live sandbox", play.add_arguments),
     ):
         command = commands.add_parser(name, help=summary, description=f"{summary.capitalize()}.")
         command.set_defaults(module=module)

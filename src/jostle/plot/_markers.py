@@ -114,13 +114,15 @@ class Markers(PathCollection):
 
     @allow_rasterization
     def draw(self, renderer: Any) -> None:
-        if self.homes is not None and self.axes is not None and self.get_visible():
-            # Changes made while drawing must not ask an interactive figure to draw again.
-            callback, self.stale_callback = self.stale_callback, None
-            try:
-                self.arrange()
-            finally:
-                self.stale_callback = callback
-            if self.leaders is not None:
-                self.leaders.draw(renderer)
+        if self.homes is None or self.axes is None or not self.get_visible():
+            super().draw(renderer)
+            return
+        # Changes made while drawing must not ask an interactive figure to draw again.
+        callback, self.stale_callback = self.stale_callback, None
+        try:
+            self.arrange()
+        finally:
+            self.stale_callback = callback
         super().draw(renderer)
+        if self.leaders is not None:  # on top, since a marker leaves home only when another is there
+            self.leaders.draw(renderer)

@@ -53,7 +53,7 @@ class Scatter(Markers):
 
 
 def _leader_lines(ax: Axes, markers: Scatter, style: Mapping[str, Any]) -> LineCollection:
-    lines = LineCollection([], colors="0.35", linewidths=0.5, transform=markers.get_offset_transform())
+    lines = LineCollection([], colors=[(0, 0, 0, 0.45)], linewidths=0.5, transform=markers.get_offset_transform())
     lines.set(figure=ax.figure, clip_path=ax.patch, **style)
     lines.axes = ax
     return lines

@@ -1,6 +1,5 @@
 """`swarm`: a beeswarm that keeps every value exact and every marker in sight."""
 
-import math
 from collections.abc import Sequence
 from typing import Any
 
@@ -9,10 +8,8 @@ from matplotlib.axes import Axes
 from matplotlib.colors import to_rgba
 
 from jostle._circles import number, per_circle
-from jostle._containers.shapes import Box
-from jostle._layout.separating import separate
-from jostle._results import Layout
-from jostle._types import Floats, Ints
+from jostle._types import Floats
+from jostle.plot._lanes import Lane, fill_lanes
 from jostle.plot._levels import add_legend, levels_of, palette_for, plain
 from jostle.plot._markers import Markers, size_in_points, to_points
 from jostle.plot._saving import current_axes
@@ -20,32 +17,6 @@ from jostle.plot._variables import swarm_variables
 
 _LANE = 0.8  # of the distance between categories, as in seaborn, so that a swarm lines up with its box plots
 _FULL_LANE = 0.96  # the same for a swarm that has its category to itself
-
-
-def _solve_lane(places: Floats, r: Floats, width: float, across: int) -> Layout:
-    """Lay out one lane around zero."""
-    home = places.copy()
-    home[:, across] = 0
-    lane = Box(*np.array([-width / 2, -math.inf, width / 2, math.inf])[[across, 1 - across, 2 + across, 3 - across]])
-    return separate(home, r, along="xy"[across], within=lane, shrink=True)
-
-
-def _solve(places: Floats, r: Floats, widths: Floats, lanes: list[Ints], across: int) -> tuple[Floats, float]:
-    """Each marker's shift, and one scale for all lanes, so that their sizes stay comparable."""
-    shifts = np.zeros_like(places)
-    lanes = sorted((lane for lane in lanes if len(lane) and widths[lane[0]] > 0), key=len, reverse=True)
-    scale = min([1.0, *(widths[lane[0]] / (2 * r[lane].max()) for lane in lanes)])
-    solved_at = []
-    for lane in lanes:  # the fullest first, since it usually sets the scale
-        result = _solve_lane(places[lane], r[lane] * scale, widths[lane[0]], across)
-        shifts[lane, across], scale = result.xy[:, across], scale * result.scale
-        solved_at.append(scale)
-    for lane, earlier in zip(lanes, solved_at, strict=True):
-        if earlier > scale:  # valid as it is, but looser than it need be
-            result = _solve_lane(places[lane], r[lane] * scale, widths[lane[0]], across)
-            if result.scale == 1:
-                shifts[lane, across] = result.xy[:, across]
-    return shifts, scale
 
 
 class Swarm(Markers):
@@ -63,19 +34,23 @@ class Swarm(Markers):
                 :, self.across
             ]
 
-    def _lanes(self, places: Floats, r: Floats) -> list[Ints]:
-        """The markers in each lane. Those out of view take no part, so a zoom gives the rest more room."""
+    def _solve(self, places: Floats, r: Floats, widths: Floats, size: Floats) -> tuple[Floats, float]:
+        """Each marker's shift, and the scale of all. Those out of view take no part, so a zoom gives the rest room."""
         assert self.homes is not None
-        values, length = places[:, 1 - self.across], size_in_points(self.axes)[1 - self.across]  # type: ignore[arg-type]
-        seen = np.flatnonzero((values > -r) & (values < length + r) & (r > 0))
-        seen = seen[np.argsort(self.homes[seen, self.across], kind="stable")]
-        return np.split(seen, np.flatnonzero(np.diff(self.homes[seen, self.across])) + 1)
+        values, centres = places[:, 1 - self.across], self.homes[:, self.across]
+        seen = np.flatnonzero((values > -r) & (values < size[1 - self.across] + r) & (r > 0) & (widths > 0))
+        seen = seen[np.lexsort((values[seen], centres[seen]))]
+        members = np.split(seen, np.flatnonzero(np.diff(centres[seen])) + 1) if len(seen) else []
+        offsets, scale = fill_lanes([Lane(values[rows], r[rows], widths[rows[0]]) for rows in members])
+        shifts = np.zeros_like(places)
+        shifts[seen, self.across] = np.concatenate([[], *offsets])
+        return shifts, scale
 
     def arrange(self) -> None:
         self.refresh()
-        places, r, widths = self.places(), self.radii() + self.gap / 2, self._lane_widths()
-        inputs = [places, r, widths, size_in_points(self.axes)]  # type: ignore[arg-type]
-        self.show(*self.remembered(inputs, lambda: _solve(places, r, widths, self._lanes(places, r), self.across)))
+        size = size_in_points(self.axes)  # type: ignore[arg-type]
+        inputs = [self.places(), self.radii() + self.gap / 2, self._lane_widths(), size]
+        self.show(*self.remembered(inputs, lambda: self._solve(*inputs)))
 
 
 def _label_axes(ax: Axes, across: int, categories: list[Any], names: tuple[str, str]) -> None:
