@@ -1,0 +1,121 @@
+"""Every method of `World`, and its step on inputs that nobody tuned to."""
+
+import copy
+import pickle
+import time
+
+import numpy as np
+
+import jostle
+from benchmarks.live_scenes import DT, print_table
+
+COUNTS = 100, 10_000, 1_000_000
+STEPS = 10
+
+
+def _scatter(rng, r, cover=0.6, within=lambda side: jostle.Box(0, 0, side, side), speed=10.0, **options):
+    """Circles thrown into a square, overlapping as they fall, under gravity and moving at `speed` radii a second."""
+    side = max(np.sqrt(np.pi * np.sum(r**2) / cover), 4 * r.max())
+    world = jostle.World(within(side), gravity=(0, -100))
+    world.add(rng.uniform(0, side, (len(r), 2)), r, velocity=rng.normal(0, speed, (len(r), 2)), **options)
+    return world
+
+
+def _placed(xy, r=1.0):
+    world = jostle.World()
+    world.add(xy, r)
+    return world
+
+
+def _round(count):
+    turn = np.linspace(0, 2 * np.pi, count, endpoint=False)
+    return np.c_[np.cos(turn), np.sin(turn)]
+
+
+def _flower(side):
+    petals = 0.72 + 0.04 * np.sin(np.linspace(0, 18 * np.pi, 2000, endpoint=False))
+    return jostle.Polygon(side / 2 + _round(2000) * petals[:, None] * side)
+
+
+def _giants(n, rng):
+    return _scatter(rng, np.r_[np.full(5, np.sqrt(n) / 3), np.ones(n - 5)])
+
+
+def _islands(n, rng):
+    return _placed(rng.uniform(-1e9, 1e9, (20, 2))[rng.integers(0, 20, n)] + rng.normal(0, np.sqrt(n / 20), (n, 2)))
+
+
+INPUTS = {
+    "plain": lambda n, rng: _scatter(rng, np.ones(n)),
+    "mixed radii": lambda n, rng: _scatter(rng, np.minimum(rng.pareto(2.0, n) + 1, 300)),
+    "two sizes, 1000:1": lambda n, rng: _scatter(rng, np.where(np.arange(n) % 2, 1000.0, 1.0)),
+    "giants among dust": _giants,
+    "nested": lambda n, rng: _placed(rng.normal(0, 0.1, (n, 2)), np.geomspace(1, 1000, n)),
+    "one spot": lambda n, rng: _placed(np.zeros((n, 2))),
+    "ring": lambda n, rng: _placed(_round(n) * n / 4),
+    "line": lambda n, rng: _placed(np.c_[np.zeros(n), 1.5 * np.arange(n)]),
+    "lattice": lambda n, rng: _placed(1.9 * np.column_stack(np.divmod(np.arange(n), int(np.sqrt(n))))),
+    "islands": _islands,
+    "half pinned": lambda n, rng: _scatter(rng, np.ones(n), pinned=rng.random(n) < 0.5),
+    "extreme masses": lambda n, rng: _scatter(rng, np.ones(n), mass=10 ** rng.uniform(-6, 6, n)),
+    "friction": lambda n, rng: _scatter(rng, np.ones(n), friction=0.5),
+    "bouncy and dense": lambda n, rng: _scatter(rng, np.ones(n), restitution=0.9),
+    "500 radii a second": lambda n, rng: _scatter(rng, np.ones(n), cover=0.2, speed=350.0),
+    "layers": lambda n, rng: _scatter(rng, np.ones(n), layer=1 << np.arange(n) % 4, mask=~(1 << np.arange(n) % 4)),
+    "disk": lambda n, rng: _scatter(rng, np.ones(n), within=lambda side: jostle.Disk((side / 2,) * 2, side * 0.71)),
+    "periodic": lambda n, rng: _scatter(rng, np.ones(n), within=lambda side: jostle.Periodic(side, side)),
+    "2,000-vertex polygon": lambda n, rng: _scatter(rng, np.ones(n), within=_flower),
+}
+
+
+def _milliseconds(call):
+    start = time.perf_counter()
+    call()
+    return 1000 * (time.perf_counter() - start)
+
+
+def _step_cell(name, count, seed):
+    world = INPUTS[name](count, np.random.default_rng(seed))
+    times = [_milliseconds(lambda: world.step(DT)) for _ in range(STEPS if count < 100_000 else 3)]
+    assert np.isfinite(world.xy).all()
+    return f"{np.median(times):.3g} / {max(times):.3g}" if max(times) < 999 else f"{np.median(times):.0f} / {max(times):.0f}"
+
+
+def _method_times(count, seed):
+    rng = np.random.default_rng(seed)
+    world = INPUTS["mixed radii"](count, rng)
+    xy, r, middle = world.xy.copy(), world.r.copy(), world.xy.mean(axis=0)
+
+    def drag():
+        world.drag(0, world.xy[0] + 5)
+        world.step(DT)
+        world.release(0)
+
+    calls = {
+        "add all": lambda: jostle.World().add(xy, r),
+        "step": lambda: world.step(DT),
+        "step with a drag of 7 radii": drag,
+        "contacts: pairs, began and ended": lambda: (world.contacts.began, world.contacts.ended),
+        "at": lambda: world.at(middle),
+        "near": lambda: world.near(middle, 10),
+        "raycast": lambda: world.raycast(middle, (1, 2)),
+        "world[id].position": lambda: world[3].position,
+        "deepcopy": lambda: copy.deepcopy(world),
+        "pickle and unpickle": lambda: pickle.loads(pickle.dumps(world)),
+        "add one": lambda: world.add(middle, 1),
+        "remove one": lambda: world.remove(world.ids[count // 2]),
+    }
+    rounds = [[_milliseconds(call) for call in calls.values()] for _ in range(9 if count < 100_000 else 3)]
+    return dict(zip(calls, np.median(rounds, axis=0), strict=True))
+
+
+def main(seed, counts=None, inputs=None):
+    counts = counts or COUNTS
+    heads = [f"{count:,}" for count in counts]
+    for name in INPUTS:
+        _step_cell(name, 200, seed)
+    rows = ((name, *(_step_cell(name, count, seed) for count in counts)) for name in inputs or INPUTS)
+    print_table("World's first steps on awkward inputs: ms, median / slowest", ("input", *heads), rows)
+    times = [_method_times(count, seed) for count in counts]
+    rows = ((name, *(f"{column[name]:.3g}" for column in times)) for name in times[0])
+    print_table("World's methods, with mixed radii: ms", ("call", *heads), rows)
