@@ -180,14 +180,16 @@ class TooManyPairs(Exception):
     """A search passed its limit."""
 
 
-def find_pairs(grid: Grid, *, depth: float = EVERY, expected: float = 3.0, limit: int = NO_LIMIT) -> list[Ints]:
+def find_pairs(
+    grid: Grid, *, depth: float = EVERY, expected: float = 3.0, limit: int = NO_LIMIT, fewest_shares: int = 1
+) -> list[Ints]:
     """Overlapping pairs of sorted circles, as one (m, 2) array for each share. Column 0 is in that share.
 
     With a `depth`, stacks deeper than about that many circles are only sampled, which bounds the work per circle.
     `expected` guesses the pairs per circle; a share that has more is scanned twice.
     """
     count = len(grid.order)
-    shares, counts = share_count(count), [0]
+    shares, counts = max(share_count(count), fewest_shares), [0]
 
     def scan_share(share: int, rows: int) -> tuple[Ints, int]:
         out = np.empty((rows + 1, 2), np.int32)
