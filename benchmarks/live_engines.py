@@ -47,7 +47,9 @@ class Box2D:
             self.world.create_static_body(position=centre).create_shape(shape, b2.box(half_width, half_height))
         self.bodies, self.xy = b2.Bodies(), np.empty(scene.xy.shape, np.float32)
         for xy, r, velocity in zip(scene.xy.tolist(), scene.r.tolist(), scene.velocity.tolist(), strict=True):
-            body = self.world.create_dynamic_body(position=tuple(xy), linear_velocity=tuple(velocity), fixed_rotation=True)
+            body = self.world.create_dynamic_body(
+                position=tuple(xy), linear_velocity=tuple(velocity), fixed_rotation=True
+            )
             body.create_shape(shape, b2.circle(radius=r))
             self.bodies.append(body)
 

@@ -78,7 +78,11 @@ def _step_cell(name, count, seed):
     world = INPUTS[name](count, np.random.default_rng(seed))
     times = [_milliseconds(lambda: world.step(DT)) for _ in range(STEPS if count < 100_000 else 3)]
     assert np.isfinite(world.xy).all()
-    return f"{np.median(times):.3g} / {max(times):.3g}" if max(times) < 999 else f"{np.median(times):.0f} / {max(times):.0f}"
+    return (
+        f"{np.median(times):.3g} / {max(times):.3g}"
+        if max(times) < 999
+        else f"{np.median(times):.0f} / {max(times):.0f}"
+    )
 
 
 def _method_times(count, seed):

@@ -14,7 +14,6 @@ from jostle._live.lanes import (
     store,
     transposed,
     unpacked,
-    where_less,
 )
 from jostle._live.solver import (
     CONTACT_ROWS,
@@ -31,6 +30,7 @@ from jostle._live.solver import (
 )
 from jostle._live.state import Scene
 from jostle._types import Floats, Ints
+from jostle._vectors import where
 
 # In radii of the smaller circle. A contact that bears a load is left alone while it is between _SLOP deep and
 # _BAND open: correcting it would shift the load, and the pile would never come to rest.
@@ -79,11 +79,11 @@ def _allowances(batches: Batches, batch: int) -> Block:
 def _prepare_friction(frictions: Floats, row: int, push: Lanes, slop: Lanes, rough: bool) -> Lanes:
     """Returns the most grip that each contact's push allows."""
     zero, slip, creep = splat(0), load(frictions, row + SLIP), splat(_CREEP) * slop
-    friction = where_less(slip * slip, creep * creep, splat(_TACK), zero)
+    friction = where(slip * slip < creep * creep, splat(_TACK), zero)
     if rough:
         friction = larger(friction, load(frictions, row + FRICTION))
     store(frictions, row + FRICTION, friction)
-    store(frictions, row + GRIP, where_less(zero, friction * push, load(frictions, row + GRIP), zero))
+    store(frictions, row + GRIP, where(zero < friction * push, load(frictions, row + GRIP), zero))
     return friction * push
 
 
@@ -95,18 +95,18 @@ def prepare(batches: Batches, start: int, stop: int, rough: bool, strains: Float
     for batch in range(start, stop):
         row, (r, slop, clear, bite) = batch * CONTACT_ROWS, _allowances(batches, batch)
         gap, closing = smaller(load(contacts, row + GAP), splat(FAR)), load(contacts, row + CLOSING)
-        push = where_less(gap, splat(_BAND) * r, load(contacts, row + PUSH), zero)
-        push = where_less(push, splat(FAR), push, zero)
-        moving = where_less(zero, push, zero, larger(gap, zero))
-        placing = where_less(gap, zero, gap - clear, larger(gap - clear, zero))
-        placing = where_less(zero, push, smaller(gap + slop, zero), placing)
+        push = where(gap < splat(_BAND) * r, load(contacts, row + PUSH), zero)
+        push = where(push < splat(FAR), push, zero)
+        moving = where(zero < push, zero, larger(gap, zero))
+        placing = where(gap < zero, gap - clear, larger(gap - clear, zero))
+        placing = where(zero < push, smaller(gap + slop, zero), placing)
         placing = larger(placing, bite)
         store(contacts, row + SLACK, moving - closing)
         store(contacts, row + SLACK + 1, placing - closing)
         store(contacts, row + PUSH, push)
         grips = larger(grips, _prepare_friction(batches.frictions, batch * FRICTION_ROWS, push, slop, rough))
 
-        bearing = where_less(zero, push, one, zero)
+        bearing = where(zero < push, one, zero)
         depth, burden = (zero - placing) * (bearing / r), smaller(push * (bearing / r), splat(1e6))
         loaded, sunk, pushes, squares = loaded + bearing, sunk + depth, pushes + burden, squares + burden * burden
         excess, deepest, worst = larger(excess, closing - moving), larger(deepest, zero - placing), larger(worst, depth)

@@ -1,7 +1,6 @@
 """The first and last stages of a step: from the user's rows into slots, and back."""
 
 import math
-from typing import NamedTuple
 
 import numpy as np
 
@@ -13,16 +12,6 @@ from jostle._live.state import Bodies, Circles, Rules
 from jostle._types import Floats, Ints
 
 SMALLEST = 1 / LARGEST  # for a radius or a mass: its square and its inverse must be floats
-
-
-class Survey(NamedTuple):
-    """What a step needs to know of all circles at once."""
-
-    valid: bool
-    bouncy: bool
-    rough: bool
-    layered: bool
-    pins: bool
 
 
 @inline
@@ -50,7 +39,7 @@ def _fitting(circles: Circles, rules: Rules) -> bool:
 
 
 @inline
-def _survey(circles: Circles, rules: Rules) -> Survey:
+def _survey(circles: Circles, rules: Rules) -> tuple[bool, tuple[bool, ...]]:
     bouncy, rough = not _within(circles.restitution, 0.0, 0.0), not _within(circles.friction, 0.0, 0.0)
     valid = _tame(circles.xy) and _tame(circles.velocity) and _fitting(circles, rules)
     valid = valid and _within(circles.r, SMALLEST, LARGEST) and _within(circles.mass, SMALLEST, LARGEST)
@@ -60,12 +49,12 @@ def _survey(circles: Circles, rules: Rules) -> Survey:
     for row in range(len(circles.layer)):
         shared = np.uint32(shared & circles.layer[row] & circles.mask[row])
         pins |= circles.pinned[row]
-    return Survey(valid, bouncy, rough, shared == 0, pins)
+    return valid, (bouncy, rough, shared == 0, pins)
 
 
 @direct_kernel
-def load_bodies(circles: Circles, rules: Rules, slot_of: Ints, bodies: Bodies) -> tuple[bool, ...]:
-    """Fill `bodies`, with gravity and damping applied, and return the fields of a Survey."""
+def load_bodies(circles: Circles, rules: Rules, slot_of: Ints, bodies: Bodies) -> tuple[bool, tuple[bool, ...]]:
+    """Fill `bodies`, with gravity and damping applied. Returns whether all is valid, and the flags of a Scene."""
     for row in range(len(slot_of)):
         body = bodies[slot_of[row]]
         body.x, body.y, body.r = circles.xy[row, 0], circles.xy[row, 1], circles.r[row] + rules.gap / 2
@@ -76,7 +65,7 @@ def load_bodies(circles: Circles, rules: Rules, slot_of: Ints, bodies: Bodies) -
             body.vx = circles.velocity[row, 0] * rules.decay + rules.kick[0]
             body.vy = circles.velocity[row, 1] * rules.decay + rules.kick[1]
             body.weight = 1 / circles.mass[row]
-    return _survey(circles, rules)[:]
+    return _survey(circles, rules)
 
 
 @direct_kernel

@@ -57,12 +57,16 @@ def list_candidates(grid: Grid, shares: list[Ints], walls: Walls, bodies: Bodies
     return Candidates(pairs, len(slots) - found, berths, slot_of, *_zones(grid))
 
 
-def _zones(grid: Grid) -> tuple[Ints, int]:
-    """Each level of the grid is sorted by height, so equal shares of the levels are bands."""
-    count = len(grid.order)
-    zone_of, zones = np.zeros(count + 1, np.uint8), 1
+def zones_for(count: int) -> int:
+    zones = 1
     while zones < MOST_PARTS and count >= _SMALLEST_SPLIT * zones**4:
         zones *= 2
+    return zones
+
+
+def _zones(grid: Grid) -> tuple[Ints, int]:
+    """Each level of the grid is sorted by height, so equal shares of the levels are bands."""
+    zone_of, zones = np.zeros(len(grid.order) + 1, np.uint8), zones_for(len(grid.order))
     for level in grid.levels if zones > 1 else ():
         for zone in range(1, zones):
             zone_of[level["first"] + level["count"] * zone // zones : level["first"] + level["count"]] = zone

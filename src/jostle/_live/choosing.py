@@ -22,6 +22,7 @@ LEFT_OVER = COLOURS - 1  # the colour of contacts that found no other; each gets
 _IDLE, _WATCHED, _URGENT = range(3)
 _NEARLY = 1.05  # reaches: an elastic pair that ends the step this near is watched, in case a push closes it
 _ELASTIC = 0.9  # with less restitution, collisions often end in the solver, so every close pair is watched
+_SPARE_BATCHES = 4096  # for left-over contacts, beyond one for each circle
 _ROUNDING = 1e-9
 
 
@@ -90,18 +91,27 @@ def _keep_solvable(scene: Scene, chosen: Ints, count: int) -> int:
 
 
 @inline
-def _colour(scene: Scene, count: int, deal: Deal, zone_of: Ints, zones: int) -> None:
+def _colour(scene: Scene, count: int, deal: Deal, zone_of: Ints, zones: int) -> int:
+    """Returns how many pairs are kept."""
     taken, fixed, one = deal.taken, np.uint64(len(scene.bodies) - 1), np.uint64(1)
+    kept, allowed = np.uint64(0), len(scene.bodies) + _SPARE_BATCHES
     for k in range(count):
-        a, b = solver_slots(scene, deal.chosen[k])
+        pair = deal.chosen[kept] = deal.chosen[k]
+        a, b = solver_slots(scene, pair)
         first, second = taken[a], taken[b]
         colour = np.uint64(trailing_zeros(~(first | second) | one << np.uint64(LEFT_OVER)))
+        if colour == LEFT_OVER:
+            allowed -= 1
+            if allowed < 0:  # only in a deep stack, where the rest can wait
+                continue
         taken[a], taken[b], taken[fixed] = first | one << colour, second | one << colour, 0
         zone = zone_of[min(a, b)]
         zone = zone if (max(a, b) == fixed) | (zone_of[max(a, b)] == zone) else np.uint8(zones)
-        key = deal.keys[k] = np.uint16(np.uint64(zone) * np.uint64(COLOURS) + colour)
-        deal.ranks[k] = deal.lanes[key]
+        key = deal.keys[kept] = np.uint16(np.uint64(zone) * np.uint64(COLOURS) + colour)
+        deal.ranks[kept] = deal.lanes[key]
         deal.lanes[key] += WIDTH if colour == LEFT_OVER else 1
+        kept += one
+    return np.int64(kept)
 
 
 @direct_kernel
@@ -115,7 +125,7 @@ def choose(scene: Scene, count: int, deal: Deal, zone_of: Ints, zones: int) -> t
         deal.taken[slot] = 0
     for key in range((zones + 1) * COLOURS):
         deal.lanes[key] = 0
-    _colour(scene, count, deal, zone_of, zones)
+    count = _colour(scene, count, deal, zone_of, zones)
     batches = deal.borders[0] = 0
     for key in range((zones + 1) * COLOURS):
         deal.firsts[key] = batches * WIDTH

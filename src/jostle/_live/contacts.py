@@ -50,7 +50,8 @@ def _list_touches(outcome: Outcome, period: Point, keys: Ints, impulses: Floats)
 def _touches(record: Record | None) -> _Touches:
     if record is None:
         return _Touches(np.empty((0, 2), np.int64), np.empty(0))
-    keys, impulses = np.empty(len(record.outcome.slots), np.int64), np.empty(len(record.outcome.slots))
+    room = len(record.outcome[0])
+    keys, impulses = np.empty(room, np.int64), np.empty(room)
     count = _list_touches(record.outcome, record.period, keys, impulses)
     keys, impulses = keys[:count], impulses[:count]
     if (impulses == FIXED).any():  # two pins are scenery, but a dragged circle may run into one

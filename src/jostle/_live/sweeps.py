@@ -25,14 +25,6 @@ class Berths(NamedTuple):
     flags: Ints
 
 
-class Extent(NamedTuple):
-    stale: bool  # whether the berths no longer hold the sweeps
-    straying: bool  # whether some sweep is out of its berth at all
-    smallest: float  # radius
-    widest: float  # the radius of the largest sweep
-    longest: float  # the longest path, in its circle's radii
-
-
 @inline
 def _widest_allowed(rules: Rules) -> float:
     """Wider discs could meet through two periodic images."""
@@ -43,9 +35,10 @@ def _widest_allowed(rules: Rules) -> float:
 def sweep(
     bodies: Bodies, rules: Rules, sight: float, extra: Floats, berths: Berths, sweeps: Floats, stray: float
 ) -> tuple[bool, bool, float, float, float]:
-    """Fill `sweeps` with discs round at most `sight` radii of each path, and return the fields of an Extent.
+    """Fill `sweeps` with discs round at most `sight` radii of each path. `extra` is empty, or widens each.
 
-    `extra` is empty, or holds more room for each slot. One circle `stray` radii out of its berth makes them stale.
+    Returns whether the berths are stale, as they are if one sweep is `stray` radii out; whether any is out at all; the
+    smallest radius; the widest sweep; and the longest path, in its circle's radii.
     """
     smallest, widest, longest, limit = math.inf, 0.0, 0.0, _widest_allowed(rules)
     straying, lost = 0, False
@@ -108,14 +101,12 @@ def sift(scene: Scene, sweeps: Floats, circle_pairs: int, close: Ints) -> int:
 
 
 @direct_kernel
-def overshoot(scene: Scene, foreseen: Floats, allowed: float, room: Floats) -> bool:
-    """Whether collisions have sent a circle `allowed` radii beyond its disc. If so, fill `room` for each row."""
-    bodies, rules, order, beyond = scene.bodies, scene.rules, scene.pairs.order, False
-    for slot in range(len(order)):
-        body = bodies[slot]
-        x, y = body.x + body.vx * rules.dt - foreseen[slot, X], body.y + body.vy * rules.dt - foreseen[slot, Y]
-        x, y = nearest_image(x, y, rules.period)
+def overshoot(scene: Scene, foreseen: Floats, allowed: float) -> bool:
+    """Whether collisions have sent a circle `allowed` radii beyond its disc."""
+    beyond, dt = False, scene.rules.dt
+    for slot in range(len(scene.bodies) - 1):
+        body = scene.bodies[slot]
+        x, y = body.x + body.vx * dt - foreseen[slot, X], body.y + body.vy * dt - foreseen[slot, Y]
+        x, y = nearest_image(x, y, scene.rules.period)
         beyond |= x * x + y * y > (foreseen[slot, R] + (allowed - 1) * body.r) ** 2
-    for slot in range(len(order) if beyond else 0):
-        room[order[slot]] = speed_of(bodies, slot) * rules.dt
     return beyond

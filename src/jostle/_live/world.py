@@ -181,7 +181,7 @@ class World:
         self._check(new)
         with self._lock:
             if count:
-                self._stepper.renumber(None)
+                self._stepper.lookout.renumber(None)
             ids = self._roster.add(new)
         return int(ids[0]) if single else ids
 
@@ -190,8 +190,10 @@ class World:
         with self._lock:
             rows = self._roster.rows(ids)
             if rows.size:
-                self._stepper.renumber(None)  # first, so that Ctrl-C cannot leave the stepper with rows that are gone
-                self._stepper.renumber(self._roster.remove(rows))
+                self._stepper.lookout.renumber(
+                    None
+                )  # first, so that Ctrl-C cannot leave the stepper with rows that are gone
+                self._stepper.lookout.renumber(self._roster.remove(rows))
                 self._targets = {id: target for id, target in self._targets.items() if id in self}
 
     def rows(self, ids: Any) -> Ints:
@@ -300,12 +302,28 @@ class World:
 
     def __getstate__(self) -> dict[str, Any]:
         with self._lock:  # a copy, since another thread may step while the pickle is written
-            return copy.deepcopy({name: getattr(self, name) for name in self.__slots__[1:] if name != "_lock"})
+            own = {name: getattr(self, name) for name in World.__slots__[1:] if name != "_lock"}
+            return _copied({**own, **getattr(self, "__dict__", {})})
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        for name, value in copy.deepcopy(state).items():  # arrays may come out of a pickle read-only
+        self._restore(_copied(state))  # arrays may come out of a pickle read-only
+
+    def __deepcopy__(self, memo: dict[int, Any] | None = None) -> "World":
+        twin = type(self).__new__(type(self))
+        twin._restore(self.__getstate__())
+        return twin
+
+    __copy__ = __deepcopy__
+
+    def _restore(self, state: dict[str, Any]) -> None:
+        for name, value in state.items():
             setattr(self, name, value)
         self._lock = threading.RLock()
+
+
+def _copied(state: dict[str, Any]) -> dict[str, Any]:
+    """Containers never change, and a polygon is slow to copy."""
+    return copy.deepcopy(state, {id(state["_within"]): state["_within"]})
 
 
 def _layers(mask: int | None) -> int | None:

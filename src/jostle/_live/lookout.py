@@ -1,0 +1,117 @@
+"""Keeping the list of candidates true from step to step, at a bounded cost for each circle."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from jostle._containers.walls import POLYGON, Walls
+from jostle._live.candidates import NOWHERE, Adjacency, adjacency_of, carry_forces, list_candidates, unsorted, zones_for
+from jostle._live.guard import Obstacles, flag_near_pins, obstacles_of
+from jostle._live.state import Circles, Pairs, Rules
+from jostle._live.sweeps import widen
+from jostle._live.workspace import Workspace
+from jostle._neighbours.grid import Grid, build_grid
+from jostle._neighbours.pairs import find_pairs, scan
+from jostle._types import Ints
+
+
+class Care(NamedTuple):
+    """How a world of some size trades searches and second tries against late collisions."""
+
+    tries: int
+    stray: float  # radii that a circle may be out of its berth at the start of a step
+    overshoot: float  # radii that it may end beyond what was foreseen
+    steps: float  # of travel, that a berth has room for
+    roomiest: float  # radii: the most room in a berth, unless the world is crowded
+    stack: float  # how many circles deep a stack is searched in full
+
+
+_CARE_WHEN_TINY = Care(tries=6, stray=0.5, overshoot=1.0, steps=16.0, roomiest=4.0, stack=16.0)
+_CARE_WHEN_SMALL = Care(tries=3, stray=0.5, overshoot=1.0, steps=6.0, roomiest=2.0, stack=4.0)
+_CARE_WHEN_LARGE = Care(tries=2, stray=1.0, overshoot=2.0, steps=4.0, roomiest=1.2, stack=2.0)
+_CARE_FOR_ONE_STEP = Care(tries=1, stray=0.0, overshoot=0.0, steps=0.0, roomiest=0.0, stack=4.0)
+_TINY, _SMALL = 200, 2000  # circles
+_ROOM_IN_A_CROWD = 0.25  # radii: more would list the neighbours' neighbours
+_GRACE = 2  # steps for which a few circles may be out of their berths, and may meet others late
+
+# A search that finds too many pairs is tried again with less: first fast circles look less far ahead, then berths
+# lose their spare room, then ever less of each stack is sampled, and at last the list is cut short.
+_PAIRS_PER_CIRCLE = 10
+_SPARE_PAIRS = 20_000  # so few take little time, so a small world never has to economise
+_SHORTEST_SIGHT = 2.0  # radii of its path that a circle always looks along
+_RECOVERY = 1.1  # how much farther it tries to look in each step
+_THRIFTY_DEPTHS = 2.0, 0.5, 0.01  # circles
+
+
+class Lookout:
+    def __init__(self, walls: Walls) -> None:
+        self.walls, self.candidates, self.care = walls, unsorted(0), _CARE_WHEN_TINY
+        self.pins: Obstacles | None = None  # None if there is nothing to guard
+        self.sight = math.inf  # radii of its path that a circle looks along
+        self.renumbered = True
+        self._former: tuple[Pairs, Ints | None] | None = None  # after add or remove: the last list, and its rows now
+        self._adjacency: Adjacency | None = None
+        self._strayed = self._thrift = 0
+
+    @property
+    def adjacency(self) -> Adjacency:
+        self._adjacency = self._adjacency or adjacency_of(self.candidates.pairs)
+        return self._adjacency
+
+    def renumber(self, row_now: Ints | None) -> None:
+        """Circles were added, or removed. `row_now` has the new row of each old one, NOWHERE if it is gone."""
+        pairs, rows = self._former or (self.candidates.pairs, None)
+        if row_now is not None:
+            rows = row_now if rows is None else np.where(rows == NOWHERE, rows, row_now.take(rows, mode="clip"))
+        self._former, self.renumbered = (pairs, rows), True
+
+    def start_afresh(self, count: int, once: bool) -> None:
+        """Give renumbered circles slots to be loaded into."""
+        by_size = _CARE_WHEN_TINY if count < _TINY else _CARE_WHEN_SMALL if count < _SMALL else _CARE_WHEN_LARGE
+        self.candidates, self.care = unsorted(count), _CARE_FOR_ONE_STEP if once else by_size
+
+    def holds(self, stale: bool, straying: bool) -> bool:
+        """Whether the candidates will do for another step."""
+        self._strayed = self._strayed + 1 if straying else 0
+        return not (stale or self.renumbered or self._strayed > _GRACE)
+
+    def look_farther(self, longest: float) -> None:
+        self.sight = self.sight * _RECOVERY if longest > self.sight else math.inf
+
+    def economise(self, longest: float) -> None:
+        """After TooManyPairs."""
+        if min(self.sight, longest) > _SHORTEST_SIGHT:
+            self.sight = max(min(self.sight, longest, _SPARE_PAIRS) / 2, _SHORTEST_SIGHT)
+        else:
+            self._thrift += 1
+
+    def search(self, circles: Circles, rules: Rules, work: Workspace, contacts: int) -> None:
+        """List the candidates anew, and move the bodies to their new slots. `contacts` counts the last step's."""
+        grid, shares = self._find(rules, work, contacts)
+        found, pins = list_candidates(grid, shares, self.walls, work.bodies, self.candidates), None
+        if contacts:
+            pairs, rows = self._former or (self.candidates.pairs, None)
+            carry_forces(pairs, found, rows)
+        if self.walls.kind == POLYGON or np.count_nonzero(circles.pinned):
+            pins = obstacles_of(circles, np.flatnonzero(circles.pinned), rules.gap, rules.period, self.walls)
+            flag_near_pins(pins.grid, found.berths, pins.near[:1])
+        work.reorder(grid.order)
+        self.candidates, self.pins, self._former, self._adjacency, self.renumbered = found, pins, None, None, False
+        self._strayed = 0
+
+    def _find(self, rules: Rules, work: Workspace, contacts: int) -> tuple[Grid, list[Ints]]:
+        care, thrift, count = self.care, min(self._thrift, len(_THRIFTY_DEPTHS) + 1), len(work.sweeps)
+        xy, r = np.empty((count, 2)), np.empty(count)
+        roomiest = 0.0 if thrift else _ROOM_IN_A_CROWD if contacts > count else care.roomiest
+        area = widen(work.bodies, rules, work.sweeps, care.steps, roomiest, xy, r)
+        grid, limit = build_grid(xy, r, 0.0, rules.period), _PAIRS_PER_CIRCLE * count + _SPARE_PAIRS
+        depth = _THRIFTY_DEPTHS[thrift - 2] if thrift >= 2 else care.stack + 1.5 * area
+        if thrift > len(_THRIFTY_DEPTHS):
+            pairs = np.empty((limit + 1, 2), np.int32)
+            shares = [pairs[: min(scan(grid, depth, 0, 1, limit, pairs), limit)]]
+        else:
+            expected = max(1.25 * len((self._former or self.candidates)[0].slots) / count + 1, 4.0)
+            shares = find_pairs(grid, depth=depth, expected=expected, limit=limit, fewest_shares=zones_for(count // 2))
+        self._thrift = max(thrift - (sum(map(len, shares)) < limit / 2), 0)
+        return grid, shares
