@@ -101,6 +101,11 @@ def test_geojson_keeps_its_other_members(jostle):
     assert last["geometry"]["coordinates"] == pytest.approx([5, 50, 120], abs=0.01) and last["geometry"] != point
 
 
+def test_a_long_geojson_has_every_row(jostle):
+    jostle("separate", "in.csv", "-o", "out.geojson", table="x,y,r\n" + "".join(f"{3 * n},0,1\n" for n in range(4500)))
+    assert [row["x"] for row in saved_rows("out.geojson")] == list(range(0, 3 * 4500, 3))
+
+
 def test_a_file_is_written_over_itself_only_if_nothing_is_lost(jostle):
     assert jostle("separate", "in.csv", "-o", "in.csv", table="x,y,r\n0,0,1\n1,0,1\n").code == 0
     assert jostle("check", "in.csv").code == 0

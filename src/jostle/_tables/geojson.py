@@ -3,12 +3,15 @@
 import json
 import math
 from collections.abc import Collection
+from itertools import islice
 from typing import Any, BinaryIO
 
 import numpy as np
 
 from jostle._projection import is_geographic
 from jostle._tables.table import Table, column_of_values, distinct, text_of
+
+_BATCH = 2_000  # features encoded at once, so that Ctrl-C is heard and the text is never held whole
 
 
 def load(data: bytes, source: str) -> dict[str, Any]:
@@ -28,9 +31,9 @@ def load(data: bytes, source: str) -> dict[str, Any]:
 
 
 def _is_feature(feature: Any) -> bool:
-    return isinstance(feature, dict) and all(
-        isinstance(feature.get(part) or {}, dict) for part in ("geometry", "properties")
-    )
+    if not isinstance(feature, dict):
+        return False
+    return isinstance(feature.get("geometry") or {}, dict) and isinstance(feature.get("properties") or {}, dict)
 
 
 def _point(feature: dict[str, Any], source: str, number: int) -> list[Any]:
@@ -84,7 +87,7 @@ def _unboxed(member: dict[str, Any]) -> dict[str, Any]:
 
 def write(table: Table, stream: BinaryIO) -> None:
     assert table.points is not None
-    document = table.document or {"type": "FeatureCollection", "features": [{}] * len(table)}
+    document = table.document or {"features": [{}] * len(table)}
     columns = table.columns[2:] if table.document else table.columns
     names = distinct(column.name for column in columns)
     values = [
@@ -94,6 +97,13 @@ def write(table: Table, stream: BinaryIO) -> None:
         for column in columns
     ]
     rows = (dict(zip(names, row, strict=True)) for row in zip(*values, strict=True))
-    features = list(map(_moved, document["features"], table.points.tolist(), rows))
-    text = json.dumps({**_unboxed(document), "features": features}, ensure_ascii=False, default=text_of)
-    stream.write(text.encode(errors="backslashreplace") + b"\n")
+    features = map(_moved, document["features"], table.points.tolist(), rows)
+    encode = json.JSONEncoder(ensure_ascii=False, check_circular=False, default=text_of).encode
+    members = {"type": "FeatureCollection", **_unboxed(document)}
+    del members["features"]
+    stream.write(encode(members)[:-1].encode() + b', "features": [')
+    between = b""
+    while batch := list(islice(features, _BATCH)):
+        stream.write(between + encode(batch)[1:-1].encode())
+        between = b", "
+    stream.write(b"]}\n")

@@ -1,7 +1,7 @@
 """What cells mean as numbers and as flags, and the text that numbers go back as."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import polars as pl
@@ -42,39 +42,38 @@ def _with_mark(text: pl.Series, mark: str) -> pl.Series:
     return _plain(digits).set(~valid.fill_null(False), None)
 
 
-def _read(column: Column) -> _Reading:
-    text = column.text()
-    stored = _stored_numbers(column)
-    if stored is not None:  # numbers stored as numbers are never in doubt
-        text = text.set(stored.is_not_null(), None)
-    plain = _plain(text)
-    if plain.null_count() == text.null_count():
-        by_mark = {".": plain, ",": plain.clear(len(plain))}
-        top = text.head(100)
-        if (top.str.contains(".", literal=True) & ~top.str.contains(_EITHER)).any() and stored is None:
-            return _Reading(by_mark, {"."}, pl.Series(dtype=pl.UInt32))  # the usual case needs no more passes
+def _certain(numbers: pl.Series, shown: set[str]) -> _Reading:
+    return _Reading(dict.fromkeys(".,", numbers), shown, pl.Series(dtype=pl.UInt32))
+
+
+def _read_text(text: pl.Series) -> _Reading:
+    plain, top = _plain(text), text.head(100)
+    if plain.null_count() == text.null_count():  # the usual cases need no more passes
+        if (top.str.contains(".", literal=True) & ~top.str.contains(_EITHER)).any():
+            return _certain(plain, {"."})
+        if not text.str.contains(".", literal=True).any():
+            return _certain(plain, set())
     text = text.str.strip_chars().str.replace("\u2212", "-", literal=True)
     by_mark = {mark: _with_mark(text, mark) for mark in ".,"}
-    either = text.str.contains(_EITHER)
+    has_mark = text.str.contains("[.,]")
     shown = {
-        mark
-        for mark, other in (".,", ",.")
-        if (by_mark[mark].is_not_null() & by_mark[other].is_null() & text.str.contains("[.,]")).any()
+        mark for mark, other in (".,", ",.") if (by_mark[mark].is_not_null() & by_mark[other].is_null() & has_mark).any()
     }
-    if stored is not None:
-        by_mark = {mark: numbers.fill_null(stored) for mark, numbers in by_mark.items()}
-    return _Reading(by_mark, shown, either.arg_true())
+    return _Reading(by_mark, shown, text.str.contains(_EITHER).arg_true())
 
 
-def _stored_numbers(column: Column) -> pl.Series | None:
+def _read(column: Column) -> _Reading:
+    """Numbers that a file stores as numbers are never in doubt, even among text."""
     if column.cells.dtype == pl.Float32:  # 0.1, and not 0.100000001490116
-        return _plain(column.text())
+        return _certain(_plain(column.text()), set())
     if column.cells.dtype.is_numeric():
-        return column.cells.cast(pl.Float64)
+        return _certain(column.cells.cast(pl.Float64), set())
     if column.values is None:
-        return None
+        return _read_text(column.text())
     numbers = [value if type(value) in (int, float) else None for value in column.values]
-    return pl.Series(numbers, dtype=pl.Float64, strict=False)
+    stored = pl.Series(numbers, dtype=pl.Float64, strict=False)
+    reading = _read_text(column.text().set(stored.is_not_null(), None))
+    return replace(reading, by_mark={mark: read.fill_null(stored) for mark, read in reading.by_mark.items()})
 
 
 def _decimal_mark(table: Table, column: Column, reading: _Reading, elsewhere: set[str], given: str | None) -> str:

@@ -37,8 +37,9 @@ class Column:
     def flat(self) -> pl.Series:
         """The cells, with any that a text file has no type for turned to text."""
         kind = self.cells.dtype
-        is_widened = self.values is not None and (kind.is_float() or kind.is_temporal())  # 1 is not to become 1.0
-        if is_widened or kind.is_nested() or kind in (pl.Binary, pl.Duration):
+        if self.values is not None and kind.is_float():
+            return self.cells.cast(pl.String).str.strip_suffix(".0")  # a 1 among fractions was not typed as 1.0
+        if kind.is_nested() or kind in (pl.Binary, pl.Duration) or (self.values is not None and kind.is_temporal()):
             return pl.Series([text_of(value) for value in self.python_values()], dtype=pl.String)
         return self.cells
 

@@ -21,13 +21,13 @@ _LAYOUTS = 3
 
 
 class Lane(NamedTuple):
-    values: Floats  # in points, as are the others
+    values: Floats  # sorted; in points, as are the others
     r: Floats
     width: float
 
 
 def _estimated_room(lane: Lane, scale: float) -> float:
-    """The lane's width over that of its swarm, from the most marker area in a band one marker high. Values are sorted."""
+    """The lane's width over that of its swarm, from the most marker area in a band one marker high."""
     band = 2 * scale * np.square(lane.r).sum() / lane.r.sum()
     area = np.append(0, np.pi * np.square(scale * lane.r).cumsum())
     most = (area[np.searchsorted(lane.values, lane.values + band)] - area[:-1]).max()
