@@ -6,7 +6,7 @@ import io
 import re
 from collections.abc import Collection
 from itertools import islice
-from typing import BinaryIO
+from typing import Any, BinaryIO
 
 import chardet
 import numpy as np
@@ -19,6 +19,7 @@ from jostle._types import Ints
 # Other code pages cannot be told apart in a table that is mostly numbers. They pass through as Windows-1252.
 _ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252")
 _ROW = re.compile(rf'(?:(?<![^{SEPARATORS}\r\n])"(?:[^"]|"")*+"|[^\r\n])*+(?:\r\n|\r|\n|$)')
+_BATCH = 500_000  # rows written between chances to hear Ctrl-C
 _TOP = 1 << 18  # characters searched for the header
 
 
@@ -125,7 +126,10 @@ def write(table: Table, stream: BinaryIO) -> None:
     frame = frame.with_columns(pl.col(pl.String).replace("", None))  # polars would put an empty text in quotes
     encode = codecs.getincrementalencoder(style.encoding)().encode
     stream.write(encode(header.getvalue()))
-    for part in frame.iter_slices(100_000):  # in parts, so that Ctrl-C is heard and the text is never held whole
-        rows = io.BytesIO()
-        part.write_csv(rows, include_header=False, separator=style.separator, line_terminator=style.line_end)
-        stream.write(rows.getbuffer() if style.encoding.startswith("utf-8") else encode(rows.getvalue().decode()))
+    stream.flush()  # polars writes to the file itself, past Python's buffer
+    options: dict[str, Any] = {"include_header": False, "separator": style.separator, "line_terminator": style.line_end}
+    for part in frame.iter_slices(_BATCH):
+        if style.encoding.startswith("utf-8"):
+            part.write_csv(stream, **options)
+        else:
+            stream.write(encode(part.write_csv(**options)))
