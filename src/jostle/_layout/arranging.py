@@ -7,10 +7,10 @@ import numpy as np
 from jostle._geometry import OPEN, wrap, wrap_in_place
 from jostle._layout.crowd import Crowd
 from jostle._layout.holes import ANYWHERE, INSIDE, board_of, offenders, rehouse
-from jostle._layout.homing import send_home
+from jostle._layout.homing import draw_in, send_home
 from jostle._layout.problem import Attempt, Problem
 from jostle._layout.progress import Tick
-from jostle._layout.relaxing import relax
+from jostle._layout.relaxing import Relaxing, relax
 from jostle._layout.spreading.spread import Spacing, spread
 from jostle._layout.stages import FEW, Stage
 from jostle._layout.trouble import TooFine, Trouble, assess, jitter, part_lone_pairs
@@ -51,7 +51,7 @@ def arrange(problem: Problem, start: Floats, tick: Tick) -> Attempt:
             spreads = len(problem.stages) > 1
         if _settle(problem, crowd, calm if spreads else None, 0.0, tick):
             _unjam(problem, crowd, tick)
-    return Attempt(crowd.xy, finish(problem, crowd, levels))
+    return Attempt(crowd.xy, finish(problem, crowd, levels, 3 * (len(crowd.r) <= 24 and problem.seeks_home)))
 
 
 def sketch(problem: Problem) -> Floats:
@@ -65,16 +65,18 @@ def sketch(problem: Problem) -> Floats:
         spacing = Spacing(T.cell * typical / max(problem.cover, 1) ** 0.5, max(problem.cover * 1.05, 0.85), 0.0)
         spread(free, crowd.part(slice(0)), spacing, np.zeros(len(free.r), np.bool_), lambda: None)
         if problem.cover < 2:
-            relax(crowd, typical, None, 4, lambda: None)
+            relax(crowd, Relaxing(typical, 4), None, lambda: None)
     crowd.keep_inside()
     return wrap(crowd.xy, crowd.period)
 
 
-def finish(problem: Problem, crowd: Crowd, levels: np.ndarray | None = None) -> bool:
+def finish(problem: Problem, crowd: Crowd, levels: np.ndarray | None = None, polish: int = 0) -> bool:
     """Move the last offenders into holes and send home whoever can go. Returns the verdict of the exact test."""
     if crowd.period != OPEN:
         wrap_in_place(crowd.xy, crowd.period)
     board = board_of(crowd, levels)
+    for _ in range(polish):
+        draw_in(crowd, board, problem.homes.xy)
     while True:
         send_home(crowd, board, problem.homes.xy)
         if is_valid(crowd):
@@ -115,7 +117,8 @@ def _settle(problem: Problem, crowd: Crowd, calm: Mask | None, looser: float, ti
         busiest = busiest if stage.start > T.skip * count and busiest else typical
         if stage.stop == count or stage.stop <= T.skip * count:
             part = crowd.part(slice(stage.stop))
-            left = relax(part, busiest or float(crowd.r.max()), part.xy.copy() if problem.seeks_home else None, T.budget if stage.stop == count else T.early, tick)
+            how = Relaxing(busiest or float(crowd.r.max()), T.budget if stage.stop == count else T.early)
+            left = relax(part, how, part.xy.copy() if problem.seeks_home else None, tick)
     return left
 
 

@@ -13,7 +13,7 @@ from jostle._vectors import splat, store
 _BLOCK = 2048  # pairs that are batched together; their circles stay in the nearest cache
 _COLOURS = COLOUR_SCRATCH = 62  # pairs of one colour share no circle
 _LEFT_OUT = -1
-HALO = 4  # pairs; a push is followed this far from an overlap within one round
+HALO = 6  # pairs; a push is followed this far from an overlap within one round
 
 
 @kernel
@@ -46,7 +46,7 @@ def mark_overlaps(state: Floats, gap: float, period: Point, pairs: Ints, heat: I
 def choose_hot(pairs: Ints, heat: Ints, hot: Ints) -> int:
     """Let heat pass along the pairs, halving at each, then copy the pairs that any has reached to `hot`."""
     count = 0
-    for _ in range(HALO - 1):
+    for _ in range(3):
         count = 0
         for k in range(len(pairs)):
             i, j = np.uint32(pairs[k, 0]), np.uint32(pairs[k, 1])

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from jostle._containers.walls import Walls, confine
-from jostle._geometry import EPSILON, GOLDEN_ANGLE, nearest_image
+from jostle._geometry import EPSILON, GOLDEN_ANGLE, nearest_image, wrapped
 from jostle._jit import kernel, subroutine
 from jostle._layout.crowd import Crowd, is_inside
 from jostle._neighbours.grid import R, X, Y, build_grid
@@ -97,36 +97,47 @@ def _burden(board: Board, give: Floats, i: int, x: float, y: float, near: Ints, 
     return total if found < len(near) else math.inf
 
 
+@subroutine
+def slide_into_hole(
+    board: Board, give: Floats, walls: Walls | None, i: int, x: float, y: float, near: Ints
+) -> tuple[float, float, float]:
+    """Nudge a lifted circle from (x, y) out of what blocks it. Returns its best place and the burden there, 0 if free."""
+    best, r = (x, y, math.inf), board.grid.disks[i, R]
+    for _ in range(_NUDGES):
+        if walls is not None:
+            x, y = confine(walls, x, y, r)
+        x, y = wrapped(x, board.grid.period[0]), wrapped(y, board.grid.period[1])
+        found = blockers(board, x, y, r, near)
+        burden = _burden(board, give, i, x, y, near, found)
+        if burden < best[2] and is_inside(walls, x, y, r):
+            best = x, y, burden
+        if found == 0:
+            break
+        x, y = _nudged(board, i, x, y, near, found)
+    return best
+
+
 @kernel
-def _rehouse(
-    board: Board, give: Floats, walls: Walls | None, rows: Ints, search: Search, near: Ints, xy: Floats
-) -> int:
+def _rehouse(board: Board, give: Floats, walls: Walls | None, rows: Ints, search: Search, near: Ints, xy: Floats) -> int:
     disks, homeless = board.grid.disks, 0
     for k in range(len(rows)):
-        i = rows[k]
+        i = np.int64(rows[k])
         lift(board, i)
-        r, start_x, start_y = disks[i, R], disks[i, X], disks[i, Y]
-        best_x, best_y, least, radius, step = start_x, start_y, math.inf, 0.0, r + board.grid.gap / 2
+        start_x, start_y, step = disks[i, X], disks[i, Y], disks[i, R] + board.grid.gap / 2
+        if blockers(board, start_x, start_y, disks[i, R], near):
+            step = max(step, disks[near[0], R] / 16)
+        best_x, best_y, least, radius = start_x, start_y, math.inf, 0.0
         for probe in range(search.probes):
             angle = GOLDEN_ANGLE * (probe + i)
             x, y = start_x + radius * math.cos(angle), start_y + radius * math.sin(angle)
-            for nudge in range(_NUDGES):
-                if walls is not None:
-                    x, y = confine(walls, x, y, r)
-                found = blockers(board, x, y, r, near)
-                burden = _burden(board, give, i, x, y, near, found) if is_inside(walls, x, y, r) else math.inf
-                if burden == 0 or (search.settle_for_less and burden < 0.8 * least):
-                    best_x, best_y, least = x, y, burden
-                if found == 0 or nudge == _NUDGES - 1:
-                    break
-                if probe == 0:
-                    step = max(step, disks[near[0], R] / 16)
-                x, y = _nudged(board, i, x, y, near, found)
+            x, y, burden = slide_into_hole(board, give, walls, i, x, y, near)
+            if burden == 0 or (search.settle_for_less and burden < 0.8 * least):
+                best_x, best_y, least = x, y, burden
             if least == 0:
                 break
             radius = step * math.sqrt(probe + 1) if probe < _EVEN_PROBES else radius * search.widening
         put_down(board, i, best_x, best_y)
-        xy[i, 0], xy[i, 1] = disks[i, X], disks[i, Y]
+        xy[i, 0], xy[i, 1] = best_x, best_y
         homeless += least > 0
         if homeless and not search.settle_for_less:
             break

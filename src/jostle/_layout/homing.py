@@ -1,15 +1,20 @@
 """Send circles back home wherever the way is free. A layout with no overlap keeps that property."""
 
+import math
+
 import numpy as np
 
 from jostle._containers.walls import Walls
+from jostle._geometry import nearest_image
 from jostle._jit import kernel
 from jostle._layout.crowd import Crowd, is_inside
+from jostle._layout.holes import slide_into_hole
 from jostle._neighbours.grid import R
 from jostle._neighbours.nearby import NOBODY, Board, first_blocker, lift, put_down
 from jostle._threads import run_ranges
 from jostle._types import Floats, Ints
 
+_BATCH = 100_000  # circles between chances to hear Ctrl-C
 _NEVER = -2  # in place of the circle that blocks a home
 
 
@@ -55,3 +60,29 @@ def send_home(crowd: Crowd, board: Board, home: Floats) -> None:
     blocker = np.empty(count, np.int32)
     run_ranges(lambda a, b: _find_blockers(board, crowd.walls, crowd.xy, home, a, b, np.empty(2, np.int32), blocker), count)
     _return_home(board, crowd.xy, home, blocker, np.empty((2, count), np.int32), np.empty(2, np.int32))
+
+
+@kernel
+def _draw_in(board: Board, give: Floats, walls: Walls | None, home: Floats, start: int, stop: int, near: Ints, xy: Floats) -> None:
+    for i in range(start, stop):
+        dx, dy = nearest_image(home[i, 0] - xy[i, 0], home[i, 1] - xy[i, 1], board.grid.period)
+        distance = math.sqrt(dx * dx + dy * dy)
+        if distance == 0:
+            continue
+        lift(board, i)
+        radius = board.grid.disks[i, R] + board.grid.gap / 2
+        for step in (distance, distance / 2, min(distance, radius) / 4, min(distance, radius) / 32):
+            x, y = xy[i, 0] + dx * (step / distance), xy[i, 1] + dy * (step / distance)
+            x, y, burden = slide_into_hole(board, give, walls, i, x, y, near)
+            left_x, left_y = nearest_image(home[i, 0] - x, home[i, 1] - y, board.grid.period)
+            if burden == 0 and math.sqrt(left_x * left_x + left_y * left_y) < distance - 1e-6 * radius:
+                xy[i, 0], xy[i, 1] = x, y
+                break
+        put_down(board, i, xy[i, 0], xy[i, 1])
+
+
+def draw_in(crowd: Crowd, board: Board, home: Floats) -> None:
+    """Move each circle in turn to a free place nearer its home, by a jump or by sliding round its neighbours."""
+    near, count = np.empty(4, np.int32), len(home)
+    for start in range(0, count, _BATCH):
+        _draw_in(board, crowd.give, crowd.walls, home, start, min(start + _BATCH, count), near, crowd.xy)

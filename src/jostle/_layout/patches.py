@@ -104,10 +104,10 @@ class Neighbourhood:
         fill_batches(self._bodies, crowd.gap, crowd.period, margin, pairs, lanes, spare, patch)
         return patch
 
-    def wedged(self) -> Ints:
+    def wedged(self, wedge: float) -> Ints:
         """The crowd's rows of light circles that the last round left pressed between heavy ones, largest first."""
         marks = np.zeros(len(self._order), np.bool_)
-        run_all(lambda patch: _mark_wedged(self._bodies, patch, self._crowd.gap, T.wedge, T.uneven, marks), self._patches)
+        run_all(lambda patch: _mark_wedged(self._bodies, patch, self._crowd.gap, wedge, T.uneven, marks), self._patches)
         return self._order[marks.nonzero()[0][::-1]].astype(np.int64)
 
 

@@ -1,58 +1,83 @@
 """Less movement, for more time: press a layout towards home, let neighbours trade places, and ease off."""
 
 import math
+from typing import NamedTuple
 
 import numpy as np
 
-from jostle._geometry import nearest_image
+from jostle._geometry import nearest_image, wrap
 from jostle._jit import kernel
 from jostle._layout.arranging import finish
 from jostle._layout.crowd import Crowd
 from jostle._layout.patches import Neighbourhood
 from jostle._layout.problem import Problem
 from jostle._layout.progress import Tick
-from jostle._layout.relaxing import relax
+from jostle._layout.relaxing import Relaxing, relax, with_skin
+from jostle._layout.sweeps import MOMENTUM
+from jostle._layout.trouble import assess, part_lone_pairs
 from jostle._neighbours.grid import build_grid
 from jostle._neighbours.pairs import find_pairs
 from jostle._types import Floats, Ints, Point
-from jostle._layout.tune import T
+
+
+class Pressing(NamedTuple):
+    force: float  # at first, in typical radii per sweep, borne by the middle of the crowd
+    last: float  # the share of the force that is left at the end
+    momentum: float
+    sweeps: int  # in each round
+    rounds: float  # for each typical radius of movement
+
+
+_RESHAPE = Pressing(0.05, 0.1, 0.98, 60, 2.0)  # long, light rounds change the outline of a deep crowd
+_COMPACT = Pressing(0.3, 0.005, 0.9, 24, 8.0)
+_DEEP = 2.0  # typical radii of movement
+_FEWEST_ROUNDS, _MOST_ROUNDS, _MOST_WORK = 10, 200, 3_000_000  # the last in circles times rounds
+_STRONGEST_PULL = 0.15  # of the way home, in one sweep
+_MARGIN = 0.001  # radii
+_SKIN = 0.4  # radii
+_ALIKE = 2.5  # at first, the largest ratio of radii that may trade places; it falls to 1
 
 
 def tighten(problem: Problem, xy: Floats, tick: Tick) -> Floats:
     """A valid layout that costs no more than the valid layout `xy`."""
-    cost, count = problem.cost(xy), len(xy)
-    for cycle in range(T.cycles if cost > 0 else 0):
-        crowd = problem.homes.at(xy)
-        _press(problem, crowd, T.force * T.fade**cycle, tick)
-        relax(crowd, crowd.typical_radius(), None, T.budget, tick)
-        if finish(problem, crowd) and (new := problem.cost(crowd.xy)) < cost:
+    homes, cost = problem.homes, problem.cost(xy)
+    typical = homes.part(slice(problem.stages[0].start, None)).typical_radius() if cost else 0.0
+    if typical == 0:
+        return xy
+    distance = math.sqrt(cost / (1 / homes.give[homes.give > 0]).sum()) / typical
+    parted = homes.at(homes.xy)
+    part_lone_pairs(parted, assess(parted))
+    exact = (wrap(parted.xy, parted.period) == xy).all(axis=1, keepdims=True)
+    anchors = np.where(exact, xy, homes.xy)  # a lone pair is at its best already
+    for pressing in (_RESHAPE, _COMPACT) if distance > _DEEP else (_COMPACT,):
+        crowd = homes.at(xy)
+        _press(crowd, anchors, typical, distance, pressing, tick)
+        relax(crowd, Relaxing(typical, margin=_MARGIN), None, tick)
+        if finish(problem, crowd, polish=1) and (new := problem.cost(crowd.xy)) < cost:
             xy, cost = crowd.xy, new
-        if T.log: print('cycle', cycle, math.sqrt(problem.cost(crowd.xy) / cost), cost)
     return xy
 
 
-def _press(problem: Problem, crowd: Crowd, force: float, tick: Tick) -> None:
-    typical, home = crowd.typical_radius(), problem.homes.xy
-    free = crowd.give > 0
-    distance = math.sqrt(problem.cost(crowd.xy) / (1 / crowd.give[free]).sum()) / typical
-    layers = min(math.sqrt(np.square(crowd.r / typical).sum()) / 2, 1 + 6 * distance)
-    pull = min(force / (distance * layers), T.maxpull)
-    reach = crowd.r + T.pskin * np.minimum(crowd.r + crowd.gap / 2, typical)
-    for step in range(T.steps):
-        share = step / (T.steps - 1)
-        if step % T.swapevery == 0 and share < 0.7:
-            trade_places(crowd, home, 1 + T.alike * (1 - share))
-        paces = np.empty((T.length, 3), np.float32)
-        paces[:] = T.pomega, T.pbeta, pull * T.last**share
-        paces[0, 1] = 0
-        near = Neighbourhood(crowd, reach, typical, home)
-        near.sweep(paces, T.margin, True)
+def _press(crowd: Crowd, anchors: Floats, typical: float, distance: float, pressing: Pressing, tick: Tick) -> None:
+    """Pull every circle home, less and less. The pulls of all its layers add up in a crowd, so a deep one gets less."""
+    layers = min(math.sqrt(np.square((crowd.r + crowd.gap / 2) / typical).sum()) / 2, 1 + 6 * distance)
+    pull = min(pressing.force / max(distance * layers, 1e-9), _STRONGEST_PULL)
+    rounds = _FEWEST_ROUNDS + int(min(pressing.rounds * distance, _MOST_ROUNDS, _MOST_WORK / len(crowd.r)))
+    reach = with_skin(crowd, _SKIN, typical)
+    for done in range(rounds):
+        share = done / (rounds - 1)
+        if done % 2 == 0 and share < 0.7:
+            trade_places(crowd, anchors, 1 + (_ALIKE - 1) * (1 - share))
+        paces = np.empty((pressing.sweeps, 3), np.float32)
+        paces[:] = 0.9, pressing.momentum, pull * pressing.last**share
+        paces[0, MOMENTUM] = 0
+        Neighbourhood(crowd, reach, typical, anchors).sweep(paces, _MARGIN, everywhere=True)
         tick()
 
 
 def trade_places(crowd: Crowd, home: Floats, alike: float) -> None:
     """Swap near circles whose radii differ by a factor of `alike` at most, wherever that brings them nearer home."""
-    grid = build_grid(crowd.xy, (crowd.r + crowd.gap / 2) * T.swapreach, 0.0, crowd.period)
+    grid = build_grid(crowd.xy, (crowd.r + crowd.gap / 2) * 2, 0.0, crowd.period)
     for pairs in find_pairs(grid, depth=16.0, expected=12):
         _trade(crowd.xy, home, crowd.r, crowd.give, crowd.period, grid.order, pairs, alike)
 

@@ -7,4 +7,6 @@ class T:
     local=0.01
     hopeless=0.5
     loose=0.72; press=0.1; tol=0.02; fails=40; promise=0.0; starts=6; lattice=0.7; move=0.4; shake=0.8; probes=100
-    cycles=2; force=1.0; fade=0.5; maxpull=0.3; pskin=0.4; steps=12; swapevery=2; alike=0.25; length=24; pomega=0.9; pbeta=0.9; last=0.02; swapreach=2.0
+    cycles=2; force=0.3; fade=0.5; maxpull=0.15; pskin=0.4; steps=12; swapevery=2; alike=1.0; length=24; pomega=0.9; pbeta=0.8; last=0.01; swapreach=2.0
+    polish=1
+    tailmargin=0.25; late=0.05; wedge2=0.5
