@@ -100,8 +100,11 @@ def test_a_replaced_file_keeps_its_link_and_its_permissions(jostle):
 
 @posix_only
 def test_a_closed_pipe_is_no_error_message(process):
-    run = process("reading, writing = os.pipe(); os.close(reading); os.dup2(writing, 1)", "separate", "in.csv")
-    assert (run.returncode, run.stderr) == (128 + signal.SIGPIPE, "")
+    line = [sys.executable, "-m", "jostle", "separate", "in.csv"]
+    with subprocess.Popen(line, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as run:
+        run.stdout.readline()
+        run.stdout.close()
+        assert (run.stderr.read(), run.wait()) == (b"", 128 + signal.SIGPIPE)
 
 
 def test_long_work_shows_a_bar_on_a_terminal(process):

@@ -129,7 +129,7 @@ def write(table: Table, stream: BinaryIO) -> None:
     stream.flush()  # polars writes to the file itself, past Python's buffer
     options: dict[str, Any] = {"include_header": False, "separator": style.separator, "line_terminator": style.line_end}
     for part in frame.iter_slices(_BATCH):
-        if style.encoding.startswith("utf-8"):
+        if style.encoding.startswith("utf-8") and stream.seekable():  # a closed pipe needs Python's own error
             part.write_csv(stream, **options)
         else:
             stream.write(encode(part.write_csv(**options)))
