@@ -85,7 +85,6 @@ def _frame_times(name, count, seed, stirred):
     from jostle._sandbox.app import App
     from jostle._sandbox.scene import HEIGHT, WIDTH, Settings
 
-    pygame.font.init()
     app, screen, times = App(name, Settings(count, seed=seed)), pygame.Surface((WIDTH, HEIGHT), depth=32), []
     for frame in range(600):
         start = time.perf_counter()

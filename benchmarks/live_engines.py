@@ -77,7 +77,7 @@ class Pymunk:
 
         self.batch, self.buffer, self.space = pymunk.batch, pymunk.batch.Buffer(), pymunk.Space()
         self.space.gravity, self.space.collision_slop = (0, scene.gravity), 0.001
-        self.space.use_spatial_hash(4 * scene.r.max(), 10 * len(scene.r))
+        self.space.use_spatial_hash(6 * scene.r.max(), 4 * len(scene.r))
         shapes = []
         for (x, y), w, h in _wall_slabs(scene):
             corners = [(x - w, y - h), (x + w, y - h), (x + w, y + h), (x - w, y + h)]

@@ -27,13 +27,13 @@ class Care(NamedTuple):
     stack: float  # how many circles deep a stack is searched in full
 
 
-_CARE_WHEN_TINY = Care(tries=6, stray=0.5, overshoot=1.0, steps=16.0, roomiest=4.0, stack=16.0)
+_CARE_WHEN_TINY = Care(tries=6, stray=0.5, overshoot=1.0, steps=16.0, roomiest=3.5, stack=16.0)
 _CARE_WHEN_SMALL = Care(tries=3, stray=0.5, overshoot=1.0, steps=6.0, roomiest=2.0, stack=4.0)
-_CARE_WHEN_LARGE = Care(tries=2, stray=1.0, overshoot=2.0, steps=4.0, roomiest=1.2, stack=2.0)
+_CARE_WHEN_LARGE = Care(tries=2, stray=1.0, overshoot=2.0, steps=6.0, roomiest=1.6, stack=2.0)
 _CARE_FOR_ONE_STEP = Care(tries=1, stray=0.0, overshoot=0.0, steps=0.0, roomiest=0.0, stack=4.0)
 _TINY, _SMALL = 200, 2000  # circles
 _ROOM_IN_A_CROWD = 0.25  # radii: more would list the neighbours' neighbours
-_GRACE = 2  # steps for which a few circles may be out of their berths, and may meet others late
+_GRACE = 4  # steps for which a few circles may be out of their berths, and may meet others late
 
 # A search that finds too many pairs is tried again with less: first fast circles look less far ahead, then berths
 # lose their spare room, then ever less of each stack is sampled, and at last the list is cut short.

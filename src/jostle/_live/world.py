@@ -4,6 +4,7 @@ import copy
 import math
 import threading
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -41,6 +42,14 @@ def _is_one_point(value: Any) -> bool:
         and len(value) == 2
         and np.ndim(next(iter(value))) == 0
     )
+
+
+@lru_cache(16)
+def _rules(dt: float, gravity: Point, damping: float, gap: float, period: Point, largest: float) -> Rules:
+    if dt < _SHORTEST_STEP:
+        raise ValueError(f"dt must be at least {_SHORTEST_STEP:g}, but is {dt}")
+    kick = gravity[0] * dt + 0.0, gravity[1] * dt + 0.0  # adding 0 turns -0 into 0, which the cache cannot tell apart
+    return Rules(dt, kick, math.exp(-damping * dt), gap, period, largest)
 
 
 def _array(name: str, doc: str) -> Any:
@@ -212,11 +221,9 @@ class World:
 
     def step(self, dt: float) -> None:
         """Advance by `dt` seconds. If it raises ValueError, the world is as it was."""
-        dt, (x, y) = number("dt", dt, "positive"), self._gravity
-        if dt < _SHORTEST_STEP:
-            raise ValueError(f"dt must be at least {_SHORTEST_STEP:g}, but is {dt}")
+        dt = number("dt", dt, "positive")
         with self._lock:
-            rules = Rules(dt, (x * dt, y * dt), math.exp(-self._damping * dt), self._gap, self._period, self._largest)
+            rules = _rules(dt, self._gravity, self._damping, self._gap, self._period, self._largest)
             try:
                 record = self._advance(rules) if len(self._roster.ids) else None
             except InvalidCircles:

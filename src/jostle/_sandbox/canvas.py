@@ -22,6 +22,7 @@ class Canvas:
         self._pixels = np.empty((HEIGHT, WIDTH), np.uint32)
         self.surface = pygame.image.frombuffer(self._pixels.data, (WIDTH, HEIGHT), "BGRA")
         self.surface.set_alpha(None)
+        pygame.font.init()
         self._font = pygame.font.Font(None, 22)
         self._rendered = lru_cache(64)(lambda text, colour: self._font.render(f" {text} ", True, colour, _PANEL))
 

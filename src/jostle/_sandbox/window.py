@@ -28,9 +28,10 @@ class Showing:
 
 def open_window() -> pygame.Surface | None:
     """Returns None if there is no display."""
-    pygame.font.init()
     if sys.platform == "linux" and not {"DISPLAY", "WAYLAND_DISPLAY", "SDL_VIDEODRIVER"} & set(os.environ):
         return None
+    if sys.platform == "linux" and "WAYLAND_DISPLAY" not in os.environ:
+        os.environ.setdefault("SDL_FRAMEBUFFER_ACCELERATION", "0")  # X11 shows pixels faster than emulated OpenGL does
     try:
         pygame.display.init()
         if pygame.display.get_driver() in _NO_SCREEN and "SDL_VIDEODRIVER" not in os.environ:
