@@ -9,6 +9,7 @@ from jostle._types import Floats
 
 WEB_MERCATOR = "EPSG:3857"
 
+_WORST_MISS = 10.0  # in the projection's unit; a place that comes back farther off is not on the map at all
 _OUTLINE_STEP = 0.25  # degrees between an outline's points, since straight edges bend when projected
 _HIGHEST_OUTLINE = 85.06  # degrees of latitude: Mercator never reaches the poles
 
@@ -44,6 +45,15 @@ class Projection:
         return np.column_stack(self._transformer.transform(*degrees.T.copy()))
 
     def to_degrees(self, xy: Floats) -> Floats:
+        degrees = self._inverse(xy)
+        if self._is_mercator:
+            return degrees
+        # Other inverses are series that miss by up to millimetres. Aiming off by that much cancels it.
+        with np.errstate(invalid="ignore"):
+            miss = self.to_plane(degrees) - xy
+            return np.where((np.abs(miss) < _WORST_MISS).all(axis=1, keepdims=True), self._inverse(xy - miss), np.inf)
+
+    def _inverse(self, xy: Floats) -> Floats:
         return np.column_stack(self._transformer.transform(*xy.T.copy(), direction="INVERSE"))
 
     def shapes_to_plane(self, shapes: Any) -> Any:

@@ -34,7 +34,7 @@ def _pinned_mask(pinned: Iterable[Any], pos: Mapping[Any, Any]) -> ArrayLike:
 
 
 def separate(
-    pos: Mapping[Node, ArrayLike],
+    pos: Mapping[Node, Any],
     r: float | Mapping[Node, float] | ArrayLike,
     *,
     mass: float | Mapping[Node, float] | ArrayLike | None = None,

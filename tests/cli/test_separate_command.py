@@ -113,6 +113,35 @@ def test_degrees_come_back_as_degrees(jostle, crs):
     assert "none had to move" in jostle("separate", "out.csv").error
 
 
+def test_a_projection_with_a_rough_inverse_keeps_circles_inside(jostle):
+    within = ["--within", "box:47,47,47.1,47.1"]
+    jostle(
+        "separate",
+        "in.csv",
+        "--crs",
+        "EPSG:8857",
+        *within,
+        "-o",
+        "out.csv",
+        table="lon,lat,r\n" + "47.1,47.1,900\n" * 9,
+    )
+    assert jostle("check", "out.csv", *within).code == 0
+
+
+def test_circles_pushed_off_the_map_are_refused(jostle):
+    run = jostle("separate", "in.csv", "--crs", "EPSG:8857", table="lon,lat,r\n" + "179.9,0,100000\n" * 9)
+    assert run.code == 2 and "off the edge of the map" in run.error
+
+
+def test_points_may_share_a_spot(jostle):
+    assert "none had to move" in jostle("separate", "in.csv", table="x,y,r\n" + "0.12345678901234567,0,0\n" * 2).error
+
+
+def test_points_keep_their_gap_as_written(jostle):
+    table = "x,y,r\n" + "10000000.123,0,0\n" * 30
+    assert least_clearance(jostle("separate", "in.csv", "--gap", 0.1, table=table).numbers("x", "y", "r")) >= 0.1
+
+
 def test_circles_at_the_date_line_stay_side_by_side(jostle):
     run = jostle("separate", "in.csv", "--radius", 50_000, table="lon,lat\n179.9,0\n179.95,0\n")
     assert np.ravel(run.numbers("lon")) == pytest.approx([179.476, 180.374], abs=1e-3)

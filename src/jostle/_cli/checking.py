@@ -9,6 +9,7 @@ from jostle._cli.containers import container_from
 from jostle._cli.feedback import amount, counted, sentence, working
 from jostle._cli.inputs import choices_from, table_from
 from jostle._cli.outputs import unplaced_note
+from jostle._cli.solving import DEGREES_ROOM
 from jostle._containers.shapes import Container
 from jostle._containers.walls import clearances
 from jostle._neighbours.overlapping import survey
@@ -46,7 +47,8 @@ def _beyond_walls(circles: Circles, within: Container | None) -> Floats:
     if within is None or within.walls is None:
         return np.zeros(len(circles.r))
     beyond = circles.r - clearances(within.walls, circles.xy)
-    counts = beyond > _WALL_RADII * circles.r + _WALL_DIGITS * np.abs(circles.xy).sum(axis=1)
+    rounding = _WALL_DIGITS * np.abs(circles.xy).sum(axis=1) + (DEGREES_ROOM if circles.projection else 0)
+    counts = beyond > _WALL_RADII * circles.r + rounding
     return beyond * (counts if circles.pinned is None else counts & ~circles.pinned)
 
 

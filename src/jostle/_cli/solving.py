@@ -20,8 +20,8 @@ from jostle._types import Floats, Mask
 _SMALL = 10_000  # circles; up to here a second solve is not felt
 _ROOM = (4, 100, 10_000, 0)  # times the error of writing, in each further attempt
 _DIGITS_ROOM = 5e-14  # of the coordinates' size: twice what rounding both to 15 digits can do, and a little more
-_DEGREES_ROOM = 1e-5  # metres: the same for degrees
-_WORST_ROUND_TRIP = 1.0  # in the projection's unit; more means that the place is not on the map at all
+DEGREES_ROOM = 1e-5  # metres: the same for degrees
+_WORST_ROUND_TRIP = 1.0  # in the projection's unit; near a pole, Mercator's degrees are too coarse to do better
 
 
 @dataclass(frozen=True)
@@ -55,7 +55,7 @@ def _first_padding(setting: Setting) -> Floats:
         return np.zeros(len(r))
     bounds = np.abs(within.bounds if within else [0.0])
     travel = 2 * np.sqrt(np.square(r + gap).sum()) + bounds[np.isfinite(bounds)].max(initial=0)
-    return _DIGITS_ROOM * (_total(xy) + travel) + (_DEGREES_ROOM if setting.projection else 0)
+    return _DIGITS_ROOM * (_total(xy) + travel) + (DEGREES_ROOM if setting.projection else 0)
 
 
 def _coordinates(layout: Layout, setting: Setting) -> Floats:
@@ -96,15 +96,16 @@ def _is_clean(xy: Floats, r: Floats, setting: Setting) -> bool:
 def solve_for_writing(solve: Callable[[Floats], Layout], setting: Setting) -> Written:
     """Call `solve(radii)` until its result survives being written."""
     padding = _first_padding(setting)
+    is_solid = setting.r + setting.gap > 0  # points may share a spot, and the circles beside them leave room for both
     for room in _ROOM:
-        padding *= setting.r > 0  # points may share a spot, and the circles beside them have room for both
+        padding *= is_solid
         attempt = solve(setting.r + padding)
         r = setting.r if attempt.scale == 1 else rounded(setting.r * attempt.scale * (1 - 1e-14))
         coordinates = _coordinates(attempt, setting)
         xy = _read_back(attempt, coordinates, setting.projection)
         doubt = uncertainty(r) + _reach(uncertainty(coordinates), coordinates, xy, setting.projection)
         error = doubt + _total(xy - attempt.xy)
-        if (2 * error <= padding * attempt.scale).all() or _is_clean(xy, r + doubt, setting):
+        if (2 * error <= padding * attempt.scale).all() or _is_clean(xy, r + doubt * is_solid, setting):
             return Written(Layout(attempt.xy, r, attempt.moved, attempt.scale, attempt.home), coordinates)
         digit = last_digit(r) + _reach(last_digit(coordinates), coordinates, xy, setting.projection)
         padding = room * (error + digit) / attempt.scale

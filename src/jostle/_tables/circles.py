@@ -91,11 +91,13 @@ def _on_plane(table: Table, axes: list[Column], rows: Ints, coordinates: Floats,
     advice = "degrees. If these are plain numbers, pass --crs none"
     for axis, limit in enumerate((360, 90) if to else (_LARGEST, _LARGEST)):
         complaint = f"is beyond {limit:g} {advice}" if to else f"is beyond the limit of {limit:g}"
-        refuse(table, axes[axis], rows, np.asarray(abs(coordinates[:, axis]) > limit), complaint)
+        refuse(table, axes[axis], rows, np.abs(coordinates[:, axis]) > limit, complaint)
     if to is None:
         return coordinates
     xy = to.to_plane(coordinates)
-    refuse(table, axes[1], rows, ~np.isfinite(xy).all(axis=1), f"is off the map in {to.name}; name another with --crs")
+    refuse(
+        table, axes[1], rows, ~np.isfinite(xy[:, 0] + xy[:, 1]), f"is off the map in {to.name}; name another with --crs"
+    )
     return xy
 
 

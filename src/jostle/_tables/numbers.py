@@ -57,7 +57,9 @@ def _read_text(text: pl.Series) -> _Reading:
     by_mark = {mark: _with_mark(text, mark) for mark in ".,"}
     has_mark = text.str.contains("[.,]")
     shown = {
-        mark for mark, other in (".,", ",.") if (by_mark[mark].is_not_null() & by_mark[other].is_null() & has_mark).any()
+        mark
+        for mark, other in (".,", ",.")
+        if (by_mark[mark].is_not_null() & by_mark[other].is_null() & has_mark).any()
     }
     return _Reading(by_mark, shown, text.str.contains(_EITHER).arg_true())
 
