@@ -40,8 +40,8 @@ _STIR = 0.2  # circles in motion have no rest to lose, so the slop shrinks by th
 _BITE = 0.25  # in a crowd, the most overlap removed in a step, in radii of the larger circle; more would scramble it
 _CLEAR = 0.001  # circles that stand still are placed this far apart, so that rounding leaves no overlap
 
-# Hard, smooth discs are only just stable, and a pile of them goes on slipping here and there for minutes. A trace of
-# friction between circles that are all but at rest ends that.
+# Hard, smooth discs are only just stable, and a pile of them goes on slipping here and there for minutes. A wide
+# one also sways on a smooth floor. A trace of friction on circles that are all but at rest ends both.
 _TACK = 0.01  # its coefficient
 _CREEP = 0.3  # slops a step: the fastest slip that it resists
 
@@ -68,17 +68,20 @@ def list_allowances(scene: Scene, start: int, stop: int, unit: float, taken: Int
 
 
 @inline
-def _allowances(batches: Batches, batch: int) -> Block:
-    """The smaller of its circles' values, for each contact."""
+def _allowances(batches: Batches, batch: int) -> tuple[Block, Lanes]:
+    """For each contact: the smaller of its circles' values, and the fastest slip that is tacky."""
     a = gather(batches.motion, batches.links, batch * LINK_ROWS + FIRST)
     b = gather(batches.motion, batches.links, batch * LINK_ROWS + SECOND)
-    return transposed((smaller(a[0], b[0]), smaller(a[1], b[1]), smaller(a[2], b[2]), smaller(a[3], b[3])))
+    least = transposed((smaller(a[0], b[0]), smaller(a[1], b[1]), smaller(a[2], b[2]), smaller(a[3], b[3])))
+    r, slop, _, bite = transposed((larger(a[0], b[0]), larger(a[1], b[1]), larger(a[2], b[2]), larger(a[3], b[3])))
+    on_fixed = where(splat(-FAR) < bite, slop, splat(0))  # a lone ball slides freely
+    return least, splat(_CREEP) * where(r < splat(FAR), least[1], on_fixed)
 
 
 @inline
-def _prepare_friction(frictions: Floats, row: int, push: Lanes, slop: Lanes, rough: bool) -> Lanes:
+def _prepare_friction(frictions: Floats, row: int, push: Lanes, creep: Lanes, rough: bool) -> Lanes:
     """Returns the most grip that each contact's push allows."""
-    zero, slip, creep = splat(0), load(frictions, row + SLIP), splat(_CREEP) * slop
+    zero, slip = splat(0), load(frictions, row + SLIP)
     friction = where(slip * slip < creep * creep, splat(_TACK), zero)
     if rough:
         friction = larger(friction, load(frictions, row + FRICTION))
@@ -93,7 +96,7 @@ def prepare(batches: Batches, start: int, stop: int, rough: bool, strains: Float
     contacts, one = batches.contacts, splat(1)
     zero = loaded = grips = sunk = pushes = squares = excess = deepest = worst = splat(0)
     for batch in range(start, stop):
-        row, (r, slop, clear, bite) = batch * CONTACT_ROWS, _allowances(batches, batch)
+        row, ((r, slop, clear, bite), creep) = batch * CONTACT_ROWS, _allowances(batches, batch)
         gap, closing = smaller(load(contacts, row + GAP), splat(FAR)), load(contacts, row + CLOSING)
         push = where(gap < splat(_BAND) * r, load(contacts, row + PUSH), zero)
         push = where(push < splat(FAR), push, zero)
@@ -104,7 +107,7 @@ def prepare(batches: Batches, start: int, stop: int, rough: bool, strains: Float
         store(contacts, row + SLACK, moving - closing)
         store(contacts, row + SLACK + 1, placing - closing)
         store(contacts, row + PUSH, push)
-        grips = larger(grips, _prepare_friction(batches.frictions, batch * FRICTION_ROWS, push, slop, rough))
+        grips = larger(grips, _prepare_friction(batches.frictions, batch * FRICTION_ROWS, push, creep, rough))
 
         bearing = where(zero < push, one, zero)
         depth, burden = (zero - placing) * (bearing / r), smaller(push * (bearing / r), splat(1e6))

@@ -25,10 +25,10 @@ NORMAL_X, NORMAL_Y, SHARE, SLACK, PUSH, CONTACT_ROWS = 0, 1, 2, 3, 5, 9
 FRICTION, SLIP, GRIP, FRICTION_ROWS = 0, 1, 2, 4
 QUAD = 4  # floats for each slot in `motion`
 
-# Pass k carries on by k / (k + _RAMP) of the last. The error left in a mode is then like sin(x) / x, never under
-# -0.22 of what it was; under -1/3, starting each step from the last would make piles shake.
-_RAMP = 2.0
-_MOST_MOMENTUM = 0.9
+# Pass k carries on by k / (k + _RAMP) of the last. A lower value makes a crowd stiffer, and overshoots more: this
+# leaves no mode's error under -0.3 of what it was. Under -1/3, starting each step from the last makes piles shake.
+_RAMP = 1.5
+MOST_MOMENTUM = 0.9
 
 
 class Batches(NamedTuple):
@@ -100,9 +100,9 @@ def _visit(batches: Batches, batch: int, momentum: Lanes, rough: bool) -> None:
 
 
 @inline
-def momentum_of(done: int) -> float:
+def momentum_of(done: int, most: float) -> float:
     """How far to carry on after so many passes."""
-    return min(done / (done + _RAMP), _MOST_MOMENTUM)
+    return min(done / (done + _RAMP), most)
 
 
 @subroutine

@@ -115,6 +115,6 @@ class Stepper:
         self._contacts, batches = choose(scene, close, deal, candidates.zone_of, candidates.zones)
         if not batches:
             return _NO_PLACING
-        job = Job(deal, work.batches(batches), work.counters, work.plan, work.strains)
-        placing, self._effort = solve(scene, job, self._contacts, unit, candidates.zones, self._effort)
+        job = Job(deal, work.batches(batches), work.team.counters, work.plan, work.strains)
+        placing, self._effort = solve(scene, job, work.team, self._contacts, unit, candidates.zones, self._effort)
         return placing

@@ -23,6 +23,9 @@ BORED = -2  # in place of a round: another thread seems to have lost its core
 _LINE = 8  # int64s in a cache line; each counter has its own
 _ROUND, _DONE, _CLAIMS = 0, _LINE, 2 * _LINE
 _PATIENCE = 300_000  # looks at the round, about 0.1 ms
+_NAP = 2e-5  # seconds; it lets the thread that is awaited have this core
+_STALL = 1e-3  # seconds
+_JOBS_ALONE = 12
 
 
 def _counter(context: Any, builder: Any, signature: Any, args: Any) -> Any:
@@ -52,10 +55,6 @@ def _read(_: Any, counters: Any, index: Any) -> Any:
     return types.int64(counters, types.intp), build
 
 
-def new_counters() -> Ints:
-    return np.zeros(_CLAIMS + MOST_PARTS * _LINE, np.int64)
-
-
 @inline
 def round_after(counters: Ints, last: int) -> int:
     """Wait for a round other than `last`."""
@@ -82,16 +81,34 @@ def begin(counters: Ints, now: int) -> None:
     _replace(counters, _ROUND, now)
 
 
-def run_rounds(work: Callable[[int], int], counters: Ints, parts: int) -> None:
-    """Call `work(the part to try first)` on each thread until it returns OVER."""
+class Team:
+    """On a busy machine, a thread that loses its core holds up the rest. Then one thread works alone for a while."""
 
-    def take_part(favourite: int) -> None:
+    def __init__(self) -> None:
+        self.counters, self._jobs_alone = np.zeros(_CLAIMS + MOST_PARTS * _LINE, np.int64), 0
+
+    def run(self, work: Callable[[int], int], parts: int) -> None:
+        """Call `work(the part to try first)` on each thread until it returns OVER."""
+        self.counters.fill(0)
+        self._jobs_alone = max(self._jobs_alone - 1, 0)
+        if parts == 1 or self._jobs_alone or (threads := min(parts, thread_count())) == 1:
+            work(0)
+            return
+        start, favourites = time.perf_counter(), [thread * parts // threads for thread in range(threads)]
+        stalls, ends = zip(*run_all(lambda favourite: self._take_part(work, favourite), favourites), strict=True)
+        end = time.perf_counter()
+        if max(*stalls, end - min(ends)) > max(_STALL, (end - start) / 4):
+            self._jobs_alone = _JOBS_ALONE
+
+    def _take_part(self, work: Callable[[int], int], favourite: int) -> tuple[float, float]:
+        """Returns the longest wait for one round, and the time at the end."""
+        stall, waiting_for, since = 0.0, OVER, 0.0
         try:
             while work(favourite) != OVER:
-                time.sleep(5e-5)
+                if self.counters[_ROUND] != waiting_for:
+                    waiting_for, since = self.counters[_ROUND], time.perf_counter()
+                time.sleep(_NAP)
+                stall = max(stall, time.perf_counter() - since)
         finally:
-            counters[_ROUND] = OVER  # after Ctrl-C, the others stop at the end of the round
-
-    counters.fill(0)
-    threads = min(parts, thread_count()) if parts > 1 else 1
-    run_all(take_part, [thread * parts // threads for thread in range(threads)])
+            self.counters[_ROUND] = OVER  # after Ctrl-C, the others stop at the end of the round
+        return stall, time.perf_counter()

@@ -9,10 +9,10 @@ from jostle._live.bouncing import new_queue
 from jostle._live.choosing import COLOURS, Deal
 from jostle._live.direct import direct_kernel
 from jostle._live.lanes import WIDTH
-from jostle._live.resolving import PLAN, new_strains
+from jostle._live.planning import PLAN, new_strains
 from jostle._live.solver import CONTACT_ROWS, FRICTION_ROWS, LINK_ROWS, QUAD, Batches
 from jostle._live.state import BODY, Bodies
-from jostle._live.teamwork import MOST_PARTS, new_counters
+from jostle._live.teamwork import MOST_PARTS, Team
 from jostle._types import Floats, Ints
 
 _CACHE_LINE = 64  # bytes
@@ -45,7 +45,7 @@ def _reorder(old_slots: Ints, bodies: Bodies, sweeps: Floats, new_bodies: Bodies
 class Workspace:
     def __init__(self) -> None:
         self._count = self._room = -1
-        self.counters, self.plan, self.strains = new_counters(), np.zeros(1, PLAN), new_strains()
+        self.team, self.plan, self.strains = Team(), np.zeros(1, PLAN), new_strains()
 
     def fit_circles(self, count: int) -> None:
         if count == self._count:
