@@ -65,6 +65,14 @@ def test_overfull_axes_shrink_the_markers_and_keep_them_in_view(ax, clearance):
     assert clearance(ax) >= 0 and markers.get_sizes()[0] == 40**2
 
 
+def test_polar_axes_keep_markers_inside_their_rim():
+    ax = Figure().add_subplot(projection="polar")
+    markers = jostle.plot.scatter([0.8] * 60, [0.99] * 60, s=100, ax=ax)
+    ax.set_ylim(0, 1)
+    ax.figure.draw_without_rendering()
+    assert 0.9 < markers.get_offsets()[:, 1].max() < 0.98
+
+
 def test_values_that_cannot_be_shown_are_left_out(ax, clearance):
     ax.set_yscale("log")
     jostle.plot.scatter([1, 1, np.nan, 1], [5, 5, 5, -1], ax=ax)

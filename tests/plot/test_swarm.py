@@ -78,6 +78,12 @@ def test_categories_follow_a_categorical_and_skip_what_is_missing(ax):
     assert ticks(ax.xaxis) == ["z", "unused", r"\$x^\$"]
 
 
+def test_a_swarm_joins_the_categories_already_on_the_axes(ax):
+    ax.bar(["a", "b", "c"], [1, 2, 3])
+    jostle.plot.swarm(x=["c", "a", "d", "a"], y=[1, 2, 3, np.nan], size=[3, 3, 3, np.nan], ax=ax)
+    assert drawn(ax)[:3, 0].tolist() == [2, 0, 3] and ticks(ax.xaxis) == ["a", "b", "c", "d"]
+
+
 def test_wide_data_has_one_swarm_for_each_numeric_column(ax):
     jostle.plot.swarm(pd.DataFrame({"a": [1, 2], "name": ["p", "q"], "b": [3, 4]}), ax=ax)
     assert drawn(ax).tolist() == [[0, 1], [0, 2], [1, 3], [1, 4]] and ticks(ax.xaxis) == ["a", "b"]

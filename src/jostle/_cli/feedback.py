@@ -11,6 +11,7 @@ from numba.core import event
 from jostle._types import Progress
 
 _PATIENCE = 1.0  # seconds of work before a progress bar appears
+_LOOK: dict[str, Any] = {"bar_format": "{l_bar}{bar}| {elapsed}", "ncols": 60, "nrows": 20}  # some terminals give 0
 
 
 class _Feedback(event.Listener):
@@ -37,9 +38,7 @@ class _Feedback(event.Listener):
                 return
             from tqdm import tqdm  # a short run does not pay for the import
 
-            self._bar = tqdm(
-                desc=self._activity, total=100, leave=False, bar_format="{l_bar}{bar}| {elapsed}", disable=None
-            )
+            self._bar = tqdm(desc=self._activity, total=100, leave=False, disable=None, **_LOOK)
         if not self._bar.disable:
             self._bar.update(max(0, int(100 * done) - self._bar.n))
 

@@ -9,7 +9,8 @@ from matplotlib.collections import LineCollection, PathCollection
 from matplotlib.markers import MarkerStyle
 
 from jostle._circles import number
-from jostle._containers.shapes import Box
+from jostle._containers.shapes import Box, Disk
+from jostle._containers.walls import clearances
 from jostle._layout.separating import separate
 from jostle._types import Floats
 from jostle.plot._markers import Markers, size_in_points
@@ -19,18 +20,18 @@ _FULLEST = 0.65  # share of the axes that markers may cover; a tighter fit would
 _EDGE_OPTIONS = ("edgecolor", "edgecolors", "ec", "linewidth", "linewidths", "lw", "facecolor", "facecolors", "fc")
 
 
-def _solve(places: Floats, r: Floats, size: Floats) -> tuple[Floats, float]:
+def _solve(places: Floats, r: Floats, size: Floats, is_round: bool) -> tuple[Floats, float]:
     """Each marker's shift, and the scale of all. Markers out of view take no part, and none is pushed out of it."""
     shifts = np.zeros_like(places)
     seen = ((places > -r[:, None]) & (places < size + r[:, None])).all(axis=1) & (r > 0)
     home, r = places[seen], r[seen]
     if len(r) < 2 or size.min() <= 0:
         return shifts, 1.0
-    scale = min(1.0, float(np.sqrt(_FULLEST * size.prod() / (np.pi * np.square(r).sum()))))
-    result = separate(home, r * scale) if scale == 1 else None
-    if result is None or ((result.xy < r[:, None]) | (result.xy > size - r[:, None]))[result.moved > 0].any():
-        scale = min(scale, 0.5 * size.min() / r.max())
-        result = separate(home, r * scale, within=Box(0, 0, *size), shrink=True)
+    view = Disk(tuple(size / 2), size.min() / 2) if is_round else Box(0, 0, *size)
+    scale = min(1.0, float(np.sqrt(_FULLEST * view.area / (np.pi * np.square(r).sum()))))
+    result = separate(home, r) if scale == 1 else None
+    if result is None or (clearances(view.walls, result.xy) < r)[result.moved > 0].any():
+        result = separate(home, r * scale, within=view, shrink=True)
     shifts[seen] = result.xy - home
     return shifts, scale * result.scale
 
@@ -48,7 +49,7 @@ class Scatter(Markers):
         places, size = [scatter.places() for scatter in together], size_in_points(ax)
         r = np.concatenate([scatter.radii() + scatter.gap / 2 for scatter in together])
         inputs = [np.concatenate(places), r, size]
-        shifts, scale = together[0].remembered(inputs, lambda: _solve(*inputs))
+        shifts, scale = together[0].remembered(inputs, lambda: _solve(inputs[0], r, size, ax.name == "polar"))
         self.show(np.split(shifts, np.cumsum([len(part) for part in places]))[together.index(self)], scale)
 
 

@@ -53,11 +53,17 @@ class Swarm(Markers):
         self.show(*self.remembered(inputs, lambda: self._solve(*inputs)))
 
 
-def _label_axes(ax: Axes, across: int, categories: list[Any], names: tuple[str, str]) -> None:
+def _category_places(ax: Axes, across: int, categories: list[Any]) -> Floats:
+    """Where the axis has each category, so that a swarm joins what is drawn there already; and 0 for a missing one."""
+    axis, names = (ax.xaxis, ax.yaxis)[across], [plain(name) for name in categories] or [""]
+    axis.update_units(names)
+    return np.append(axis.convert_units(names), 0.0)
+
+
+def _label_axes(ax: Axes, across: int, names: tuple[str, str]) -> None:
     axis = (ax.xaxis, ax.yaxis)[across]
-    axis.set_ticks(range(len(categories)), [plain(name) for name in categories])
     axis.grid(False)
-    ends = (-0.5, max(len(categories), 1) - 0.5)
+    ends = (-0.5, len(axis.get_majorticklocs()) - 0.5)
     ax.set(**({"ylim": ends[::-1]} if across else {"xlim": ends}))
     ax.set(xlabel=ax.get_xlabel() or plain(names[0]), ylabel=ax.get_ylabel() or plain(names[1]))
 
@@ -97,7 +103,8 @@ def swarm(
     diameters = per_circle("size", found.size, len(found.values))
     gap, ax = number("gap", gap, "not negative"), ax or current_axes()
     categories = levels_of(found.categories, order)
-    centres, width, kept = categories.codes.astype(float), _FULL_LANE, categories.codes >= 0
+    centres = _category_places(ax, found.across, categories.names)[categories.codes]
+    width, kept = _FULL_LANE, categories.codes >= 0
     faces: Any = to_rgba("C0" if color is None else color)
     if found.hue is not None:
         hues = levels_of(found.hue, hue_order)
@@ -120,5 +127,5 @@ def swarm(
         options["linewidths"] = 0
     markers: Swarm = Swarm.adopt(ax.scatter(x, y, s=sizes, color=faces, **options))
     markers.across, markers.width, markers.gap = found.across, width, gap
-    _label_axes(ax, found.across, categories.names, found.axis_names)
+    _label_axes(ax, found.across, found.axis_names)
     return ax
