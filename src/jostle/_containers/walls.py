@@ -115,7 +115,7 @@ def nearest_wall(walls: Walls, x: float, y: float) -> Wall:
         return edge_wall(walls.edges, nearest_edge(walls, x, y), x, y)
     if walls.kind == DISK:
         dx, dy = x - walls.disk[0], y - walls.disk[1]
-        distance = math.hypot(dx, dy)
+        distance = math.sqrt(dx * dx + dy * dy)
         return (
             Wall(walls.disk[2] - distance, -dx / distance, -dy / distance)
             if distance

@@ -13,6 +13,8 @@ from jostle._layout.progress import Tick
 from jostle._layout.relaxing import Relaxing, relax
 from jostle._layout.spreading.spread import Spacing, spread
 from jostle._layout.stages import FEW, Stage
+from jostle._layout.settling import settle
+from jostle._layout.trading import trade_places
 from jostle._layout.trouble import TooFine, Trouble, assess, jitter, part_lone_pairs
 from jostle._neighbours.grid import build_grid
 from jostle._neighbours.pairs import count_pairs
@@ -49,8 +51,14 @@ def arrange(problem: Problem, start: Floats, tick: Tick) -> Attempt:
         spreads = count > FEW or (count > 30 and pairs > T.deepfew * count)
         if not problem.seeks_home and problem.cover < T.loose:
             spreads = len(problem.stages) > 1
-        if _settle(problem, crowd, calm if spreads else None, 0.0, tick):
-            _unjam(problem, crowd, tick)
+        if settle(problem, crowd, calm if spreads else None, tick):
+            if T.log: print('unjam')
+            settle(problem, crowd, np.zeros(count, np.bool_), tick, jammed=True)
+            if pairs < count / 50:  # a few circles too many in a tight packing do better to jump out of it
+                jumped = problem.homes.at(start)
+                jumped.keep_inside()
+                if finish(problem, jumped, levels) and problem.cost(jumped.xy) < problem.cost(crowd.xy):
+                    return Attempt(jumped.xy, True)
     return Attempt(crowd.xy, finish(problem, crowd, levels, 3 * (len(crowd.r) <= 24 and problem.seeks_home)))
 
 
@@ -74,6 +82,8 @@ def finish(problem: Problem, crowd: Crowd, levels: np.ndarray | None = None, pol
     """Move the last offenders into holes and send home whoever can go. Returns the verdict of the exact test."""
     if crowd.period != OPEN:
         wrap_in_place(crowd.xy, crowd.period)
+    if polish:
+        trade_places(crowd, problem.homes.xy, 1.0)
     board = board_of(crowd, levels)
     for _ in range(polish):
         draw_in(crowd, board, problem.homes.xy)
@@ -94,34 +104,3 @@ def is_valid(crowd: Crowd) -> bool:
     return count_pairs(build_grid(crowd.xy, crowd.r, crowd.gap, crowd.period), 0) == 0 and crowd.is_inside()
 
 
-def _fill(problem: Problem, stage: Stage) -> float:
-    """The cover to spread to. A small crowd that is left too dense soon expands by itself; a large one cannot."""
-    count = stage.carried - stage.start
-    fill = min(max(T.fill - 0.015 * math.log10(count / 2000), 0.82), T.fill)
-    if not problem.seeks_home and stage.stop == stage.carried and stage.start == 0:
-        return 0.0
-    return fill + T.extra * (stage.stop < stage.carried)
-
-
-def _settle(problem: Problem, crowd: Crowd, calm: Mask | None, looser: float, tick: Tick) -> int:
-    """Spread, unless `calm` is None, and relax each stage. Returns the overlaps left."""
-    count, left, busiest = len(crowd.r), 0, 0.0
-    for stage in problem.stages:
-        typical = crowd.part(slice(stage.start, stage.stop)).typical_radius()
-        if calm is not None and typical > 0:
-            carried = slice(stage.start, stage.carried)
-            fill = max(_fill(problem, stage) - looser, problem.cover + 0.01)
-            spacing = Spacing(T.cell * typical, fill, (T.waste + 4 * looser) * typical)
-            sparse = stage.carried - stage.start < min(1000, (stage.start - problem.stages[0].start) / 3)
-            spread(crowd.part(carried), crowd.part(slice(0 if sparse else stage.start)), spacing, calm[carried], tick)
-        busiest = busiest if stage.start > T.skip * count and busiest else typical
-        if stage.stop == count or stage.stop <= T.skip * count:
-            part = crowd.part(slice(stage.stop))
-            how = Relaxing(busiest or float(crowd.r.max()), T.budget if stage.stop == count else T.early)
-            left = relax(part, how, part.xy.copy() if problem.seeks_home else None, tick)
-    return left
-
-
-def _unjam(problem: Problem, crowd: Crowd, tick: Tick) -> None:
-    if T.log: print('unjam')
-    _settle(problem, crowd, np.zeros(len(crowd.r), np.bool_), 0.04, tick)

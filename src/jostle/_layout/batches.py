@@ -3,7 +3,7 @@
 import numpy as np
 
 from jostle._geometry import EPSILON, closer_than, nearest_image, tie_direction
-from jostle._jit import kernel, subroutine
+from jostle._jit import inline, kernel, subroutine
 from jostle._layout.sweeps import (
     APART_X, APART_Y, GIVE, LANES, TERMS, MARGIN, PER_REACH, PUSH, SHARE, Bodies, Patch, R, X, Y,
 )
@@ -43,18 +43,30 @@ def mark_overlaps(state: Floats, gap: float, period: Point, pairs: Ints, heat: I
 
 
 @kernel
-def choose_hot(pairs: Ints, heat: Ints, hot: Ints) -> int:
-    """Let heat pass along the pairs, halving at each, then copy the pairs that any has reached to `hot`."""
-    count = 0
-    for _ in range(3):
-        count = 0
+def conduct(pairs: Ints, heat: Ints, passes: int) -> None:
+    """Let heat pass along the pairs, halving at each."""
+    for _ in range(passes):
         for k in range(len(pairs)):
             i, j = np.uint32(pairs[k, 0]), np.uint32(pairs[k, 1])
-            heat_i, heat_j = heat[i], heat[j]
-            heat[i], heat[j] = heat_i | heat_j >> 1, heat_j | heat_i >> 1
-            hot[np.uint64(count), 0], hot[np.uint64(count), 1] = i, j
-            count += (heat_i | heat_j) != 0
+            if heat[i] | heat[j] > 1:
+                heat[i], heat[j] = heat[i] | heat[j] >> 1, heat[j] | heat[i] >> 1
+
+
+@kernel
+def choose_hot(pairs: Ints, state: Floats, heat: Ints, hot: Ints) -> int:
+    """Copy the pairs that have a warm, free circle to `hot`."""
+    count = 0
+    for k in range(len(pairs)):
+        i, j = np.uint32(pairs[k, 0]), np.uint32(pairs[k, 1])
+        if heat[i] | heat[j] and _give(state, heat, i) + _give(state, heat, j) > 0:
+            hot[count, 0], hot[count, 1], count = i, j, count + 1
     return count
+
+
+@inline
+def _give(state: Floats, heat: Ints, i: int) -> float:
+    """Cold circles hold still, or they would be pushed into neighbours that nobody watches."""
+    return state[i, GIVE] if heat[i] else 0.0
 
 
 @subroutine
@@ -105,7 +117,7 @@ def assign_lanes(pairs: Ints, state: Floats, taken: Ints, lanes: Ints) -> int:
 
 @kernel
 def fill_batches(
-    bodies: Bodies, gap: float, period: Point, margin: float, pairs: Ints, lanes: Ints, spare: int, patch: Patch
+    bodies: Bodies, gap: float, period: Point, margin: float, pairs: Ints, lanes: Ints, heat: Ints, spare: int, patch: Patch
 ) -> None:
     state, ends, terms, zero = bodies.state, patch.ends, patch.terms, splat(np.float32(0))
     for batch in range(len(ends)):  # empty lanes join the spare circle to itself, too far apart to push
@@ -129,5 +141,5 @@ def fill_batches(
         terms[batch, APART_X, lane], terms[batch, APART_Y, lane] = dx, dy
         terms[batch, PER_REACH, lane] = min(max(per_reach * bodies.unit, 1e-25), 1e9)
         terms[batch, MARGIN, lane] = min(beyond * per_reach, 0.1) + 2e-6  # a few ulps of single precision at least
-        terms[batch, SHARE, lane] = state[i, GIVE] / (state[i, GIVE] + state[j, GIVE])
+        terms[batch, SHARE, lane] = _give(state, heat, i) / (_give(state, heat, i) + _give(state, heat, j))
         terms[batch, PUSH, lane] = 1e-20 * (squared < 1 + 1e-15)  # engages an overlap too slight for singles to see

@@ -9,6 +9,7 @@ from jostle._containers.walls import Walls, confine
 from jostle._geometry import EPSILON, GOLDEN_ANGLE, nearest_image, wrapped
 from jostle._jit import kernel, subroutine
 from jostle._layout.crowd import Crowd, is_inside
+from jostle._layout.progress import Tick
 from jostle._neighbours.grid import R, X, Y, build_grid
 from jostle._neighbours.nearby import NOBODY, Board, blockers, empty_board, first_blocker, lift, put_down
 from jostle._threads import run_ranges
@@ -23,10 +24,12 @@ _BATCH = 5_000  # circles between chances to hear Ctrl-C
 class Search(NamedTuple):
     probes: int
     widening: float
-    settle_for_less: bool  # with no hole in reach, take the spot where there is least to shove aside
+    settle_for_less: bool  # with no hole in reach, take the spot where there is least to shove aside, and go on
+    newcomers: bool = False  # the circles are not on the board yet
 
 
 NEARBY = Search(40, 1.08, True)
+NEWCOMERS = Search(16, 1.0, True, True)
 INSIDE = Search(600, 1.015, False)
 ANYWHERE = Search(20_000, 1.04, False)  # reaches past every circle, so on the open plane it cannot fail
 
@@ -122,8 +125,9 @@ def _rehouse(board: Board, give: Floats, walls: Walls | None, rows: Ints, search
     disks, homeless = board.grid.disks, 0
     for k in range(len(rows)):
         i = np.int64(rows[k])
-        lift(board, i)
-        start_x, start_y, step = disks[i, X], disks[i, Y], disks[i, R] + board.grid.gap / 2
+        if not search.newcomers:
+            lift(board, i)
+        start_x, start_y, step = xy[i, 0], xy[i, 1], disks[i, R] + board.grid.gap / 2
         if blockers(board, start_x, start_y, disks[i, R], near):
             step = max(step, disks[near[0], R] / 16)
         best_x, best_y, least, radius = start_x, start_y, math.inf, 0.0
@@ -149,3 +153,16 @@ def rehouse(crowd: Crowd, board: Board, rows: Ints, search: Search) -> int:
     near = np.empty(6, np.int32)
     batches = (rows[start : start + _BATCH] for start in range(0, len(rows), _BATCH))
     return sum(_rehouse(board, crowd.give, crowd.walls, batch, search, near, crowd.xy) for batch in batches)
+
+
+def slip_in(crowd: Crowd, settled: int, tick: Tick) -> bool:
+    """Put the circles after the first `settled` into holes, one by one. If too many find none, leave all as they were."""
+    rows, trial = np.arange(settled, len(crowd.r)), crowd.at(crowd.xy)
+    board, homeless, batches = board_of(crowd, None, np.arange(settled)), 0, 4 + len(rows) // 500
+    for batch in range(batches):  # interleaved, so that a crowded spot shows early
+        homeless += rehouse(trial, board, rows[batch::batches].copy(), NEWCOMERS)
+        if homeless > 100 + 0.02 * len(rows) * (batch + 1) / batches:
+            return False
+    crowd.xy[:] = trial.xy
+    tick()
+    return True

@@ -11,7 +11,7 @@ from jostle._containers.walls import Walls, confine, is_clear
 from jostle._geometry import nearest_image
 from jostle._jit import kernel
 from jostle._layout.batches import (
-    COLOUR_SCRATCH, assign_lanes, choose_hot, fill_batches, mark_overlaps, set_seam_aside,
+    COLOUR_SCRATCH, assign_lanes, choose_hot, conduct, fill_batches, mark_overlaps, set_seam_aside,
 )
 from jostle._layout.crowd import Crowd
 from jostle._layout.sweeps import (
@@ -61,19 +61,27 @@ class Neighbourhood:
     def sweep(self, paces: Singles, margin: float, everywhere: bool) -> int:
         """Sweep round the overlaps that `look` found, or everywhere, and move the crowd. Returns the overlaps left."""
         bodies, walls, self._patches = self._bodies, self._crowd.walls, []
+        lists = self._pairs if self._seam is None else [*self._pairs, self._seam]
+        if everywhere:
+            self._heat = np.ones(len(self._order), np.int8)
+        else:
+            for _ in range(1 if self._seam is None else 2):
+                if self._seam is not None:
+                    conduct(self._seam, self._heat, 2)
+                run_all(lambda pairs: conduct(pairs, self._heat, 3 if self._seam is None else 2), self._pairs)
 
         def prepare(share: int) -> Patch:
-            pairs = self._pairs[share]
+            pairs = lists[share]
             if not everywhere:
-                hot = np.empty((len(pairs) + 1, 2), np.int32)
-                pairs = hot[: choose_hot(pairs, self._heat, hot)]
+                hot = np.empty_like(pairs)
+                pairs = hot[: choose_hot(pairs, bodies.state, self._heat, hot)]
             return self._patch(pairs, share, margin)
 
-        self._patches = patches = run_all(prepare, range(len(self._pairs)))
+        self._patches = run_all(prepare, range(len(self._pairs)))
         if self._seam is None:
-            left = sweep(bodies, patches[0], walls, paces)
+            left = sweep(bodies, self._patches[0], walls, paces)
         else:
-            left = self._sweep_in_turn(patches, self._patch(self._seam, len(patches), margin), paces)
+            left = self._sweep_in_turn(self._patches, prepare(len(self._pairs)), paces)
         source = self._crowd.xy, self._reach, self._order
         self.drift += max(run_all(lambda ranges: _store(bodies, walls, ranges, *source), self._ranges))
         return left
@@ -101,7 +109,7 @@ class Neighbourhood:
         ends, terms = np.empty((batches, 2, LANES), np.int32), np.empty((batches, TERMS, LANES), np.float32)
         patch = Patch(ranges, ends, terms, by_wall, np.zeros((len(by_wall), 2)))
         spare = len(self._order) + 8 * share  # in a cache line of its own
-        fill_batches(self._bodies, crowd.gap, crowd.period, margin, pairs, lanes, spare, patch)
+        fill_batches(self._bodies, crowd.gap, crowd.period, margin, pairs, lanes, self._heat, spare, patch)
         return patch
 
     def wedged(self, wedge: float) -> Ints:

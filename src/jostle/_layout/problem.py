@@ -33,6 +33,7 @@ class Problem:
     order: Ints  # the caller's row of each circle
     given_xy: Floats
     given_r: Floats
+    by_area: bool  # whether masses are areas
     scale: float = 1.0
     seeks_home: bool = True  # false when the homes are only a random start
 
@@ -87,7 +88,7 @@ def read_problem(
         order = order.take(staged)
     walls = None if container is None else container.walls
     homes = Crowd(home.take(order, axis=0), r.take(order), give.take(order), gap, period, walls)
-    return Problem(homes, stages, container, None if guess is None else guess.take(order, axis=0), order, xy, r)
+    return Problem(homes, stages, container, None if guess is None else guess.take(order, axis=0), order, xy, r, mass is None)
 
 
 def _read_guess(guess: Any, xy: Floats) -> Floats | None:

@@ -48,6 +48,7 @@ def relax(crowd: Crowd, how: Relaxing, anchor: Floats | None, tick: Tick) -> boo
     reach = with_skin(crowd, T.skin if count > FEW else T.skinfew, how.typical)
     done, length, pulled = 0, T.first if count > FEW else T.firstfew, T.pt if anchor is not None else 0
     near, reused, everywhere, before, fewest, improved = None, 0, True, 0, math.inf, 0
+    patience, rehousing = T.patience if count < 20_000 else T.patience2, T.rehouse
     while True:
         overlapping = 0 if near is None else near.look()
         stragglers = 0 < overlapping < T.tail * count and reused < T.reuse and done > 16
@@ -57,18 +58,19 @@ def relax(crowd: Crowd, how: Relaxing, anchor: Floats | None, tick: Tick) -> boo
             near, reused = Neighbourhood(crowd, reach, how.typical, anchor if done < pulled else None), 0
             overlapping = near.look()
         if T.log: print('  round', count, 'done', done, 'found', overlapping, 'reused', reused, everywhere)
-        if overlapping < 0.7 * fewest or done < 30:
+        if overlapping < T.prog * fewest or done < 30:
             fewest, improved = overlapping, done
-        if (overlapping == 0 and not 0 < done < pulled) or done - improved > T.patience:
+        if (overlapping == 0 and not 0 < done < pulled) or done - improved > patience:
             return overlapping > 0
         everywhere = 0 < done < pulled or overlapping > min(count * T.local, math.inf if everywhere else before / 2)
         margin = how.margin if overlapping > count * T.local else how.margin * T.tailmargin
         left = near.sweep(_paces(done, length, pulled, T.pull), margin, everywhere)
         done, length, before = done + length, min(int(length * T.grow), T.longest), overlapping
         tick()
-        if left and done >= T.rehouse and len(wedged := near.wedged(T.wedge if overlapping > T.late * count else T.wedge2)):
+        if left and done >= rehousing and len(wedged := near.wedged(T.wedge if overlapping > T.late * count else T.wedge2)):
             levels, near = near.levels, None
             homeless = rehouse(crowd, board_of(crowd, levels), wedged, NEARBY)
+            rehousing = 4 * done if homeless > 0.6 * len(wedged) + 10 else 0
             if T.log: print('  rehoused', len(wedged), homeless)
         elif left and overlapping > T.hopeless * count and near.drift >= 1:
             near = None

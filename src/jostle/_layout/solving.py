@@ -13,8 +13,9 @@ from jostle._results import Layout
 from jostle._types import Floats
 
 _SQUEEZED = {False: 3_000, True: 20_000}  # the most circles to squeeze, by whether the effort is the best
-_SQUEEZE_WORK = {False: 2_000_000, True: 40_000_000}  # circle-steps
+_SQUEEZE_WORK = {False: 8_000, True: 100_000}  # circle-steps for each circle
 _EASY_COVER = 0.8  # where the search for a scale starts
+_TIGHT_COVER = 0.86  # beyond this, only squeezing gets anywhere
 _HOPELESS_COVER = 0.95
 _STEADY = 0.95  # a layout from a guess is drawn in only while that cuts its cost to this share
 
@@ -39,7 +40,7 @@ def solve(problem: Problem, options: Options) -> Layout:
     reason = proof(problem, options.axis)
     if reason is not None:
         attempt = Attempt(problem.homes.xy if options.shrink or options.axis is not None else sketch(problem), False)
-    elif options.shrink and problem.cover > _HOPELESS_COVER:
+    elif options.shrink and problem.cover > _HOPELESS_COVER and len(problem.order) > 30:
         attempt = Attempt(problem.homes.xy, False)
     else:
         attempt = _attempt(problem, options)
@@ -104,14 +105,17 @@ def _may_squeeze(problem: Problem, options: Options) -> bool:
     return options.axis is None and len(problem.order) <= _SQUEEZED[options.best] and problem.homes.r.max() > 0
 
 
+def _work(problem: Problem, options: Options) -> int:
+    return _SQUEEZE_WORK[options.best] * min(len(problem.order) + 10, 1000 if options.best else 200)
+
+
 def _squeezed(problem: Problem, attempt: Attempt, options: Options) -> Attempt:
     """A last try at a tight fit."""
     if not _may_squeeze(problem, options):
         return attempt
     from jostle._layout.squeezing.hopping import squeeze
 
-    work = _SQUEEZE_WORK[options.best] * (1 + len(problem.order) // 200 if options.best else 1)
-    jam = squeeze(problem, attempt.xy, 1 + 1e-9, work, False, options.meter.tick)
+    jam = squeeze(problem, attempt.xy, 1 + 1e-9, _work(problem, options), False, options.meter.tick)
     crowd = problem.homes.at(jam.xy)
     if 1 - 1e-5 < jam.scale < 1:  # an exact fit works only in round numbers
         step, free = 2.0 ** math.floor(math.log2(crowd.r.max() / 256)), crowd.give > 0
@@ -136,16 +140,20 @@ def _shrunk(problem: Problem, options: Options) -> tuple[Problem, Attempt]:
             return problem, attempt
         high, low, step = low, low * step, max(step * step, 0.25)
     squeezes = _may_squeeze(problem, options)
+    if options.axis is None and problem.cover > 0:
+        high = min(high, math.sqrt(_TIGHT_COVER / problem.cover))
     while high > low * (1.0005 if options.axis is not None else 1.1 if squeezes else 1.02):
         middle = (low + high) / 2
-        if (tried := attempt_at(middle)).valid:
+        grown = problem.scaled(middle)
+        tried = attempt_at(middle) if options.axis is not None else arrange(grown, attempt.xy, options.meter.tick)
+        if tried.valid:
             low, attempt = middle, tried
         else:
             high = middle
     if squeezes and low < ceiling * (1 - 1e-8):
         from jostle._layout.squeezing.hopping import squeeze
 
-        work = _SQUEEZE_WORK[options.best] if options.best or not problem.seeks_home or len(problem.order) < 30 else 0
+        work = _work(problem, options) if options.best or len(problem.order) < 30 else 0  # shaking forgets the homes
         jam = squeeze(problem.scaled(low), attempt.xy, (1 + 1e-9) / low, work, options.best, options.meter.tick)
         for spare in (1e-12, 1e-7):
             grown = problem.scaled(min(low * jam.scale * (1 - spare), 1.0)) if jam.scale > 1 else None

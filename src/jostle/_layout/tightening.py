@@ -14,6 +14,7 @@ from jostle._layout.problem import Problem
 from jostle._layout.progress import Tick
 from jostle._layout.relaxing import Relaxing, relax, with_skin
 from jostle._layout.sweeps import MOMENTUM
+from jostle._layout.trading import trade_places
 from jostle._layout.trouble import assess, part_lone_pairs
 from jostle._neighbours.grid import build_grid
 from jostle._neighbours.pairs import find_pairs
@@ -75,24 +76,3 @@ def _press(crowd: Crowd, anchors: Floats, typical: float, distance: float, press
         tick()
 
 
-def trade_places(crowd: Crowd, home: Floats, alike: float) -> None:
-    """Swap near circles whose radii differ by a factor of `alike` at most, wherever that brings them nearer home."""
-    grid = build_grid(crowd.xy, (crowd.r + crowd.gap / 2) * 2, 0.0, crowd.period)
-    for pairs in find_pairs(grid, depth=16.0, expected=12):
-        _trade(crowd.xy, home, crowd.r, crowd.give, crowd.period, grid.order, pairs, alike)
-
-
-@kernel
-def _trade(xy: Floats, home: Floats, r: Floats, give: Floats, period: Point, order: Ints, pairs: Ints, alike: float) -> None:
-    for k in range(len(pairs)):
-        i, j = np.uint32(order[np.uint32(pairs[k, 0])]), np.uint32(order[np.uint32(pairs[k, 1])])
-        if r[i] > alike * r[j] or r[j] > alike * r[i] or give[i] == 0 or give[j] == 0:
-            continue
-        dx, dy = nearest_image(xy[j, 0] - xy[i, 0], xy[j, 1] - xy[i, 1], period)
-        ix, iy = nearest_image(home[i, 0] - xy[i, 0], home[i, 1] - xy[i, 1], period)
-        jx, jy = nearest_image(home[j, 0] - xy[j, 0], home[j, 1] - xy[j, 1], period)
-        # Each is weighed by its mass per area, since it is area that changes places.
-        gain_i, gain_j = 2 * (ix * dx + iy * dy) - dx * dx - dy * dy, -2 * (jx * dx + jy * dy) - dx * dx - dy * dy
-        area_ratio = (r[i] / r[j]) ** 2 if r[j] > 0 else 1.0
-        if gain_i + gain_j * (give[i] / give[j] * area_ratio) > 0:
-            xy[i, 0], xy[i, 1], xy[j, 0], xy[j, 1] = xy[j, 0], xy[j, 1], xy[i, 0], xy[i, 1]

@@ -56,7 +56,8 @@ def _tally(
             dx, dy = nearest_image(xy[j, 0] - xy[i, 0], xy[j, 1] - xy[i, 1], period)
             share = min((reach - math.sqrt(dx * dx + dy * dy)) / (2 * min(r[i], r[j]) + gap + 1e-9 * reach), 1.0)
             partners[i], partners[j] = partners[i] + 1, partners[j] + 1
-            depth[i], depth[j] = max(depth[i], share), max(depth[j], share)
+            felt = 2 * give[i] / (give[i] + give[j])  # a far heavier circle hardly feels it
+            depth[i], depth[j] = max(depth[i], share * min(felt, 1.0)), max(depth[j], share * min(2 - felt, 1.0))
     return -1
 
 

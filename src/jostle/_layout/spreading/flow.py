@@ -12,7 +12,7 @@ import numpy as np
 
 from jostle._jit import inline, kernel
 from jostle._layout.spreading.cells import AREA, DOWN, LEFT, NOWHERE, PRESSURE, RIGHT, ROOM, UP, Cells
-from jostle._layout.spreading.pressure import pressure_beside
+from jostle._layout.spreading.pressure import outflow
 from jostle._types import Floats, Ints, Mask
 
 _MOST_CROSSINGS = 10_000
@@ -47,8 +47,8 @@ def carry(cells: Cells, level: int, holder: Ints, places: Floats, xy: Floats, ca
         time, trip_x, trip_y = 0.0, 0.0, 0.0
         for _ in range(_MOST_CROSSINGS):
             pressure, area = cells.values[cell, PRESSURE], cells.values[cell, AREA]
-            left, right = pressure_beside(cells, cell, LEFT) - pressure, pressure - pressure_beside(cells, cell, RIGHT)
-            down, up = pressure_beside(cells, cell, DOWN) - pressure, pressure - pressure_beside(cells, cell, UP)
+            left, right = -outflow(cells, cell, LEFT), outflow(cells, cell, RIGHT)
+            down, up = -outflow(cells, cell, DOWN), outflow(cells, cell, UP)
             flux_x, flux_y = left + (right - left) * x, down + (up - down) * y
             if flux_x == 0 and flux_y == 0:
                 break

@@ -16,7 +16,7 @@ import numpy as np
 from jostle._containers.walls import Walls
 from jostle._jit import inline, kernel, subroutine
 from jostle._layout.spreading.cells import (
-    AREA, CALM, DOWN, LEFT, NOWHERE, PARENT, PRESSURE, RIGHT, ROOM, STATE, UP, Cells, address, cell_at,
+    AREA, CALM, DOWN, LEFT, NOWHERE, PARENT, PRESSURE, RIGHT, ROOM, STATE, UP, WALLED, Cells, address, cell_at,
 )
 from jostle._layout.spreading.room import Obstacles, share_covered, share_inside
 from jostle._types import Ints
@@ -43,6 +43,7 @@ def _measure(cells: Cells, cell: int, fill: float, walls: Walls | None, obstacle
     if walls is not None:
         share = share_inside(walls, x, y, size)
     cells.links[cell, STATE] = MEASURED if share > 0 or cells.values[cell, AREA] > 0 else CLOSED
+    cells.values[cell, WALLED] = min(1 - share, 1 - 0.05 / (1 << level))
     if len(obstacles.near):
         share *= 1 - share_covered(obstacles, x, y, size)
     space = share * (1 << 2 * level)
@@ -56,6 +57,18 @@ def pressure_beside(cells: Cells, cell: int, side: int) -> float:
 
 
 @inline
+def opening(cells: Cells, cell: int, side: int) -> float:
+    """How much of a face walls leave open. Without it, a corridor would conduct too well on coarse cells."""
+    other = np.uint32(cells.links[np.uint64(cell), side])
+    return 1 - max(cells.values[np.uint64(cell), WALLED], cells.values[other, WALLED])
+
+
+@inline
+def outflow(cells: Cells, cell: int, side: int) -> float:
+    return (cells.values[np.uint64(cell), PRESSURE] - pressure_beside(cells, cell, side)) * opening(cells, cell, side)
+
+
+@inline
 def _activate(cells: Cells, cell: int, active: Ints, count: int) -> int:
     if cells.links[cell, STATE] != MEASURED or cell == NOWHERE:
         return count
@@ -64,13 +77,15 @@ def _activate(cells: Cells, cell: int, active: Ints, count: int) -> int:
 
 
 @subroutine
-def _sweep(cells: Cells, active: Ints, count: int) -> None:
+def _sweep(cells: Cells, active: Ints, count: int, walls: Walls | None) -> None:
     values = cells.values
     for k in range(count):
         cell = np.uint32(active[k])
-        around = pressure_beside(cells, cell, LEFT) + pressure_beside(cells, cell, RIGHT)
-        around += pressure_beside(cells, cell, DOWN) + pressure_beside(cells, cell, UP)
-        balanced = (values[cell, AREA] - values[cell, ROOM] + around) / 4
+        around, faces = values[cell, AREA] - values[cell, ROOM], 0.0
+        for side in range(4):
+            share = 1.0 if walls is None else opening(cells, cell, side)
+            around, faces = around + share * pressure_beside(cells, cell, side), faces + share
+        balanced = around / faces
         values[cell, PRESSURE] = max(values[cell, PRESSURE] + _OVERSHOOT * (balanced - values[cell, PRESSURE]), 0.0)
 
 
@@ -83,7 +98,7 @@ def _mean_trip(cells: Cells, active: Ints, count: int) -> float:
         if cells.values[cell, PRESSURE] > 0:
             area += cells.values[cell, AREA]
             for side in range(4):
-                flow += abs(pressure_beside(cells, cell, side) - cells.values[cell, PRESSURE]) / 2
+                flow += abs(outflow(cells, cell, side)) / 2
     return flow / max(area, 1e-300)
 
 
@@ -153,7 +168,7 @@ def solve(cells: Cells, demand: Demand, walls: Walls | None, obstacles: Obstacle
                             links[cell, side], links[other, side ^ 1] = other, cell
                             count = _activate(cells, other, active, count)
             if sweep < sweeps:
-                _sweep(cells, active, count)
+                _sweep(cells, active, count, walls)
         trip = _mean_trip(cells, active, count)
         if level == 0 or 2 * trip > demand.longest_trip or 4 * count > demand.most_cells:
             break

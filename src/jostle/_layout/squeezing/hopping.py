@@ -16,6 +16,7 @@ from jostle._layout.tune import T
 
 _CHAINS = 2  # independent searches, whatever the number of threads
 _STEP_OVERHEAD = 12  # circles whose work equals the fixed cost of a step
+_CALL_OVERHEAD = 3_000  # likewise circle-steps, for the Python round each descent
 _SLICE = 3_000_000  # circle-steps between chances to hear Ctrl-C
 
 
@@ -73,7 +74,7 @@ class _Chain:
         while True:
             allowed = min(most_steps, max(_SLICE // size, 10))
             value, scale, steps = descend(vector, pressure, tolerance, allowed, self.press, self.crowd.walls)
-            self.spent, most_steps = self.spent + (steps + 10) * size, most_steps - steps
+            self.spent, most_steps = self.spent + steps * size + _CALL_OVERHEAD, most_steps - steps
             if scale > self.best.scale:
                 self.best = Jam(self.places(vector) * self.press.unit, scale)
             if steps < allowed or most_steps <= 0 or scale >= self.goal:
