@@ -131,9 +131,7 @@ def nearest_wall(walls: Walls, x: float, y: float) -> Wall:
 def is_clear(walls: Walls, x: float, y: float, reach: float) -> bool:
     """Whether a place is inside with no wall nearer than `reach`. Quick wherever the answer is plain."""
     xmin, ymin, xmax, ymax = walls.bounds
-    if walls.kind == POLYGON:
-        if not (xmin <= x <= xmax and ymin <= y <= ymax):
-            return False
+    if walls.kind == POLYGON and xmin <= x <= xmax and ymin <= y <= ymax:
         rows, columns = walls.clearances.shape
         width, height = (xmax - xmin) / columns, (ymax - ymin) / rows
         column, row = min(int((x - xmin) / width), columns - 1), min(int((y - ymin) / height), rows - 1)

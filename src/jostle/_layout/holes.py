@@ -161,7 +161,7 @@ def slip_in(crowd: Crowd, settled: int, tick: Tick) -> bool:
     board, homeless, batches = board_of(crowd, None, np.arange(settled)), 0, 4 + len(rows) // 500
     for batch in range(batches):  # interleaved, so that a crowded spot shows early
         homeless += rehouse(trial, board, rows[batch::batches].copy(), NEWCOMERS)
-        if homeless > 100 + 0.02 * len(rows) * (batch + 1) / batches:
+        if homeless > 100 + 0.2 * len(rows) * (batch + 1) / batches:
             return False
     crowd.xy[:] = trial.xy
     tick()

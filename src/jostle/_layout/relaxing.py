@@ -51,16 +51,16 @@ def relax(crowd: Crowd, how: Relaxing, anchor: Floats | None, tick: Tick) -> boo
     patience, rehousing = T.patience if count < 20_000 else T.patience2, T.rehouse
     while True:
         overlapping = 0 if near is None else near.look()
-        stragglers = 0 < overlapping < T.tail * count and reused < T.reuse and done > 16
+        stragglers = 0 < overlapping <= min(T.local * count, math.inf if everywhere else before / 2) and reused < T.reuse and done > 16
         reused += 1
         if near is None or (near.drift >= 1 and not stragglers):
             del near  # before its successor is built, for the sake of memory
             near, reused = Neighbourhood(crowd, reach, how.typical, anchor if done < pulled else None), 0
             overlapping = near.look()
         if T.log: print('  round', count, 'done', done, 'found', overlapping, 'reused', reused, everywhere)
-        if overlapping < T.prog * fewest or done < 30:
+        if overlapping < (T.prog if count < 20_000 else T.prog2) * fewest or done < 30:
             fewest, improved = overlapping, done
-        if (overlapping == 0 and not 0 < done < pulled) or done - improved > patience:
+        if (overlapping == 0 and not 0 < done < pulled) or (done - improved > patience and overlapping > count / 300):
             return overlapping > 0
         everywhere = 0 < done < pulled or overlapping > min(count * T.local, math.inf if everywhere else before / 2)
         margin = how.margin if overlapping > count * T.local else how.margin * T.tailmargin

@@ -54,6 +54,8 @@ def _spacing(problem: Problem, stage: Stage, typical: float, jammed: bool) -> Sp
     """A small crowd that is left too dense soon expands by itself; a large one cannot, and so is given more room."""
     size = min(max(math.log10(len(problem.order) / 2000) / T.decades, 0.0), 1.0)
     fill = T.fill - T.drop * size - 0.04 * jammed
+    r = problem.homes.r[stage.start : stage.stop]
+    fill -= size * (T.poly * (r.max() > 1.2 * r.min()) + T.walled * (problem.homes.walls is not None))
     if stage.stop < stage.carried:  # smaller circles will fill gaps
         fill += T.extra * max(1 - 2 * size, 0.0)
     elif not problem.seeks_home and stage.start == 0:

@@ -11,3 +11,4 @@ class T:
     polish=1
     tailmargin=0.25; late=0.05; wedge2=0.7
     speck=0.03; decades=2.0; drop=0.045; waste2=0.15; rigid=0.25; prog=0.6; patience2=140
+    poly=0.02; walled=0.03; prog2=0.4

@@ -150,7 +150,7 @@ def solve(cells: Cells, demand: Demand, walls: Walls | None, obstacles: Obstacle
         for cell in range(ends[level], ends[level + 1]):
             if values[cell, AREA] > values[cell, ROOM]:
                 count = _activate(cells, cell, active, count)
-        sweeps = _SWEEPS if count > 400 else 2 * _SWEEPS
+        sweeps = 2 * _SWEEPS if count < 400 else _SWEEPS if count < 20_000 else _SWEEPS // 2
         for sweep in range(sweeps + 1):
             for k in range(count):  # a cell under pressure draws in the cells around it
                 cell = active[k]

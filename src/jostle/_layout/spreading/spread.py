@@ -50,6 +50,8 @@ def spread(crowd: Crowd, fixed: Crowd, spacing: Spacing, calm: Mask, tick: Calla
         crowd.keep_inside()
         tick()
         if T.log: print('  spread', len(xy), 'size %.3g'%spacing.cell, 'level', level, 'trip %.2f longest %.2f'%(trip, longest), 'cells', cells.used[0])
+        if level and 2 * trip <= demand.longest_trip:  # pressure filled vast obstacles; what is left to do is local
+            frame = frame._replace(levels=level)
         if level == 0 and trip < T.trip2 and not (evened and longest > T.again and done < 2):
             break
     return True
