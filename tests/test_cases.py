@@ -45,7 +45,9 @@ def test_the_lighter_circle_moves_farther(effort):
 
 
 @pytest.mark.parametrize(("effort", "allowed"), [("fast", 1.25), ("best", 1.02)])
-@pytest.mark.parametrize(("xy", "least"), [([(-0.1, 0), (0, 0), (0.1, 0)], 3.62), ([(0, 0)] * 3, 4), ([(5, 5)] * 7, 24)])
+@pytest.mark.parametrize(
+    ("xy", "least"), [([(-0.1, 0), (0, 0), (0.1, 0)], 3.62), ([(0, 0)] * 3, 4), ([(5, 5)] * 7, 24)]
+)
 def test_lines_and_stacks_open_in_two_dimensions(xy, least, effort, allowed):
     assert cost(separated(xy, 1, effort=effort)) <= least * allowed
 

@@ -64,7 +64,7 @@ def run_all(work: Callable[[Task], Result], tasks: Sequence[Task], threaded: boo
 
 def share_count(count: int) -> int:
     """How many tasks to cut `count` circles into: a power of two."""
-    return min(_MOST_SHARES, 1 << max(0, (count // _SMALLEST_SHARE).bit_length() - 1))
+    return 1 if count < _SMALLEST_SHARE else min(_MOST_SHARES, 1 << (count // _SMALLEST_SHARE).bit_length() - 1)
 
 
 def run_ranges(work: Callable[[int, int], Result], count: int) -> list[Result]:

@@ -108,7 +108,9 @@ def load_triples(typing: Any, array: Any, row: Any) -> Any:
 
     def build(context: Any, builder: Any, call: Any, args: Any) -> Any:
         wide = ir.VectorType(vector.llvm.element, 3 * vector.count)
-        rows = builder.load(_pointer(context, builder, array, args[0], builder.mul(args[1], args[1].type(3)), wide), align=4)
+        rows = builder.load(
+            _pointer(context, builder, array, args[0], builder.mul(args[1], args[1].type(3)), wide), align=4
+        )
         columns = [_shuffled(builder, rows, rows, range(column, wide.count, 3)) for column in range(3)]
         return context.make_tuple(builder, call.return_type, columns)
 
@@ -137,7 +139,9 @@ def gather_points(typing: Any, points: Any, rows: Any, index: Any) -> Any:
         for lane, pointer in enumerate(_point_pointers(context, builder, call, args)):
             words = builder.insert_element(words, builder.load(pointer, align=4), _INDEX(lane))
         both = builder.bitcast(words, _SINGLES)
-        return context.make_tuple(builder, call.return_type, [_shuffled(builder, both, both, range(a, 16, 2)) for a in (0, 1)])
+        return context.make_tuple(
+            builder, call.return_type, [_shuffled(builder, both, both, range(a, 16, 2)) for a in (0, 1)]
+        )
 
     return types.UniTuple(_full(types.float32), 2)(points, rows, types.int64), build
 

@@ -1,106 +1,82 @@
-"""One attempt at a layout with no overlap: spread and relax each stage, free what is stuck, and check."""
-
-import math
+"""One attempt at a layout with no overlap, in two dimensions."""
 
 import numpy as np
 
-from jostle._geometry import OPEN, wrap, wrap_in_place
+from jostle._geometry import wrap
 from jostle._layout.crowd import Crowd
-from jostle._layout.holes import ANYWHERE, INSIDE, board_of, offenders, rehouse
-from jostle._layout.homing import draw_in, send_home
+from jostle._layout.finishing import finish
 from jostle._layout.problem import Attempt, Problem
 from jostle._layout.progress import Tick
-from jostle._layout.relaxing import Relaxing, relax
+from jostle._layout.relaxing import BUDGET, Relaxing, relax
+from jostle._layout.settling import CELL, settle
 from jostle._layout.spreading.spread import Spacing, spread
-from jostle._layout.stages import FEW, Stage
-from jostle._layout.settling import settle
-from jostle._layout.trading import trade_places
-from jostle._layout.trouble import TooFine, Trouble, assess, jitter, part_lone_pairs
-from jostle._neighbours.grid import build_grid
-from jostle._neighbours.pairs import count_pairs
-from jostle._types import Floats, Mask
-from jostle._layout.tune import T
-API=1
+from jostle._layout.stages import FEW
+from jostle._layout.trouble import assess, jitter, part_lone_pairs
+from jostle._neighbours.overlapping import overlaps
+from jostle._types import Floats
 
-
-def check_precision(problem: Problem, crowd: Crowd) -> Trouble:
-    """Assess a crowd, and raise if circles that overlap are too small for their coordinates."""
-    try:
-        return assess(crowd)
-    except TooFine as error:
-        i, j = sorted(problem.order[list(error.args)].tolist())
-        raise ValueError(
-            f"rows {i} and {j} overlap, but their radii, {problem.given_r[i]:g} and {problem.given_r[j]:g}, are too small"
-            f" for the precision of coordinates such as {tuple(problem.given_xy[i].tolist())}; shift or rescale them"
-        ) from None
+_SLIGHT = 0.05  # diameters; circles that overlap no more than this lie well as they are
+_DEEP = 3  # overlaps for each circle, at which even a few are worth spreading
+_LOOSE_COVER = 0.72  # a random start this loose needs no spreading, which might leave a trace of its cells
+_POLISHED = 24  # circles; among so few, each one's place shows
+_SCATTERED = 1000  # circles for each overlap, at which these count as isolated
+_BRIEFLY = 100  # sweeps
 
 
 def arrange(problem: Problem, start: Floats, tick: Tick) -> Attempt:
     """A layout near `start`. On the open plane it is always valid."""
-    crowd = problem.homes.at(start)
-    crowd.keep_inside()
-    trouble = check_precision(problem, crowd)
+    crowd = _inside(problem, start)
+    trouble, count = assess(problem, crowd), len(crowd.r)
     levels, pairs = trouble.levels, sum(len(share) for share in trouble.pairs)
     if pairs:
         part_lone_pairs(crowd, trouble)
-        calm = trouble.depth < 0.05
         jitter(crowd.xy, crowd.r, crowd.give, crowd.gap, trouble.depth)
-        del trouble
         crowd.keep_inside()
-        count = len(calm)
-        spreads = count > FEW or (count > 30 and pairs > T.deepfew * count)
-        if not problem.seeks_home and problem.cover < T.loose:
-            spreads = len(problem.stages) > 1
-        if settle(problem, crowd, calm if spreads else None, tick):
-            if T.log: print('unjam')
+        calm = trouble.depth < _SLIGHT if _is_worth_spreading(problem, pairs) else None
+        slight, isolated = calm is not None and calm.all(), pairs * _SCATTERED <= count
+        del trouble
+        if settle(problem, crowd, calm, tick, budget=_BRIEFLY if isolated else BUDGET):
+            # A packing that is already tight passes a push on without end. Its odd ones out do better to jump.
+            if isolated and finish(problem, jumped := _inside(problem, start), levels):
+                return Attempt(jumped.xy, True)
             settle(problem, crowd, np.zeros(count, np.bool_), tick, jammed=True)
-            if pairs < count / 50:  # a few circles too many in a tight packing do better to jump out of it
-                jumped = problem.homes.at(start)
-                jumped.keep_inside()
-                if finish(problem, jumped, levels) and problem.cost(jumped.xy) < problem.cost(crowd.xy):
-                    return Attempt(jumped.xy, True)
-    return Attempt(crowd.xy, finish(problem, crowd, levels, 3 * (len(crowd.r) <= 24 and problem.seeks_home)))
+            if slight and problem.container is None and crowd.give.all():
+                crowd = min(crowd, _dilated(problem.homes.at(start)), key=lambda one: problem.cost(one.xy))
+    return Attempt(crowd.xy, finish(problem, crowd, levels, polish=3 * (count <= _POLISHED and problem.seeks_home)))
 
 
 def sketch(problem: Problem) -> Floats:
     """A quick, even layout of circles that cannot fit."""
-    crowd = problem.homes.at(problem.homes.xy)
-    crowd.keep_inside()
-    typical, count = crowd.typical_radius(), len(crowd.r)
+    crowd = _inside(problem, problem.homes.xy)
+    typical, cover = crowd.typical_radius(), problem.cover
     if typical > 0:
-        free = crowd.part(slice(problem.stages[0].start, count))
-        jitter(crowd.xy, crowd.r, crowd.give, crowd.gap, np.ones(count))
-        spacing = Spacing(T.cell * typical / max(problem.cover, 1) ** 0.5, max(problem.cover * 1.05, 0.85), 0.0)
+        free = crowd.part(slice(problem.stages[0].start, None))
+        jitter(crowd.xy, crowd.r, crowd.give, crowd.gap, np.ones(len(crowd.r)))
+        spacing = Spacing(CELL * typical / max(cover, 1) ** 0.5, max(cover * 1.05, 0.85), 0.0)
         spread(free, crowd.part(slice(0)), spacing, np.zeros(len(free.r), np.bool_), lambda: None)
-        if problem.cover < 2:
-            relax(crowd, Relaxing(typical, 4), None, lambda: None)
+        if cover < 2:
+            relax(crowd, Relaxing(typical, budget=1), None, lambda: None)
     crowd.keep_inside()
     return wrap(crowd.xy, crowd.period)
 
 
-def finish(problem: Problem, crowd: Crowd, levels: np.ndarray | None = None, polish: int = 0) -> bool:
-    """Move the last offenders into holes and send home whoever can go. Returns the verdict of the exact test."""
-    if crowd.period != OPEN:
-        wrap_in_place(crowd.xy, crowd.period)
-    if polish:
-        trade_places(crowd, problem.homes.xy, 1.0)
-    board = board_of(crowd, levels)
-    for _ in range(polish):
-        draw_in(crowd, board, problem.homes.xy)
-    while True:
-        send_home(crowd, board, problem.homes.xy)
-        if is_valid(crowd):
-            return True
-        left = offenders(crowd, board)
-        if len(left) == 0:
-            return True
-        if T.log: print('offenders', len(left))
-        if rehouse(crowd, board, left[::-1].copy(), INSIDE if math.isfinite(problem.area) else ANYWHERE):
-            return False
+def _inside(problem: Problem, start: Floats) -> Crowd:
+    crowd = problem.homes.at(start)
+    crowd.keep_inside()
+    return crowd
 
 
-def is_valid(crowd: Crowd) -> bool:
-    """A quick, exact test that nothing overlaps. Pinned circles that overlap each other fail it."""
-    return count_pairs(build_grid(crowd.xy, crowd.r, crowd.gap, crowd.period), 0) == 0 and crowd.is_inside()
+def _is_worth_spreading(problem: Problem, pairs: int) -> bool:
+    count = len(problem.order)
+    if not problem.seeks_home and problem.cover < _LOOSE_COVER:
+        return len(problem.stages) > 1
+    return count > FEW or (count > _POLISHED and pairs > _DEEP * count)
 
 
+def _dilated(crowd: Crowd) -> Crowd:
+    """Enlarged about its centre of mass until nothing overlaps, which suits a lattice that is a little too tight."""
+    found = overlaps(crowd.xy, crowd.r, gap=crowd.gap, max_pairs=2**62)
+    reach = crowd.r[found.pairs].sum(axis=1) + crowd.gap
+    factor = (reach / np.maximum(reach - found.depth, 1e-9 * reach)).max() * (1 + 1e-6)
+    centre = np.average(crowd.xy, axis=0, weights=1 / crowd.give)
+    return crowd.at(centre + (crowd.xy - centre) * factor)

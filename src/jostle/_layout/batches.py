@@ -5,15 +5,28 @@ import numpy as np
 from jostle._geometry import EPSILON, closer_than, nearest_image, tie_direction
 from jostle._jit import inline, kernel, subroutine
 from jostle._layout.sweeps import (
-    APART_X, APART_Y, GIVE, LANES, TERMS, MARGIN, PER_REACH, PUSH, SHARE, Bodies, Patch, R, X, Y,
+    APART_X,
+    APART_Y,
+    GIVE,
+    LANES,
+    MARGIN,
+    PER_REACH,
+    PUSH,
+    SHARE,
+    TERMS,
+    Bodies,
+    R,
+    Singles,
+    X,
+    Y,
 )
-from jostle._types import Floats, Ints, Point
+from jostle._types import Floats, Ints
 from jostle._vectors import splat, store
 
 _BLOCK = 2048  # pairs that are batched together; their circles stay in the nearest cache
-_COLOURS = COLOUR_SCRATCH = 62  # pairs of one colour share no circle
+_COLOURS = 62  # pairs of one colour share no circle
 _LEFT_OUT = -1
-HALO = 6  # pairs; a push is followed this far from an overlap within one round
+_HALO = 6  # pairs; a push is followed this far from an overlap within one round
 
 
 @kernel
@@ -29,23 +42,25 @@ def set_seam_aside(pairs: Ints, owner: Ints) -> int:
 
 
 @kernel
-def mark_overlaps(state: Floats, gap: float, period: Point, pairs: Ints, heat: Ints) -> int:
+def mark_overlaps(bodies: Bodies, pairs: Ints, heat: Ints) -> int:
     """Give circles that overlap the full heat, and count the overlaps. Two pinned circles make none."""
-    overlapping = 0
+    state, gap, period, overlapping = bodies.state, bodies.gap, bodies.period, 0
     for k in range(len(pairs)):
         i, j = np.uint32(pairs[k, 0]), np.uint32(pairs[k, 1])
         dx, dy = nearest_image(state[j, X] - state[i, X], state[j, Y] - state[i, Y], period)
-        overlaps = closer_than(dx, dy, state[i, R] + state[j, R] + gap) & (state[i, GIVE] + state[j, GIVE] > 0) & (i != j)
+        overlaps = (
+            closer_than(dx, dy, state[i, R] + state[j, R] + gap) & (state[i, GIVE] + state[j, GIVE] > 0) & (i != j)
+        )
         overlapping += overlaps
-        heat[i] |= overlaps << HALO
-        heat[j] |= overlaps << HALO
+        heat[i] |= overlaps << _HALO
+        heat[j] |= overlaps << _HALO
     return overlapping
 
 
 @kernel
-def conduct(pairs: Ints, heat: Ints, passes: int) -> None:
+def conduct(pairs: Ints, heat: Ints) -> None:
     """Let heat pass along the pairs, halving at each."""
-    for _ in range(passes):
+    for _ in range(2):
         for k in range(len(pairs)):
             i, j = np.uint32(pairs[k, 0]), np.uint32(pairs[k, 1])
             if heat[i] | heat[j] > 1:
@@ -96,10 +111,10 @@ def _colour(pairs: Ints, state: Floats, taken: Ints, colours: Ints, sizes: Ints)
 
 
 @kernel
-def assign_lanes(pairs: Ints, state: Floats, taken: Ints, lanes: Ints) -> int:
+def _assign_lanes(pairs: Ints, state: Floats, taken: Ints, lanes: Ints) -> int:
     """Give each pair a lane in a batch, and return the number of batches. `taken` is zero before and after.
 
-    `lanes` has COLOUR_SCRATCH spare entries at its end.
+    `lanes` has _COLOURS spare entries at its end.
     """
     places, done, batches = lanes[len(pairs) :], 0, 0
     while done < len(pairs):
@@ -116,10 +131,10 @@ def assign_lanes(pairs: Ints, state: Floats, taken: Ints, lanes: Ints) -> int:
 
 
 @kernel
-def fill_batches(
-    bodies: Bodies, gap: float, period: Point, margin: float, pairs: Ints, lanes: Ints, heat: Ints, spare: int, patch: Patch
+def _fill(
+    bodies: Bodies, pairs: Ints, lanes: Ints, heat: Ints, margin: float, spare: int, ends: Ints, terms: Singles
 ) -> None:
-    state, ends, terms, zero = bodies.state, patch.ends, patch.terms, splat(np.float32(0))
+    state, gap, period, zero = bodies.state, bodies.gap, bodies.period, splat(np.float32(0))
     for batch in range(len(ends)):  # empty lanes join the spare circle to itself, too far apart to push
         for term in range(TERMS):
             store(terms, (batch * TERMS + term) * LANES, splat(np.float32(2)) if term <= PER_REACH else zero)
@@ -136,10 +151,21 @@ def fill_batches(
         if not 1e-8 < squared < 1e12:
             dx, dy = tie_direction(i, j)
             dx, dy = (1e-3 * dx, 1e-3 * dy) if squared < 1 else (1e6, 0.0)
-        beyond = margin * (min(state[i, R], state[j, R]) + gap / 2) + 4 * EPSILON * (abs(state[i, X]) + abs(state[i, Y]))
+        beyond = margin * (min(state[i, R], state[j, R]) + gap / 2) + 4 * EPSILON * (
+            abs(state[i, X]) + abs(state[i, Y])
+        )
         ends[batch, 0, lane], ends[batch, 1, lane] = i, j
         terms[batch, APART_X, lane], terms[batch, APART_Y, lane] = dx, dy
         terms[batch, PER_REACH, lane] = min(max(per_reach * bodies.unit, 1e-25), 1e9)
         terms[batch, MARGIN, lane] = min(beyond * per_reach, 0.1) + 2e-6  # a few ulps of single precision at least
         terms[batch, SHARE, lane] = _give(state, heat, i) / (_give(state, heat, i) + _give(state, heat, j))
         terms[batch, PUSH, lane] = 1e-20 * (squared < 1 + 1e-15)  # engages an overlap too slight for singles to see
+
+
+def batched(bodies: Bodies, pairs: Ints, heat: Ints, taken: Ints, margin: float, spare: int) -> tuple[Ints, Singles]:
+    """A patch's `ends` and `terms`. Empty lanes name the circle `spare`."""
+    lanes = np.empty(len(pairs) + _COLOURS, np.int32)
+    batches = _assign_lanes(pairs, bodies.state, taken, lanes)
+    ends, terms = np.empty((batches, 2, LANES), np.int32), np.empty((batches, TERMS, LANES), np.float32)
+    _fill(bodies, pairs, lanes, heat, margin, spare, ends, terms)
+    return ends, terms

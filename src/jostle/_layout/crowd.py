@@ -33,13 +33,19 @@ class Crowd(NamedTuple):
         """The same circles, with a copy of these positions."""
         return Crowd(xy.copy(), self.r, self.give, self.gap, self.period, self.walls)
 
+    def without_walls(self) -> "Crowd":
+        """For kernels that ignore walls, and so need compiling only once."""
+        return self if self.walls is None else self._replace(walls=None)
+
     def typical_radius(self) -> float:
         """The root mean square radius, half the gap included, with each circle counted by its area."""
         return _typical_radius(self.r, self.gap)
 
     def is_inside(self) -> bool:
         walls, count = self.walls, len(self.r)
-        return walls is None or all(run_ranges(lambda a, b: _all_inside(walls, self.xy[a:b], self.r[a:b], self.give[a:b]), count))
+        return walls is None or all(
+            run_ranges(lambda a, b: _all_inside(walls, self.xy[a:b], self.r[a:b], self.give[a:b]), count)
+        )
 
     def keep_inside(self) -> None:
         """Bring free circles that cross a wall back in."""

@@ -18,13 +18,14 @@ from jostle._types import Floats, Ints, Mask
 _CLEAR = 1e-4  # radii between a circle put in a hole and its new neighbours
 _NUDGES = 3  # tries at sliding from each probe into a hole
 _EVEN_PROBES = 24  # a spiral of probes covers the ground evenly this far, then widens by a fixed share each time
+_CROWDED = 0.45  # the share of newcomers without a hole that shows a crowd, and not merely a few tight spots
 _BATCH = 5_000  # circles between chances to hear Ctrl-C
 
 
 class Search(NamedTuple):
     probes: int
     widening: float
-    settle_for_less: bool  # with no hole in reach, take the spot where there is least to shove aside, and go on
+    settle_for_less: bool  # with no hole in reach, take the spot with least to shove aside, and go on
     newcomers: bool = False  # the circles are not on the board yet
 
 
@@ -34,11 +35,11 @@ INSIDE = Search(600, 1.015, False)
 ANYWHERE = Search(20_000, 1.04, False)  # reaches past every circle, so on the open plane it cannot fail
 
 
-def board_of(crowd: Crowd, levels: np.ndarray | None = None, rows: Ints | None = None) -> Board:
+def board_of(crowd: Crowd, levels: np.ndarray | None = None, rows: Ints | None = None, sideways: bool = False) -> Board:
     """A board with the crowd, or these rows of it, put down. `levels` may come from any grid of radii at least as large."""
     if levels is None:
         levels = build_grid(crowd.xy, crowd.r, crowd.gap, crowd.period).levels
-    board = empty_board(levels, len(crowd.r), crowd.gap, crowd.period)
+    board = empty_board(levels, len(crowd.r), crowd.gap, crowd.period, sideways)
     _put_all_down(board, crowd.xy, crowd.r, np.arange(len(crowd.r)) if rows is None else rows)
     return board
 
@@ -83,7 +84,9 @@ def _nudged(board: Board, i: int, x: float, y: float, near: Ints, found: int) ->
     still_blocked = (out_x - apart_x) * (out_x - apart_x) + (out_y - apart_y) * (out_y - apart_y) < reach_b * reach_b
     if still_blocked and apart > abs(reach_a - reach_b):
         along = (apart + (reach_a - reach_b) * (reach_a + reach_b) / apart) / 2
-        aside = math.copysign(math.sqrt(max(reach_a * reach_a - along * along, 0.0)), apart_x * from_y - apart_y * from_x)
+        aside = math.copysign(
+            math.sqrt(max(reach_a * reach_a - along * along, 0.0)), apart_x * from_y - apart_y * from_x
+        )
         out_x, out_y = (along * apart_x - aside * apart_y) / apart, (along * apart_y + aside * apart_x) / apart
     return x + (out_x - from_x), y + (out_y - from_y)
 
@@ -104,7 +107,7 @@ def _burden(board: Board, give: Floats, i: int, x: float, y: float, near: Ints, 
 def slide_into_hole(
     board: Board, give: Floats, walls: Walls | None, i: int, x: float, y: float, near: Ints
 ) -> tuple[float, float, float]:
-    """Nudge a lifted circle from (x, y) out of what blocks it. Returns its best place and the burden there, 0 if free."""
+    """Nudge a lifted circle from (x, y) out of what blocks it. Returns its best place and burden; 0 is free."""
     best, r = (x, y, math.inf), board.grid.disks[i, R]
     for _ in range(_NUDGES):
         if walls is not None:
@@ -121,7 +124,9 @@ def slide_into_hole(
 
 
 @kernel
-def _rehouse(board: Board, give: Floats, walls: Walls | None, rows: Ints, search: Search, near: Ints, xy: Floats) -> int:
+def _rehouse(
+    board: Board, give: Floats, walls: Walls | None, rows: Ints, search: Search, near: Ints, xy: Floats
+) -> int:
     disks, homeless = board.grid.disks, 0
     for k in range(len(rows)):
         i = np.int64(rows[k])
@@ -156,12 +161,12 @@ def rehouse(crowd: Crowd, board: Board, rows: Ints, search: Search) -> int:
 
 
 def slip_in(crowd: Crowd, settled: int, tick: Tick) -> bool:
-    """Put the circles after the first `settled` into holes, one by one. If too many find none, leave all as they were."""
+    """Put the circles after the first `settled` into holes, one by one. If too many find none, move none."""
     rows, trial = np.arange(settled, len(crowd.r)), crowd.at(crowd.xy)
     board, homeless, batches = board_of(crowd, None, np.arange(settled)), 0, 4 + len(rows) // 500
     for batch in range(batches):  # interleaved, so that a crowded spot shows early
         homeless += rehouse(trial, board, rows[batch::batches].copy(), NEWCOMERS)
-        if homeless > 100 + 0.2 * len(rows) * (batch + 1) / batches:
+        if homeless > 100 + _CROWDED * len(rows) * (batch + 1) / batches:
             return False
     crowd.xy[:] = trial.xy
     tick()

@@ -58,12 +58,16 @@ def send_home(crowd: Crowd, board: Board, home: Floats) -> None:
     """Put each circle whose home is free at home, until there is none left to."""
     count = len(home)
     blocker = np.empty(count, np.int32)
-    run_ranges(lambda a, b: _find_blockers(board, crowd.walls, crowd.xy, home, a, b, np.empty(2, np.int32), blocker), count)
+    run_ranges(
+        lambda a, b: _find_blockers(board, crowd.walls, crowd.xy, home, a, b, np.empty(2, np.int32), blocker), count
+    )
     _return_home(board, crowd.xy, home, blocker, np.empty((2, count), np.int32), np.empty(2, np.int32))
 
 
 @kernel
-def _draw_in(board: Board, give: Floats, walls: Walls | None, home: Floats, start: int, stop: int, near: Ints, xy: Floats) -> None:
+def _draw_in(
+    board: Board, give: Floats, walls: Walls | None, home: Floats, start: int, stop: int, near: Ints, xy: Floats
+) -> None:
     for i in range(start, stop):
         dx, dy = nearest_image(home[i, 0] - xy[i, 0], home[i, 1] - xy[i, 1], board.grid.period)
         distance = math.sqrt(dx * dx + dy * dy)

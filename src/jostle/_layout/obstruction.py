@@ -52,9 +52,12 @@ def proof(problem: Problem, axis: int | None) -> str | None:
     if axis is not None:
         level, r = crowd.xy[:, 1 - axis], crowd.r * (1 - 1e-10)
         low, high = problem.container.bounds[1 - axis :: 2]
-        outside = np.flatnonzero(((level - r < low) | (level + r > high)) & (crowd.give > 0) & (crowd.walls is not None))
+        outside = np.flatnonzero(
+            ((level - r < low) | (level + r > high)) & (crowd.give > 0) & (crowd.walls is not None)
+        )
         if len(outside):
-            return f"row {problem.order[outside[0]]} crosses a wall at {'yx'[axis]} = {level[outside[0]]:g}, which it may not leave"
+            row, place = problem.order[outside[0]], f"{'yx'[axis]} = {level[outside[0]]:g}"
+            return f"row {row} crosses a wall at {place}, which it may not leave"
     pinned = slice(problem.stages[0].start)
     if pinned.stop and math.isfinite(problem.area):
         if not _may_fit(problem, largest, pinned):
@@ -66,7 +69,9 @@ def proof(problem: Problem, axis: int | None) -> str | None:
 
 def failure(problem: Problem, closest: Floats, reason: str | None, tried_best: bool, tried_shrink: bool) -> DoesNotFit:
     verdict = f"a fit is impossible: {reason}" if reason else "no fit was found, though one may exist"
-    fullness = f" The free circles would cover {problem.cover:.1%} of the container." if math.isfinite(problem.area) else ""
+    fullness = (
+        f" The free circles would cover {problem.cover:.1%} of the container." if math.isfinite(problem.area) else ""
+    )
     ideas = ["shrink=True"] * (not tried_shrink) + ['effort="best"'] * (not tried_best and not reason)
     ideas += ["a smaller gap"] * (problem.homes.gap > 0) + ["fewer pins"] * (not problem.homes.give.all())
     advice = ", ".join([*ideas, "fewer circles"]) + " or a larger container"
@@ -112,6 +117,9 @@ def _search_squares(board: Board, walls: Walls | None, r: float, squares: Floats
             return True
         if nearly and depth <= 1.415 * half:
             for quarter in range(4):
-                squares[waiting, 0], squares[waiting, 1] = x + ((quarter & 1) - 0.5) * half, y + ((quarter >> 1) - 0.5) * half
+                squares[waiting, 0], squares[waiting, 1] = (
+                    x + ((quarter & 1) - 0.5) * half,
+                    y + ((quarter >> 1) - 0.5) * half,
+                )
                 squares[waiting, 2], waiting = half / 2, waiting + 1
     return True

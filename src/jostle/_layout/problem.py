@@ -71,7 +71,13 @@ class Problem:
 
 
 def read_problem(
-    xy: ArrayLike, r: ArrayLike, mass: ArrayLike | None, pinned: ArrayLike | None, gap: float, within: Within, guess: Any
+    xy: ArrayLike,
+    r: ArrayLike,
+    mass: ArrayLike | None,
+    pinned: ArrayLike | None,
+    gap: float,
+    within: Within,
+    guess: Any,
 ) -> Problem:
     xy = points("xy", xy)
     count = len(xy)
@@ -88,7 +94,9 @@ def read_problem(
         order = order.take(staged)
     walls = None if container is None else container.walls
     homes = Crowd(home.take(order, axis=0), r.take(order), give.take(order), gap, period, walls)
-    return Problem(homes, stages, container, None if guess is None else guess.take(order, axis=0), order, xy, r, mass is None)
+    return Problem(
+        homes, stages, container, None if guess is None else guess.take(order, axis=0), order, xy, r, mass is None
+    )
 
 
 def _read_guess(guess: Any, xy: Floats) -> Floats | None:

@@ -19,8 +19,14 @@ _STRIDE = 16  # pairs are taken this far apart, so that a push seldom waits for 
 
 
 def push(
-    xy: ArrayLike, r: ArrayLike, *, mass: ArrayLike | None = None, pinned: ArrayLike | None = None, gap: float = 0,
-    within: Within = None, passes: int = 1,
+    xy: ArrayLike,
+    r: ArrayLike,
+    *,
+    mass: ArrayLike | None = None,
+    pinned: ArrayLike | None = None,
+    gap: float = 0,
+    within: Within = None,
+    passes: int = 1,
 ) -> Floats:
     """Part each overlapping pair in turn, `passes` times over, and return the new centres.
 

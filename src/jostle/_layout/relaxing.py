@@ -13,13 +13,32 @@ from jostle._layout.progress import Tick
 from jostle._layout.stages import FEW
 from jostle._layout.sweeps import Singles
 from jostle._types import Floats
-from jostle._layout.tune import T
+
+BUDGET = 1000  # sweeps
+
+_GROWTH, _LONGEST = 1.7, 64  # of rounds; early ones are short, since circles then outrun their list of neighbours
+_PULLED, _PULL = 16, 0.3  # for so many sweeps, a fading share of the way to the anchor
+_SCATTERED = 0.01  # overlaps per circle; with fewer, only their surroundings are swept, and more gently
+_TOLERATED = 1 / 300  # overlaps per circle that never count as a jam
+_WEDGED = 3.0, 0.7  # radii of push at which a light circle is stuck: amid general pressure, and once that has eased
 
 
 class Relaxing(NamedTuple):
     typical: float  # the radius of the circles that have most to do
-    budget: int = 1000  # sweeps
+    budget: int = BUDGET
     margin: float = 0.005  # how far past contact a push aims, in the smaller radius
+
+
+class _Tempo(NamedTuple):
+    skin: float  # radii
+    first: int  # sweeps in the first round
+    patience: int  # sweeps in which the overlaps must fall
+    progress: float  # to this share
+
+
+# For a few circles a search costs more than its pairs do. For very many, spreading afresh beats a slow expansion.
+_FOR_FEW, _FOR_SOME, _FOR_MANY = _Tempo(0.8, 6, 250, 0.6), _Tempo(0.3, 4, 250, 0.6), _Tempo(0.3, 4, 140, 0.4)
+_MANY = 20_000
 
 
 def with_skin(crowd: Crowd, skin: float, typical: float) -> Floats:
@@ -28,15 +47,14 @@ def with_skin(crowd: Crowd, skin: float, typical: float) -> Floats:
 
 
 @lru_cache(maxsize=256)
-def _paces(done: int, count: int, pulled: int, pull: float) -> Singles:
+def _paces(done: int, count: int, pulled: bool) -> Singles:
     """The paces of one round, after `done` sweeps. Pushes start soft, so that circles can slip past each other."""
     sweeps = np.arange(done, done + count, dtype=float)
     ramp = np.maximum(sweeps - 3, 0)
-    momentum = np.minimum(ramp / (ramp + T.ramp), T.beta)
-    momentum[: T.hold] = 0
-    strength = np.minimum(T.om0 + 0.1 * sweeps, T.omega)
-    fading = np.maximum(1 - sweeps / max(pulled, 1), 0) * (pulled > 0)
-    return np.column_stack([strength, momentum, pull * fading**2]).astype(np.float32)
+    strength, momentum = np.minimum(0.3 + 0.1 * sweeps, 0.9), np.minimum(ramp / (ramp + 2), 0.99)
+    momentum[0] = 0
+    pull = pulled * _PULL * np.maximum(1 - sweeps / _PULLED, 0) ** 2
+    return np.column_stack([strength, momentum, pull]).astype(np.float32)
 
 
 def relax(crowd: Crowd, how: Relaxing, anchor: Floats | None, tick: Tick) -> bool:
@@ -45,34 +63,36 @@ def relax(crowd: Crowd, how: Relaxing, anchor: Floats | None, tick: Tick) -> boo
     Early sweeps pull towards `anchor`, which undoes their needless movement.
     """
     count = len(crowd.r)
-    reach = with_skin(crowd, T.skin if count > FEW else T.skinfew, how.typical)
-    done, length, pulled = 0, T.first if count > FEW else T.firstfew, T.pt if anchor is not None else 0
-    near, reused, everywhere, before, fewest, improved = None, 0, True, 0, math.inf, 0
-    patience, rehousing = T.patience if count < 20_000 else T.patience2, T.rehouse
-    while True:
+    tempo = _FOR_FEW if count <= FEW else _FOR_SOME if count < _MANY else _FOR_MANY
+    reach, near = with_skin(crowd, tempo.skin, how.typical), None
+    done, length, next_rehousing = 0, tempo.first, _PULLED
+    local_limit, fewest, improved = _SCATTERED * count, math.inf, 0
+    while done < how.budget:
+        anchor = anchor if done < _PULLED else None
         overlapping = 0 if near is None else near.look()
-        stragglers = 0 < overlapping <= min(T.local * count, math.inf if everywhere else before / 2) and reused < T.reuse and done > 16
-        reused += 1
-        if near is None or (near.drift >= 1 and not stragglers):
+        if near is None or (near.drift >= 1 and not (0 < overlapping <= local_limit and near.rounds < 3)):
             del near  # before its successor is built, for the sake of memory
-            near, reused = Neighbourhood(crowd, reach, how.typical, anchor if done < pulled else None), 0
+            near = Neighbourhood(crowd, reach, how.typical, anchor)
             overlapping = near.look()
-        if T.log: print('  round', count, 'done', done, 'found', overlapping, 'reused', reused, everywhere)
-        if overlapping < (T.prog if count < 20_000 else T.prog2) * fewest or done < 30:
+        pulling = anchor is not None and done > 0
+        if overlapping < tempo.progress * fewest or done < 2 * _PULLED:
             fewest, improved = overlapping, done
-        if (overlapping == 0 and not 0 < done < pulled) or (done - improved > patience and overlapping > count / 300):
+        if (overlapping == 0 and not pulling) or (
+            done - improved > tempo.patience and overlapping > _TOLERATED * count
+        ):
             return overlapping > 0
-        everywhere = 0 < done < pulled or overlapping > min(count * T.local, math.inf if everywhere else before / 2)
-        margin = how.margin if overlapping > count * T.local else how.margin * T.tailmargin
-        left = near.sweep(_paces(done, length, pulled, T.pull), margin, everywhere)
-        done, length, before = done + length, min(int(length * T.grow), T.longest), overlapping
+
+        everywhere = pulling or overlapping > local_limit
+        margin = how.margin / 4 if overlapping <= _SCATTERED * count else how.margin
+        left = near.sweep(_paces(done, length, anchor is not None), margin, everywhere)
+        local_limit = _SCATTERED * count if everywhere else overlapping / 2  # or else the trouble is not local
+        done, length = done + length, min(int(length * _GROWTH), _LONGEST)
         tick()
-        if left and done >= rehousing and len(wedged := near.wedged(T.wedge if overlapping > T.late * count else T.wedge2)):
+
+        if left and done >= next_rehousing and len(wedged := near.wedged(_WEDGED[overlapping < 0.05 * count])):
             levels, near = near.levels, None
             homeless = rehouse(crowd, board_of(crowd, levels), wedged, NEARBY)
-            rehousing = 4 * done if homeless > 0.6 * len(wedged) + 10 else 0
-            if T.log: print('  rehoused', len(wedged), homeless)
-        elif left and overlapping > T.hopeless * count and near.drift >= 1:
-            near = None
-        if done >= how.budget:
-            return True
+            next_rehousing = 4 * done if homeless > 0.6 * len(wedged) + 10 else 0
+        elif left and overlapping > count / 2 and near.drift >= 1:
+            near = None  # not worth a look
+    return True

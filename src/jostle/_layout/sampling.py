@@ -30,7 +30,9 @@ def lattice_places(container: Container, count: int, random: np.random.Generator
     stretch, shift = random.uniform(0.92, 1.08), random.integers(0, 4, 2) / 4
     while True:
         pitch *= 0.99
-        rows, columns = np.mgrid[-1 : (ymax - ymin) / pitch * 1.3 + 1, -1 : (xmax - xmin) / pitch * 1.1 + 1].reshape(2, -1)
+        rows, columns = np.mgrid[-1 : (ymax - ymin) / pitch * 1.3 + 1, -1 : (xmax - xmin) / pitch * 1.1 + 1].reshape(
+            2, -1
+        )
         rows, columns = rows - rows.max() // 2, columns - columns.max() // 2
         x = (xmin + xmax) / 2 + (columns + rows % 2 / 2 + shift[0]) * pitch * stretch
         y = (ymin + ymax) / 2 + (rows + shift[1]) * pitch * math.sqrt(3) / 2 / stretch

@@ -8,33 +8,49 @@ from jostle._layout.crowd import Crowd
 from jostle._layout.holes import slip_in
 from jostle._layout.problem import Problem
 from jostle._layout.progress import Tick
-from jostle._layout.relaxing import Relaxing, relax
+from jostle._layout.relaxing import BUDGET, Relaxing, relax
 from jostle._layout.spreading.spread import Spacing, spread
 from jostle._layout.stages import Stage
 from jostle._types import Mask
-from jostle._layout.tune import T
+
+CELL = 5.0  # typical radii; such a cell holds about seven circles
+
+# A small crowd that is left too dense soon expands by itself, and then has moved least. A large one cannot, and is
+# given more room: each pair below is for up to _SMALL circles and for _LARGE or more.
+_SMALL, _LARGE = 2_000, 200_000
+_FILL = 0.865, 0.82  # the cover to spread equal circles to
+_MIXED_FILL = 0.0, -0.02  # added for unequal ones, which cannot crystallise
+_WALLED_FILL = 0.0, -0.03  # added inside walls
+_GAP_FILL = 0.03, -0.03  # added, if positive, when smaller circles will fill gaps
+_WASTE = 0.15, 0.3  # typical radii, round each obstacle
+_RIGID_WASTE = 0.25  # added when obstacles will not give way
+_JAMMED_FILL, _JAMMED_WASTE = -0.04, 0.15  # added after a jam
+
+_SPECKS = 0.03  # the share of all area under which the last stages go into gaps, one circle at a time
+_MOST = 0.6  # once this share of the circles is placed, the remaining stages are relaxed together
+_ROUGHLY = 20  # sweeps for a stage that a later one will finish
 
 
-def settle(problem: Problem, crowd: Crowd, calm: Mask | None, tick: Tick, jammed: bool = False) -> bool:
+def settle(
+    problem: Problem, crowd: Crowd, calm: Mask | None, tick: Tick, *, budget: int = BUDGET, jammed: bool = False
+) -> bool:
     """Says whether overlap may be left. With `calm` None there is no spreading. After a jam, it leaves more room."""
     count, left, unit = len(crowd.r), False, 0.0
-    if jammed and not problem.by_area:
-        crowd = _with_milder_masses(crowd)
+    if jammed and not problem.by_area:  # far heavier circles trap light ones just as pinned circles would
+        crowd = crowd._replace(give=crowd.give**0.25)
     specks = _first_speck(problem, crowd) if calm is not None else count
     for stage in problem.stages:
         if stage.start == specks and slip_in(crowd, specks, tick):
-            return relax(crowd, Relaxing(unit), None, tick)
+            return relax(crowd, Relaxing(unit, budget), None, tick)
         typical = crowd.part(slice(stage.start, stage.stop)).typical_radius()
         if calm is not None and typical > 0:
-            carried = slice(stage.start, stage.carried)
-            spacing = _spacing(problem, stage, typical, jammed)
+            carried, spacing = slice(stage.start, stage.carried), _spacing(problem, stage, typical, jammed)
             spread(crowd.part(carried), crowd.part(slice(stage.start)), spacing, calm[carried], tick)
         end = specks if stage.start < specks else count
-        if stage.start <= T.skip * end or unit == 0:
+        if stage.start <= _MOST * end or unit == 0:
             unit = typical or unit or float(crowd.r.max())
-        if stage.stop == end or stage.stop <= T.skip * end:  # a few more circles are not worth a relaxation of their own
-            part = crowd.part(slice(stage.stop))
-            how = Relaxing(unit) if stage.stop == end else Relaxing(unit, budget=T.early)
+        if stage.stop == end or stage.stop <= _MOST * end:
+            part, how = crowd.part(slice(stage.stop)), Relaxing(unit, budget if stage.stop == end else _ROUGHLY)
             left = relax(part, how, part.xy.copy() if problem.seeks_home else None, tick)
             if left and stage.stop == specks and not jammed:
                 break
@@ -43,28 +59,27 @@ def settle(problem: Problem, crowd: Crowd, calm: Mask | None, tick: Tick, jammed
 
 def _first_speck(problem: Problem, crowd: Crowd) -> int:
     """The row from which the stages have so little area that they will fit in the gaps."""
-    if problem.stages[-1].start == 0:
+    if len(problem.stages) == 1:
         return len(crowd.r)
     areas = np.square(crowd.r + crowd.gap / 2).cumsum()
-    late = (stage.start for stage in problem.stages if stage.start and areas[stage.start - 1] > (1 - T.speck) * areas[-1])
-    return next((start for start in late if start > problem.stages[0].start), len(crowd.r))
+    starts = (stage.start for stage in problem.stages[1:])
+    return next((start for start in starts if areas[start - 1] > (1 - _SPECKS) * areas[-1]), len(crowd.r))
 
 
 def _spacing(problem: Problem, stage: Stage, typical: float, jammed: bool) -> Spacing:
-    """A small crowd that is left too dense soon expands by itself; a large one cannot, and so is given more room."""
-    size = min(max(math.log10(len(problem.order) / 2000) / T.decades, 0.0), 1.0)
-    fill = T.fill - T.drop * size - 0.04 * jammed
+    size = min(max(math.log(len(problem.order) / _SMALL, _LARGE / _SMALL), 0.0), 1.0)
+
+    def by_size(ends: tuple[float, float]) -> float:
+        return ends[0] + size * (ends[1] - ends[0])
+
     r = problem.homes.r[stage.start : stage.stop]
-    fill -= size * (T.poly * (r.max() > 1.2 * r.min()) + T.walled * (problem.homes.walls is not None))
-    if stage.stop < stage.carried:  # smaller circles will fill gaps
-        fill += T.extra * max(1 - 2 * size, 0.0)
+    fill = by_size(_FILL) + _JAMMED_FILL * jammed + by_size(_MIXED_FILL) * (r.max() > 1.2 * r.min())
+    fill += by_size(_WALLED_FILL) * (problem.homes.walls is not None)
+    if stage.stop < stage.carried:
+        fill += max(by_size(_GAP_FILL), 0.0)
     elif not problem.seeks_home and stage.start == 0:
         fill = 0.0  # a packing should be even throughout
-    rigid = any(earlier.carried <= stage.start for earlier in problem.stages) or problem.stages[0].start > 0
-    waste = T.waste + T.waste2 * size + T.rigid * rigid + 0.15 * jammed
-    return Spacing(T.cell * typical, max(fill, problem.cover + 0.01), waste * typical)
-
-
-def _with_milder_masses(crowd: Crowd) -> Crowd:
-    """Far heavier circles trap light ones just as pinned circles would."""
-    return crowd._replace(give=np.where(crowd.give > 0, crowd.give**0.25, 0.0))
+    first = problem.stages[0]
+    rigid = first.start > 0 or stage.start >= first.carried
+    waste = by_size(_WASTE) + _RIGID_WASTE * rigid + _JAMMED_WASTE * jammed
+    return Spacing(CELL * typical, max(fill, problem.cover + 0.01), waste * typical)

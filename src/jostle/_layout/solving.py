@@ -5,7 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from jostle._layout.arranging import arrange, finish, sketch
+from jostle._layout.arranging import arrange, sketch
+from jostle._layout.finishing import finish
 from jostle._layout.obstruction import area_limit, failure, proof
 from jostle._layout.problem import Attempt, Problem
 from jostle._layout.progress import Meter

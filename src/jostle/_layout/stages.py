@@ -10,10 +10,10 @@ from typing import NamedTuple
 import numpy as np
 
 from jostle._types import Floats, Ints
-from jostle._layout.tune import T
 
 FEW = 400  # circles; so few are relaxed quickly all at once
 _HEAVY = 30.0  # times the usual, in both mass and mass per area
+_TIER = 4.0  # the widest ratio of radii in one stage
 _MOST_TIERS = 24
 
 
@@ -59,10 +59,10 @@ def _size_tiers(radius: Floats) -> Ints | int:
     """0 for the largest circles, and so on in equal steps. Points go with the smallest."""
     largest = radius.max(initial=0.0)
     smallest = radius.min(initial=largest, where=radius > 0)
-    if largest <= T.ratio * smallest:
+    if largest <= _TIER * smallest:
         return 0
     span = math.log(largest) - math.log(smallest)
-    tiers = min(math.ceil(span / math.log(T.ratio)), _MOST_TIERS)
+    tiers = min(math.ceil(span / math.log(_TIER)), _MOST_TIERS)
     steps = (math.log(largest) - np.log(np.maximum(radius, smallest))) * (tiers / span)
     return np.minimum(steps, tiers - 1).astype(np.int16)
 

@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 
 from jostle._containers.walls import Walls, confine
 from jostle._jit import kernel, subroutine
-from jostle._types import Floats, Ints
+from jostle._types import Floats, Ints, Point
 from jostle._vectors import bits, gather_points, load, scatter_points, splat, sqrt, store, where
 
 Singles = NDArray[np.float32]
@@ -32,9 +32,12 @@ _SAFE = 0.1  # of the margin: this clear, a pair stays clear in double precision
 class Bodies(NamedTuple):
     """Circles in grid order."""
 
+    order: Ints  # the crowd's row of each
     state: Floats  # at the start of the round
     motion: Singles  # x and y in turn, from `state`, in `unit`s; then a spare circle for each empty lane to name
     unit: float
+    gap: float
+    period: Point
 
 
 class Patch(NamedTuple):
@@ -56,7 +59,12 @@ def _advance(shift: Singles, last: Singles, anchor: Singles, momentum: np.float3
 @subroutine
 def _push_pairs(shifts: Singles, ends: Ints, terms: Singles, pace: Singles) -> bool:
     """Push each batch, and say whether any pair overlapped."""
-    zero, one, tiny, safe = splat(np.float32(0)), splat(np.float32(1)), splat(np.float32(1e-12)), splat(np.float32(_SAFE))
+    zero, one, tiny, safe = (
+        splat(np.float32(0)),
+        splat(np.float32(1)),
+        splat(np.float32(1e-12)),
+        splat(np.float32(_SAFE)),
+    )
     strength, momentum, overlapping = splat(pace[STRENGTH]), splat(pace[MOMENTUM]), one < zero
     for batch in range(len(ends)):
         pair, term = batch * 2 * LANES, batch * TERMS * LANES

@@ -5,10 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from jostle._geometry import nearest_image, wrap
-from jostle._jit import kernel
-from jostle._layout.arranging import finish
+from jostle._geometry import wrap
 from jostle._layout.crowd import Crowd
+from jostle._layout.finishing import finish
 from jostle._layout.patches import Neighbourhood
 from jostle._layout.problem import Problem
 from jostle._layout.progress import Tick
@@ -16,9 +15,7 @@ from jostle._layout.relaxing import Relaxing, relax, with_skin
 from jostle._layout.sweeps import MOMENTUM
 from jostle._layout.trading import trade_places
 from jostle._layout.trouble import assess, part_lone_pairs
-from jostle._neighbours.grid import build_grid
-from jostle._neighbours.pairs import find_pairs
-from jostle._types import Floats, Ints, Point
+from jostle._types import Floats
 
 
 class Pressing(NamedTuple):
@@ -47,7 +44,7 @@ def tighten(problem: Problem, xy: Floats, tick: Tick) -> Floats:
         return xy
     distance = math.sqrt(cost / (1 / homes.give[homes.give > 0]).sum()) / typical
     parted = homes.at(homes.xy)
-    part_lone_pairs(parted, assess(parted))
+    part_lone_pairs(parted, assess(problem, parted))
     exact = (wrap(parted.xy, parted.period) == xy).all(axis=1, keepdims=True)
     anchors = np.where(exact, xy, homes.xy)  # a lone pair is at its best already
     for pressing in (_RESHAPE, _COMPACT) if distance > _DEEP else (_COMPACT,):
@@ -74,5 +71,3 @@ def _press(crowd: Crowd, anchors: Floats, typical: float, distance: float, press
         paces[0, MOMENTUM] = 0
         Neighbourhood(crowd, reach, typical, anchors).sweep(paces, _MARGIN, everywhere=True)
         tick()
-
-

@@ -18,7 +18,9 @@ def trade_places(crowd: Crowd, home: Floats, alike: float) -> None:
 
 
 @kernel
-def _trade(xy: Floats, home: Floats, r: Floats, give: Floats, period: Point, order: Ints, pairs: Ints, alike: float) -> None:
+def _trade(
+    xy: Floats, home: Floats, r: Floats, give: Floats, period: Point, order: Ints, pairs: Ints, alike: float
+) -> None:
     for k in range(len(pairs)):
         i, j = np.uint32(order[np.uint32(pairs[k, 0])]), np.uint32(order[np.uint32(pairs[k, 1])])
         if r[i] > alike * r[j] or r[j] > alike * r[i] or give[i] == 0 or give[j] == 0:

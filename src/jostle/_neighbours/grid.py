@@ -140,7 +140,8 @@ def _lay_out_table(level: Level, cell: float, bounds: tuple[float, float, float,
     if 1.0 * columns * rows <= max(size, _CELLS_PER_CIRCLE * level.count):
         level.stride, level.size, level.mask = columns, columns * rows, 2**31 - 1
     else:
-        level.stride, level.size, level.mask = min(columns, int(1.7 * math.sqrt(size))) | 1, size, size - 1
+        stride = max(int(1.7 * math.sqrt(size)), size // (rows + 1))  # a few long rows each get a stretch of their own
+        level.stride, level.size, level.mask = min(columns, stride) | 1, size, size - 1
 
 
 @subroutine
@@ -212,12 +213,14 @@ def sort_circles(xy: Floats, r: Floats, gap: float, period: Point) -> tuple[Ints
 
 
 @kernel
-def unbounded(levels: Any) -> int:
-    """Lay the levels' tables out afresh, for circles that may go anywhere, and return their total size."""
+def unbounded(levels: Any, sideways: bool) -> int:
+    """Lay the tables out afresh, for circles that may go anywhere or only sideways. Returns their total size."""
     table = 0
     for k in range(len(levels)):
         level = levels[k]
-        _lay_out_table(level, 1 / level.cells_per_unit, (-1e300, -1e300, 1e300, 1e300))
+        cell = 1 / level.cells_per_unit
+        low, high = (level.bottom * cell, level.top * cell) if sideways else (-1e300, 1e300)
+        _lay_out_table(level, cell, (-1e300, low, 1e300, high))
         level.table, table = table, table + level.size
     return table
 

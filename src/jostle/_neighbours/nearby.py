@@ -19,10 +19,10 @@ class Board(NamedTuple):
     chain: Ints  # the next circle in the same slot
 
 
-def empty_board(levels: np.ndarray, count: int, gap: float, period: Point) -> Board:
+def empty_board(levels: np.ndarray, count: int, gap: float, period: Point, sideways: bool) -> Board:
     """A board for `count` circles that fit a grid's levels. Each needs its radius set before it is put down."""
     levels, chain = levels.copy(), np.empty(count, np.int32)
-    heads = np.empty(unbounded(levels), np.int32)
+    heads = np.empty(unbounded(levels, sideways), np.int32)
     heads.fill(NOBODY)
     return Board(Grid(chain, np.empty((count, 3)), levels, heads, gap, period), chain)
 

@@ -92,7 +92,8 @@ def _most_per_cell(level: Level, gap: float, depth: float) -> int:
     if depth == EVERY or level.largest + gap == 0:
         return level.count
     across = min((2 * level.largest + gap) / (2 * level.smallest + gap), 4.0)
-    return math.ceil(depth * across * across)
+    sharing = 3 if level.size > level.mask else 1  # a wrapped table has other cells in the same slots
+    return max(math.ceil(depth * across * across * sharing), 2)
 
 
 @subroutine
@@ -188,26 +189,18 @@ def find_pairs(
     With a `depth`, stacks deeper than about that many circles are only sampled, which bounds the work per circle.
     `expected` guesses the pairs per circle; a share that has more is scanned twice.
     """
-    count = len(grid.order)
-    shares, counts = max(share_count(count), fewest_shares), [0]
+    shares, counts = share_count(len(grid.order)), []
+    rows = int(expected * len(grid.order) / shares) + 64
 
-    def scan_share(share: int, rows: int) -> tuple[Ints, int]:
-        out = np.empty((rows + 1, 2), np.int32)
-        return out, scan(grid, depth, share, shares, limit, out)
-
-    def first_try(share: int) -> tuple[Ints, int]:
+    def find(share: int) -> Ints:
+        if sum(counts) <= limit:
+            out = np.empty((rows + 1, 2), np.int32)
+            counts.append(found := scan(grid, depth, share, shares, limit, out))
         if sum(counts) > limit:
             raise TooManyPairs
-        out, found = scan_share(share, int(expected * count / shares) + 64)
-        counts.append(found)
-        return out, found
+        if found > rows:
+            out = np.empty((found + 1, 2), np.int32)
+            scan(grid, depth, share, shares, limit, out)
+        return out[:found]
 
-    results = run_all(first_try, range(shares))
-    if sum(counts) > limit:
-        raise TooManyPairs
-    if any(found >= len(out) for out, found in results):
-        tried = results
-        results = run_all(
-            lambda s: tried[s] if tried[s][1] < len(tried[s][0]) else scan_share(s, tried[s][1]), range(shares)
-        )
-    return [out[:found] for out, found in results]
+    return run_all(find, range(shares))

@@ -9,9 +9,9 @@ from jostle._jit import inline, kernel, subroutine
 from jostle._neighbours.grid import cell_of
 from jostle._types import Floats, Ints, Mask, Point
 
-AREA, CALM, ROOM, PRESSURE = range(4)  # columns of Cells.values, all in units of a finest cell's area
-WALLED = 4  # and the share of the cell that lies outside the walls
-LEFT, RIGHT, DOWN, UP, PARENT, STATE = range(6)  # columns of Cells.links
+AREA, CALM, SPACE, ROOM, PRESSURE = range(5)  # columns of Cells.values, all in units of a finest cell's area
+WALLED = 5  # and the share of the cell that lies outside the walls
+LEFT, RIGHT, DOWN, UP, PARENT, CHILDREN, STATE = range(7)  # columns of Cells.links
 NOWHERE = 0  # the cell that stands for every cell not made; its pressure stays 0
 BITS = 29  # of each coordinate in a key; cells farther apart than that may be taken for one, which only costs movement
 MOST_LEVELS = 24
@@ -47,8 +47,8 @@ def make_frame(middle: Point, size: float, period: Point) -> Frame:
 
 def make_cells(frame: Frame, capacity: int) -> Cells:
     table = np.zeros(2 << capacity.bit_length(), np.int32)
-    keys, links = np.empty(capacity, np.int64), np.zeros((capacity, 6), np.int32)
-    return Cells(frame, keys, np.zeros((capacity, 5)), links, table, np.ones(1, np.int64))
+    keys, links = np.empty(capacity, np.int64), np.zeros((capacity, 7), np.int32)
+    return Cells(frame, keys, np.zeros((capacity, 6)), links, table, np.ones(1, np.int64))
 
 
 @inline

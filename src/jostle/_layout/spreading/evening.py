@@ -12,15 +12,19 @@ from jostle._jit import inline, kernel
 from jostle._layout.spreading.cells import AREA, PARENT, Cells, place_in_cell
 from jostle._types import Floats, Ints
 
+_DEEP = 2.0  # the cover at which a cell is evened
+
 # A sort key is a group, a place in the cell, and a row number, scrambled so that ties are dealt alternately.
-_ROW_BITS, _PLACE_BITS = 27, 9
+_ROW_BITS, _PLACE_BITS = 27, 5
 _SCRAMBLE = int(2**_ROW_BITS * (math.sqrt(5) - 1) / 2) | 1
 _UNSCRAMBLE = pow(_SCRAMBLE, -1, 2**_ROW_BITS)
 
 
 @inline
 def _key(group: int, place: float, row: int) -> int:
-    return (group << _PLACE_BITS | int(place * (2**_PLACE_BITS - 0.5))) << _ROW_BITS | row * _SCRAMBLE & 2**_ROW_BITS - 1
+    return (
+        group << _PLACE_BITS | int(place * (2**_PLACE_BITS - 0.5))
+    ) << _ROW_BITS | row * _SCRAMBLE & 2**_ROW_BITS - 1
 
 
 @inline
@@ -29,14 +33,14 @@ def _row(key: int) -> int:
 
 
 @kernel
-def _locate(cells: Cells, level: int, deep: float, xy: Floats, holder: Ints, places: Floats, keys: Ints) -> int:
+def _locate(cells: Cells, level: int, xy: Floats, holder: Ints, places: Floats, keys: Ints) -> int:
     count = 0
     for i in range(len(holder)):
         for _ in range(level):
             holder[i] = cells.links[holder[i], PARENT]
         places[i, 0], places[i, 1] = place_in_cell(cells.frame, level, xy[i, 0], xy[i, 1])
         keys[count] = _key(np.int64(holder[i]), places[i, 0], i)
-        count += cells.values[holder[i], AREA] > deep * (1 << 2 * level)
+        count += cells.values[holder[i], AREA] > _DEEP * (1 << 2 * level)
     return count
 
 
@@ -60,10 +64,13 @@ def _deal(keys: Ints, axis: int, size: float, radius: Floats, places: Floats, xy
         start = stop
 
 
-def even_out(cells: Cells, level: int, deep: float, xy: Floats, radius: Floats, holder: Ints) -> tuple[Floats, int]:
-    """Return each circle's place in its cell at `level`, which `holder` then names, once deep cells are even."""
+def even_out(cells: Cells, level: int, xy: Floats, radius: Floats, holder: Ints) -> tuple[Floats, int]:
+    """Return each circle's place in its cell at `level`, which `holder` then names, once deep cells are even.
+
+    Also returns how many circles those hold.
+    """
     places, keys = np.empty_like(xy), np.empty(len(xy) + 1, np.int64)
-    keys = keys[: _locate(cells, level, deep, xy, holder, places, keys)]
+    keys = keys[: _locate(cells, level, xy, holder, places, keys)]
     for axis in (0, 1) if len(keys) else ():
         keys.sort()
         _deal(keys, axis, cells.frame.size[axis] * 2**level, radius, places, xy)

@@ -13,6 +13,7 @@ import numpy as np
 from jostle._jit import inline, kernel
 from jostle._layout.spreading.cells import AREA, DOWN, LEFT, NOWHERE, PRESSURE, RIGHT, ROOM, UP, Cells
 from jostle._layout.spreading.pressure import outflow
+from jostle._threads import run_ranges
 from jostle._types import Floats, Ints, Mask
 
 _MOST_CROSSINGS = 10_000
@@ -38,9 +39,13 @@ def _exit(place: float, flux: float, low: float, high: float) -> float:
     return distance / flux * _log_ratio(face / flux - 1) if face * flux > 0 else math.inf
 
 
-@kernel
 def carry(cells: Cells, level: int, holder: Ints, places: Floats, xy: Floats, calm: Mask) -> float:
     """Move circles from their `places` in their cells. Returns the longest trip, in cells."""
+    return max(run_ranges(lambda a, b: _carry(cells, level, holder[a:b], places[a:b], xy[a:b], calm[a:b]), len(xy)))
+
+
+@kernel
+def _carry(cells: Cells, level: int, holder: Ints, places: Floats, xy: Floats, calm: Mask) -> float:
     longest = 0.0
     for i in range(len(xy)):
         cell, x, y = np.int64(holder[i]), places[i, 0], places[i, 1]

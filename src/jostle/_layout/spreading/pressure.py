@@ -16,15 +16,30 @@ import numpy as np
 from jostle._containers.walls import Walls
 from jostle._jit import inline, kernel, subroutine
 from jostle._layout.spreading.cells import (
-    AREA, CALM, DOWN, LEFT, NOWHERE, PARENT, PRESSURE, RIGHT, ROOM, STATE, UP, WALLED, Cells, address, cell_at,
+    AREA,
+    CALM,
+    CHILDREN,
+    DOWN,
+    LEFT,
+    NOWHERE,
+    PARENT,
+    PRESSURE,
+    ROOM,
+    SPACE,
+    STATE,
+    WALLED,
+    Cells,
+    address,
+    cell_at,
 )
 from jostle._layout.spreading.room import Obstacles, share_covered, share_inside
+from jostle._threads import run_ranges
 from jostle._types import Ints
 
 NEW, CLOSED, MEASURED, ACTIVE, LINKED = range(5)  # a cell's STATE
 AT_EASE = -1  # in place of a level: no cell is overfull
 
-_SWEEPS = 24
+_SWEEPS = 24  # at each level; twice as many where cells are few, half where there are very many
 _OVERSHOOT = 1.6  # of each Gauss-Seidel step
 
 
@@ -44,11 +59,17 @@ def _measure(cells: Cells, cell: int, fill: float, walls: Walls | None, obstacle
         share = share_inside(walls, x, y, size)
     cells.links[cell, STATE] = MEASURED if share > 0 or cells.values[cell, AREA] > 0 else CLOSED
     cells.values[cell, WALLED] = min(1 - share, 1 - 0.05 / (1 << level))
-    if len(obstacles.near):
-        share *= 1 - share_covered(obstacles, x, y, size)
-    space = share * (1 << 2 * level)
+    if cells.links[cell, CHILDREN] < 4:  # or else its children have added theirs up
+        cells.values[cell, SPACE] = share * (1 - share_covered(obstacles, x, y, size)) * (1 << 2 * level)
+    space = cells.values[cell, SPACE]
     # Circles that lie well already have shown that there is room for them, however densely they lie.
     cells.values[cell, ROOM] = max(fill * space, min(cells.values[cell, CALM] * (1 + 1e-9), 1.5 * space))
+
+
+@kernel
+def _measure_all(cells: Cells, start: int, stop: int, fill: float, walls: Walls | None, obstacles: Obstacles) -> None:
+    for cell in range(max(start, NOWHERE + 1), stop):
+        _measure(cells, cell, fill, walls, obstacles)
 
 
 @inline
@@ -107,38 +128,61 @@ def _inherit(cells: Cells, parent: int, quarter: int) -> int:
     """Make one quarter of a cell, with the pressure interpolated."""
     level, column, row = address(cells.keys[parent])
     child = cell_at(cells, level - 1, 2 * column + (quarter & 1), 2 * row + (quarter >> 1))
-    beside = pressure_beside(cells, parent, LEFT + (quarter & 1)) + pressure_beside(cells, parent, DOWN + (quarter >> 1))
+    beside = pressure_beside(cells, parent, LEFT + (quarter & 1)) + pressure_beside(
+        cells, parent, DOWN + (quarter >> 1)
+    )
     if child != NOWHERE:
         cells.values[child, PRESSURE] = cells.values[parent, PRESSURE] / 2 + beside / 4
     return child
 
 
-@kernel
-def solve(cells: Cells, demand: Demand, walls: Walls | None, obstacles: Obstacles, scratch: Ints) -> tuple[int, float]:
-    """Solve for the area deposited. Returns the finest level solved, and the mean trip in its cells.
-
-    Each cell that holds area is left with its PARENT. `scratch` has two rows as long as the cells' capacity.
-    """
-    values, links, ends = cells.values, cells.links, scratch[2]
-    level, ends[0], ends[1] = 0, 1, cells.used[0]
-    while True:  # upwards, until no cell is overfull
+@subroutine
+def _coarsen(cells: Cells, fill: float, walls: Walls | None, obstacles: Obstacles, ends: Ints) -> int:
+    """Add up ever coarser levels, noting where each one's cells end. Returns the last that has an overfull cell."""
+    values, links = cells.values, cells.links
+    level, ends[0], ends[1] = 0, NOWHERE + 1, cells.used[0]
+    while True:
         overfull = False
         for cell in range(ends[level], ends[level + 1]):
-            _measure(cells, cell, demand.fill, walls, obstacles)
+            if level:
+                _measure(cells, cell, fill, walls, obstacles)
             overfull |= values[cell, AREA] > values[cell, ROOM]
-        if not overfull:
-            level -= 1
         if not overfull or level + 1 == cells.frame.levels:
-            break
+            return level if overfull else level - 1
         for cell in range(ends[level], ends[level + 1]):
             _, column, row = address(cells.keys[cell])
             links[cell, PARENT] = parent = cell_at(cells, level + 1, column >> 1, row >> 1)
-            values[parent, AREA] += values[cell, AREA]
-            values[parent, CALM] += values[cell, CALM]
+            links[parent, CHILDREN] += 1
+            for total in (AREA, CALM, SPACE):
+                values[parent, total] += values[cell, total]
         level += 1
         ends[level + 1] = cells.used[0]
 
-    count, trip = 0, 0.0
+
+@subroutine
+def _link(
+    cells: Cells, cell: int, fill: float, walls: Walls | None, obstacles: Obstacles, active: Ints, count: int
+) -> int:
+    """Join a cell that has come under pressure to the four around it, which become active."""
+    links, (level, column, row) = cells.links, address(cells.keys[cell])
+    links[cell, STATE] = LINKED
+    for side in range(4):
+        step = 2 * (side & 1) - 1
+        other = cell_at(cells, level, column + step * (side < DOWN), row + step * (side >= DOWN))
+        if links[other, STATE] == NEW:
+            _measure(cells, other, fill, walls, obstacles)
+        if links[other, STATE] == CLOSED:
+            links[cell, side] = cell  # its own pressure on both sides, so no flow
+        else:
+            links[cell, side], links[other, side ^ 1] = other, cell
+            count = _activate(cells, other, active, count)
+    return count
+
+
+@kernel
+def _solve(cells: Cells, demand: Demand, walls: Walls | None, obstacles: Obstacles, scratch: Ints) -> tuple[int, float]:
+    values, links, ends = cells.values, cells.links, scratch[2]
+    level, count, trip = _coarsen(cells, demand.fill, walls, obstacles, ends), 0, 0.0
     while level != AT_EASE:
         active, coarser, coarser_count, count = scratch[level & 1], scratch[1 - (level & 1)], count, 0
         for k in range(4 * coarser_count):
@@ -152,21 +196,10 @@ def solve(cells: Cells, demand: Demand, walls: Walls | None, obstacles: Obstacle
                 count = _activate(cells, cell, active, count)
         sweeps = 2 * _SWEEPS if count < 400 else _SWEEPS if count < 20_000 else _SWEEPS // 2
         for sweep in range(sweeps + 1):
-            for k in range(count):  # a cell under pressure draws in the cells around it
-                cell = active[k]
+            for k in range(count):
+                cell = np.int64(active[k])
                 if links[cell, STATE] == ACTIVE and values[cell, PRESSURE] > 0:
-                    links[cell, STATE] = LINKED
-                    _, column, row = address(cells.keys[cell])
-                    for side in range(4):
-                        step = 2 * (side & 1) - 1
-                        other = cell_at(cells, level, column + step * (side < DOWN), row + step * (side >= DOWN))
-                        if links[other, STATE] == NEW:
-                            _measure(cells, other, demand.fill, walls, obstacles)
-                        if links[other, STATE] == CLOSED:
-                            links[cell, side] = cell  # its own pressure on both sides, so no flow
-                        else:
-                            links[cell, side], links[other, side ^ 1] = other, cell
-                            count = _activate(cells, other, active, count)
+                    count = _link(cells, cell, demand.fill, walls, obstacles, active, count)
             if sweep < sweeps:
                 _sweep(cells, active, count, walls)
         trip = _mean_trip(cells, active, count)
@@ -174,3 +207,13 @@ def solve(cells: Cells, demand: Demand, walls: Walls | None, obstacles: Obstacle
             break
         level -= 1
     return level, trip
+
+
+def solve(cells: Cells, demand: Demand, walls: Walls | None, obstacles: Obstacles) -> tuple[int, float]:
+    """Solve for the area deposited. Returns the finest level solved, and the mean trip in its cells."""
+
+    def measure(start: int, stop: int) -> None:
+        _measure_all(cells, start, stop, demand.fill, walls, obstacles._replace(near=np.empty_like(obstacles.near)))
+
+    run_ranges(measure, int(cells.used[0]))
+    return _solve(cells, demand, walls, obstacles, np.empty((3, len(cells.keys)), np.int32))

@@ -6,16 +6,16 @@ from typing import NamedTuple
 from jostle._containers.walls import BOX, Walls, is_clear, nearest_wall
 from jostle._geometry import nearest_image
 from jostle._jit import subroutine
-from jostle._neighbours.grid import R, X, Y
-from jostle._neighbours.nearby import Board, blockers
+from jostle._neighbours.grid import Grid, R, X, Y
+from jostle._neighbours.nearby import gather
 from jostle._types import Ints, Point
 
 _SAMPLES = 3  # on each axis of a cell that a wall crosses
 
 
 class Obstacles(NamedTuple):
-    board: Board
-    near: Ints  # scratch, with a row for each of them
+    grid: Grid
+    near: Ints  # scratch, with a row for each of them and one to spare
     waste: float  # the width of the rim round each that a crowd cannot use
 
 
@@ -24,7 +24,10 @@ def share_inside(walls: Walls, x: float, y: float, size: Point) -> float:
     """The share of a cell, centred on (x, y), that lies inside the walls."""
     if walls.kind == BOX:
         xmin, ymin, xmax, ymax = walls.bounds
-        across, up = min(xmax - x, size[0] / 2) + min(x - xmin, size[0] / 2), min(ymax - y, size[1] / 2) + min(y - ymin, size[1] / 2)
+        across, up = (
+            min(xmax - x, size[0] / 2) + min(x - xmin, size[0] / 2),
+            min(ymax - y, size[1] / 2) + min(y - ymin, size[1] / 2),
+        )
         return max(across, 0.0) * max(up, 0.0) / (size[0] * size[1])
     half_diagonal = math.hypot(size[0], size[1]) / 2
     if is_clear(walls, x, y, half_diagonal):
@@ -42,9 +45,9 @@ def share_inside(walls: Walls, x: float, y: float, size: Point) -> float:
 @subroutine
 def share_covered(obstacles: Obstacles, x: float, y: float, size: Point) -> float:
     """Roughly the share of a cell, centred on (x, y), that obstacles cover. Each one's shares add up to its area."""
-    grid, (width, height) = obstacles.board.grid, size
+    grid, (width, height) = obstacles.grid, size
     covered, left_by_large = 0.0, 1.0
-    for k in range(blockers(obstacles.board, x, y, 0.71 * width + obstacles.waste, obstacles.near)):
+    for k in range(gather(grid, x, y, 0.71 * width + obstacles.waste + grid.gap / 2, obstacles.near)):
         j = obstacles.near[k]
         dx, dy = nearest_image(grid.disks[j, X] - x, grid.disks[j, Y] - y, grid.period)
         radius = grid.disks[j, R] + grid.gap / 2

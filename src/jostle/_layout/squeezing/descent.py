@@ -60,7 +60,9 @@ def _contacts(unknowns: Floats, press: Press, walls: Walls | None) -> Contacts:
 
 
 @subroutine
-def _choose_direction(gradient: Floats, steps: Floats, turns: Floats, notes: Floats, known: int, direction: Floats) -> None:
+def _choose_direction(
+    gradient: Floats, steps: Floats, turns: Floats, notes: Floats, known: int, direction: Floats
+) -> None:
     """The two-loop recursion: the gradient times the inverse Hessian that the remembered steps suggest."""
     lanes, curvature, weights = notes[0], notes[1], notes[2]
     _combine(direction, gradient, 0.0, gradient)

@@ -47,7 +47,12 @@ def _walls_energy(walls: Walls, i: int, x: float, y: float, scale: float, press:
     energy = 0.0
     if walls.kind == BOX:
         xmin, ymin, xmax, ymax = walls.bounds
-        for wall in (Wall(x - xmin, 1.0, 0.0), Wall(xmax - x, -1.0, 0.0), Wall(y - ymin, 0.0, 1.0), Wall(ymax - y, 0.0, -1.0)):
+        for wall in (
+            Wall(x - xmin, 1.0, 0.0),
+            Wall(xmax - x, -1.0, 0.0),
+            Wall(y - ymin, 0.0, 1.0),
+            Wall(ymax - y, 0.0, -1.0),
+        ):
             energy += _wall_energy(wall, i, scale, press, gradient)
         return energy
     nearest = nearest_wall(walls, x, y)
@@ -87,7 +92,9 @@ def enthalpy(
     if walls is not None:
         for k in range(len(contacts.by_wall)):
             i = contacts.by_wall[k]
-            energy += _walls_energy(walls, i, unknowns[2 * i] * press.unit, unknowns[2 * i + 1] * press.unit, scale, press, gradient)
+            energy += _walls_energy(
+                walls, i, unknowns[2 * i] * press.unit, unknowns[2 * i + 1] * press.unit, scale, press, gradient
+            )
     for i in range(count):
         if press.give[i] == 0:
             gradient[2 * i] = gradient[2 * i + 1] = 0.0

@@ -1,4 +1,4 @@
-"""Search for the arrangement that lets the circles grow most: shake a jam, let it jam again, keep it if it is better."""
+"""Search for the arrangement that lets the circles grow most: shake a jam, let it jam again, keep it if better."""
 
 import math
 from typing import NamedTuple
@@ -12,9 +12,12 @@ from jostle._layout.squeezing.descent import descend
 from jostle._layout.squeezing.enthalpy import Press
 from jostle._threads import run_all
 from jostle._types import Floats
-from jostle._layout.tune import T
 
 _CHAINS = 2  # independent searches, whatever the number of threads
+_PRESSURE = 0.1  # while hopping, in radii squared: so soft a jam is found quickly and ranks much as a hard one
+_PATIENCE = 40  # hops without gain before a chain starts afresh,
+_STARTS = 6  # from the best of this many
+_SMALL = 300  # circles; more gain nothing from a fresh start or from the last digits of the scale
 _STEP_OVERHEAD = 12  # circles whose work equals the fixed cost of a step
 _CALL_OVERHEAD = 3_000  # likewise circle-steps, for the Python round each descent
 _SLICE = 3_000_000  # circle-steps between chances to hear Ctrl-C
@@ -58,7 +61,7 @@ class _Chain:
         self.radius = (crowd.r + crowd.gap / 2) / unit
         stiffness = 2 * math.sqrt(np.square(crowd.r / unit).sum())
         self.press = Press(crowd.r, crowd.give, crowd.gap, crowd.period, unit, stiffness, np.empty(64, np.int32))
-        self.pressure = T.press * float(np.mean(self.radius)) ** 2
+        self.pressure = _PRESSURE * float(np.mean(self.radius)) ** 2
         self.best = Jam(crowd.xy, -math.inf)
 
     def unknowns(self, xy: Floats, scale: float) -> Floats:
@@ -81,7 +84,7 @@ class _Chain:
                 return value, scale
 
     def settle(self, vector: Floats) -> tuple[Floats, float]:
-        return vector, self.descend(vector, self.pressure, T.tol, 400)[0]
+        return vector, self.descend(vector, self.pressure, 0.02, 400)[0]
 
     def harden(self, vector: Floats, finest: bool) -> None:
         """Lower the pressure step by step, while the jam may yet beat the best."""
@@ -91,26 +94,26 @@ class _Chain:
             soft_scale = vector[2 * len(self.radius)] / self.press.stiffness
             if self.best.scale >= self.goal or (soft_scale < self.best.scale and not finest):
                 return
-            if drop <= 1e-3 and len(self.radius) > 300:
+            if drop <= 1e-3 and len(self.radius) > _SMALL:
                 return
 
     def hop_a_while(self) -> None:
         stop = min(self.spent + _SLICE // 3, self.work)
         while self.spent < stop and self.best.scale < self.goal:
-            afresh = self.failures > T.fails and len(self.free) == len(self.radius) <= 300
+            afresh = self.failures > _PATIENCE and len(self.free) == len(self.radius) <= _SMALL
             vector, level = self.settle(self.fresh_start() if afresh else self.shaken())
             self.failures += 1
             if afresh or level < self.level - 1e-5 * self.pressure * len(self.radius):
                 self.current, self.level, self.failures = vector, level, 0
-                if vector[2 * len(self.radius)] / self.press.stiffness > self.best.scale * (1 + T.promise):
+                if vector[2 * len(self.radius)] / self.press.stiffness > self.best.scale:
                     self.harden(vector, finest=False)
 
     def fresh_start(self) -> Floats:
         """The best of some new starts."""
         container, count, starts = self.problem.container, len(self.radius), []
         assert container is not None
-        for _ in range(T.starts):
-            lattice = self.ordered and self.random.random() < T.lattice
+        for _ in range(_STARTS):
+            lattice = self.ordered and self.random.random() < 0.7
             xy = (lattice_places if lattice else random_places)(container, count, self.random)
             starts.append(self.settle(self.unknowns(xy, max(self.best.scale, 0.1))))
         return min(starts, key=lambda start: start[1])[0]
@@ -118,9 +121,9 @@ class _Chain:
     def shaken(self) -> Floats:
         vector, random, free = self.current.copy(), self.random, self.free
         xy, choice = self.places(vector), random.random()
-        if choice < T.move and math.isfinite(self.problem.area):
+        if choice < 0.4 and math.isfinite(self.problem.area):
             self.fill_a_hole(xy, random.choice(free))
-        elif choice < T.move + 0.3 and self.radius.min() < self.radius.max():
+        elif choice < 0.7 and self.radius.min() < self.radius.max():
             by_size = free[self.radius[free].argsort(kind="stable")]
             first = random.integers(len(free))
             others = np.flatnonzero(self.radius[by_size] != self.radius[by_size[first]])
@@ -128,14 +131,14 @@ class _Chain:
                 second = others[np.abs(others - first - random.normal(0, 1 + len(free) / 10)).argmin()]
                 xy[by_size[[first, second]]] = xy[by_size[[second, first]]]
         else:
-            size = random.uniform(0.2, T.shake) * max(self.best.scale, 0.1) * min(1.0, (150 / len(free)) ** 0.3)
+            size = random.uniform(0.2, 0.8) * max(self.best.scale, 0.1) * min(1.0, (150 / len(free)) ** 0.3)
             xy[free] += random.normal(0, size, (len(free), 2)) * self.radius[free, None]
         return vector
 
     def fill_a_hole(self, xy: Floats, i: int) -> None:
         """Move a circle to the roomiest of some random places."""
         assert self.problem.container is not None
-        places = random_places(self.problem.container, T.probes, self.random, self.crowd.r[i] * self.best.scale / 2)
+        places = random_places(self.problem.container, 100, self.random, self.crowd.r[i] * self.best.scale / 2)
         places /= self.press.unit
         distances = np.sqrt(np.square(places[:, :1] - xy[:, 0]) + np.square(places[:, 1:] - xy[:, 1]))
         xy[i] = places[(distances - self.radius * self.best.scale).min(axis=1).argmax()]

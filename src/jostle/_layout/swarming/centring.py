@@ -92,8 +92,15 @@ def _free_shift(
 
 @kernel
 def shift_groups(
-    board: Board, walls: Walls | None, axis: int, rows: Ints, groups: Ints, homes: tuple[Floats, Floats], xy: Floats,
-    touches: Ints, near: Ints,
+    board: Board,
+    walls: Walls | None,
+    axis: int,
+    rows: Ints,
+    groups: Ints,
+    homes: tuple[Floats, Floats],
+    xy: Floats,
+    touches: Ints,
+    near: Ints,
 ) -> None:
     """Move each group, a run of `rows`, as one piece towards its members' homes."""
     (home, give), start = homes, 0

@@ -42,7 +42,15 @@ def span_of(board: Board, axis: int, j: int, along: float, level: float, r: floa
 
 @subroutine
 def _first_free(
-    board: Board, walls: Walls | None, axis: int, start: float, level: float, r: float, side: int, band: int, trail: Trail
+    board: Board,
+    walls: Walls | None,
+    axis: int,
+    start: float,
+    level: float,
+    r: float,
+    side: int,
+    band: int,
+    trail: Trail,
 ) -> tuple[float, int]:
     """The first free place from `start` on, downwards (side 0) or upwards, and the circle it touches; inf if none."""
     sign, along, touched, passed = 2 * side - 1, start, NOBODY, 0

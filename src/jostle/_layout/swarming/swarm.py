@@ -1,12 +1,13 @@
 """One attempt at a layout along an axis: the cheapest of a few ways to place the circles."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import partial
 
 import numpy as np
 
 from jostle._geometry import OPEN, wrap_in_place
-from jostle._layout.arranging import check_precision
+from jostle._jit import kernel
 from jostle._layout.crowd import Crowd
 from jostle._layout.holes import board_of, offenders
 from jostle._layout.homing import send_home
@@ -14,7 +15,7 @@ from jostle._layout.problem import Attempt, Problem
 from jostle._layout.progress import Tick
 from jostle._layout.swarming.centring import join, line_up, shift_groups
 from jostle._layout.swarming.placing import new_trail, place
-from jostle._jit import kernel
+from jostle._layout.trouble import assess
 from jostle._neighbours.nearby import NOBODY, Board, lift
 from jostle._types import Floats, Ints, Point
 
@@ -26,13 +27,15 @@ _BATCH = 50_000  # circles between chances to hear Ctrl-C
 
 def swarm(problem: Problem, axis: int, thorough: bool, tick: Tick) -> Attempt:
     homes = problem.homes
-    levels = check_precision(problem, homes).levels
+    levels = assess(problem, homes).levels
     best, least = None, (True, math.inf)
     for targets, direction, last_resort in _ways(problem, axis, thorough):
         if last_resort and best is not None and best.valid:
             break
         crowd = homes.at(homes.xy)
-        crowd.xy[:, axis] = np.where(homes.give > 0, np.clip(targets, *_limits(homes, axis, homes.r)), homes.xy[:, axis])
+        crowd.xy[:, axis] = np.where(
+            homes.give > 0, np.clip(targets(), *_limits(homes, axis, homes.r)), homes.xy[:, axis]
+        )
         attempt = Attempt(crowd.xy, _place_all(problem, crowd, axis, direction, levels, tick))
         cost = problem.cost(crowd.xy) * (1 if problem.guess is None or best is None else 1.25)  # a guess keeps steady
         if (not attempt.valid, cost) < least or best is None:
@@ -43,17 +46,18 @@ def swarm(problem: Problem, axis: int, thorough: bool, tick: Tick) -> Attempt:
     return best
 
 
-def _ways(problem: Problem, axis: int, thorough: bool) -> Iterator[tuple[Floats, float, bool]]:
+def _ways(problem: Problem, axis: int, thorough: bool) -> Iterator[tuple[Callable[[], Floats], float, bool]]:
     """Targets; the direction in which to work through the levels; and whether this is only for a tight fit."""
     homes = problem.homes
-    if problem.guess is not None:
-        yield problem.guess[:, axis], 1.0, False
+    guess = problem.guess
+    if guess is not None:
+        yield lambda: guess[:, axis], 1.0, False
     for direction in (1.0, -1.0) if thorough else (1.0,):
-        yield homes.xy[:, axis], direction, False
+        yield lambda: homes.xy[:, axis], direction, False
         for fill in _FILLS if thorough else _FILLS[:1]:
-            yield _lined_up(homes, axis, fill), direction, False
-    if problem.container is not None and math.isfinite(problem.container.bounds[axis]):
-        yield np.full(len(homes.r), problem.container.bounds[axis]), 1.0, True
+            yield partial(_lined_up, homes, axis, fill), direction, False
+    if problem.container is not None and math.isfinite(wall := problem.container.bounds[axis]):
+        yield lambda: np.full(len(homes.r), wall), 1.0, True
 
 
 def _limits(crowd: Crowd, axis: int, r: Floats) -> tuple[Floats, Floats]:
@@ -75,7 +79,9 @@ def _lined_up(homes: Crowd, axis: int, fill: float) -> Floats:
     span = (np.maximum.reduceat(level, firsts) - np.minimum.reduceat(level, firsts))[strip_of]
     height = np.minimum(span + 2 * typical, _STRIP * typical)
     widths = np.where(span == 0, 2 * radius, np.minimum(math.pi * radius**2 / (fill * height), 2 * radius))
-    widths = widths * (1 + 1e-11) + 4 * np.spacing(np.abs(along) + widths * np.diff(firsts, append=len(along))[strip_of])
+    widths = widths * (1 + 1e-11) + 4 * np.spacing(
+        np.abs(along) + widths * np.diff(firsts, append=len(along))[strip_of]
+    )
     low, high = _limits(homes, axis, np.array(-homes.gap / 2))
     bounds: Point = float(low), float(high)
     line_up(strip_of, widths, 1 / np.maximum(homes.give[order], 1e-30), bounds, along, np.empty((len(along), 4)))
@@ -98,7 +104,7 @@ def _queue(crowd: Crowd, rows: Ints, axis: int, direction: float) -> tuple[Ints,
 
 def _place_all(problem: Problem, crowd: Crowd, axis: int, direction: float, levels: np.ndarray, tick: Tick) -> bool:
     count, free = len(crowd.r), np.flatnonzero(crowd.give)
-    board = board_of(crowd, levels, np.flatnonzero(crowd.give == 0))
+    board = board_of(crowd, levels, np.flatnonzero(crowd.give == 0), sideways=axis == 0)
     touches, groups = np.full(count, NOBODY, np.int32), np.arange(count)
     if _put_down(crowd, board, free, axis, direction, touches, tick):
         return False

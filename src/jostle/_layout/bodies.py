@@ -1,0 +1,83 @@
+"""Copy a crowd into grid order for the sweeps, and read their results."""
+
+import math
+
+import numpy as np
+
+from jostle._containers.walls import Walls, confine, is_clear
+from jostle._geometry import nearest_image
+from jostle._jit import kernel
+from jostle._layout.crowd import Crowd
+from jostle._layout.sweeps import ANCHOR, GIVE, LANES, LAST_SHIFT, PER_REACH, PUSH, SHARE, SHIFT, Bodies, Patch, R, X, Y
+from jostle._neighbours.pairs import share_of
+from jostle._types import Floats, Ints, Mask
+
+_UNEVEN = 6.0  # the ratio of masses at which the lighter circle can be trapped
+
+
+@kernel
+def load(
+    crowd: Crowd, anchor: Floats, levels: np.ndarray, share: int, ranges: Ints, bodies: Bodies, owner: Ints
+) -> None:
+    """Load one share's circles, noting its ranges and that it owns them."""
+    state, per_unit, xy = bodies.state, 1 / bodies.unit, crowd.xy
+    for level in range(len(levels)):
+        start, stop = share_of(levels[level], share, len(ranges))
+        ranges[share, level, 0], ranges[share, level, 1] = start, stop
+        for k in range(np.uint64(start), np.uint64(stop)):
+            row, owner[k] = np.uint32(bodies.order[k]), share
+            state[k, X], state[k, Y], state[k, R], state[k, GIVE] = (
+                xy[row, 0],
+                xy[row, 1],
+                crowd.r[row],
+                crowd.give[row],
+            )
+            dx, dy = nearest_image(anchor[row, 0] - xy[row, 0], anchor[row, 1] - xy[row, 1], crowd.period)
+            bodies.motion[ANCHOR, 2 * np.int64(k)] = min(max(dx * per_unit, -1e9), 1e9)
+            bodies.motion[ANCHOR, 2 * np.int64(k) + 1] = min(max(dy * per_unit, -1e9), 1e9)
+
+
+@kernel
+def store(bodies: Bodies, walls: Walls | None, ranges: Ints, xy: Floats, reach: Floats) -> float:
+    """Add the shifts to the positions and clear them. Returns the longest, in its circle's skin."""
+    state, shift, last, anchor = bodies.state, bodies.motion[SHIFT], bodies.motion[LAST_SHIFT], bodies.motion[ANCHOR]
+    drift = 0.0
+    for run in range(len(ranges)):
+        for k in range(ranges[run, 0], ranges[run, 1]):
+            row, dx, dy = np.uint32(bodies.order[k]), shift[2 * k], shift[2 * k + 1]
+            shift[2 * k] = shift[2 * k + 1] = last[2 * k] = last[2 * k + 1] = 0
+            squared = np.float64(dx) * dx + np.float64(dy) * dy
+            if not 0 < squared < 1e60 or state[k, GIVE] == 0:  # radii too far apart for single precision overflow it
+                continue
+            anchor[2 * k], anchor[2 * k + 1] = anchor[2 * k] - dx, anchor[2 * k + 1] - dy
+            x, y = state[k, X] + dx * bodies.unit, state[k, Y] + dy * bodies.unit
+            if walls is not None and not is_clear(walls, x, y, state[k, R] * (1 + 1e-9)):
+                x, y = confine(walls, x, y, state[k, R])
+            xy[row, 0], xy[row, 1] = state[k, X], state[k, Y] = x, y
+            drift = max(drift, math.sqrt(squared) * bodies.unit / (reach[row] - state[k, R]))
+    return drift
+
+
+@kernel
+def list_by_wall(bodies: Bodies, walls: Walls, reach: Floats, heat: Ints, ranges: Ints, out: Ints) -> int:
+    """List the circles that could get to a wall within a round."""
+    state, count = bodies.state, 0
+    for run in range(len(ranges)):
+        for k in range(ranges[run, 0], ranges[run, 1]):
+            if heat[k] and state[k, GIVE] > 0:
+                out[count], skin = k, reach[bodies.order[k]] - state[k, R]
+                count += not is_clear(walls, state[k, X], state[k, Y], state[k, R] + 4 * skin)
+    return count
+
+
+@kernel
+def mark_wedged(bodies: Bodies, patch: Patch, wedge: float, marks: Mask) -> None:
+    """Mark each light circle that a heavy one pushes by more than `wedge` of its radius."""
+    terms = patch.terms
+    for batch in range(len(terms)):
+        for lane in range(LANES):
+            share, push = terms[batch, SHARE, lane], terms[batch, PUSH, lane]
+            if (push > 0) & (abs(share - 0.5) > _UNEVEN / (1 + _UNEVEN) - 0.5):
+                light = patch.ends[batch, np.int64(share < 0.5), lane]
+                radius = bodies.state[light, R] + bodies.gap / 2
+                marks[light] |= push * bodies.unit > wedge * radius * terms[batch, PER_REACH, lane]

@@ -1,0 +1,39 @@
+"""The last steps of any attempt, which end in the exact test."""
+
+import math
+
+import numpy as np
+
+from jostle._geometry import OPEN, wrap_in_place
+from jostle._layout.crowd import Crowd
+from jostle._layout.holes import ANYWHERE, INSIDE, board_of, offenders, rehouse
+from jostle._layout.homing import draw_in, send_home
+from jostle._layout.problem import Problem
+from jostle._layout.trading import trade_places
+from jostle._neighbours.grid import build_grid
+from jostle._neighbours.pairs import count_pairs
+
+
+def finish(problem: Problem, crowd: Crowd, levels: np.ndarray | None = None, polish: int = 0) -> bool:
+    """Move the last offenders into holes and send home whoever can go. Returns the verdict of the exact test.
+
+    `polish` is a number of passes that first draw each circle nearer home. `levels` are as for `board_of`.
+    """
+    if crowd.period != OPEN:
+        wrap_in_place(crowd.xy, crowd.period)
+    if polish:
+        trade_places(crowd, problem.homes.xy, 1.0)
+    board = board_of(crowd, levels)
+    for _ in range(polish):
+        draw_in(crowd, board, problem.homes.xy)
+    while True:
+        send_home(crowd, board, problem.homes.xy)
+        if _plainly_valid(crowd) or len(left := offenders(crowd, board)) == 0:
+            return True
+        if rehouse(crowd, board, left[::-1].copy(), INSIDE if math.isfinite(problem.area) else ANYWHERE):
+            return False
+
+
+def _plainly_valid(crowd: Crowd) -> bool:
+    """Quicker than finding the offenders, but pinned circles that overlap each other fail it too."""
+    return count_pairs(build_grid(crowd.xy, crowd.r, crowd.gap, crowd.period), 0) == 0 and crowd.is_inside()
