@@ -4,7 +4,7 @@ import subprocess
 import sys
 import time
 import warnings
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -20,6 +20,7 @@ from matplotlib.figure import Figure
 from scipy.spatial import cKDTree
 
 import jostle
+from benchmarks.live_scenes import print_table
 
 SIZES = (100, 10_000, 1_000_000)
 SEED = 11
@@ -51,12 +52,6 @@ def seconds(work: Callable[[], object], budget: float = 3.0) -> float:
 
 def shown(value: float | None) -> str:
     return "-" if value is None else f"{value:.3g} s" if value >= 0.1 else f"{value * 1000:.2g} ms"
-
-
-def print_table(title: str, header: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
-    print(f"\n### {title}\n\n| {' | '.join(header)} |\n|{'---|' * len(header)}", flush=True)
-    for row in rows:
-        print(f"| {' | '.join(row)} |", flush=True)
 
 
 def command(folder: Path, line: str) -> None:

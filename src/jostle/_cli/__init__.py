@@ -1,5 +1,6 @@
 """The `jostle` command. Nothing heavy is imported until a subcommand runs, so that `--help` is quick."""
 
+import gc
 import os
 import re
 import signal
@@ -10,6 +11,7 @@ from contextlib import contextmanager
 from importlib import import_module
 
 from jostle._cli.options import build_parser
+from jostle._collector import uncollected
 
 _BAD_INPUT = 2
 _SIGNALLED = 128  # plus the signal's number, as shells report it
@@ -44,7 +46,10 @@ def main(arguments: Sequence[str] | None = None) -> int:
     """Run a command, and return its exit code."""
     args = build_parser().parse_args(arguments)
     try:
-        command = import_module(f"jostle._cli.{args.module}")
+        with uncollected():
+            command = import_module(f"jostle._cli.{args.module}")
+            if arguments is None:  # the process is ours, so it need never walk what the imports made, even to exit
+                gc.freeze()
         with _signals_as_exceptions():
             return command.run(args)
     except KeyboardInterrupt:

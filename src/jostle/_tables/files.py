@@ -1,15 +1,14 @@
 """Which kind of file a path is, by its extension."""
 
-import gc
 import os
 import sys
-from collections.abc import Collection, Iterator
-from contextlib import contextmanager
+from collections.abc import Collection
 from dataclasses import replace
 from pathlib import Path
 from types import ModuleType
 
 from jostle._atomic import check_writable, replacing
+from jostle._collector import uncollected
 from jostle._extras import require
 from jostle._tables import delimited, geojson, parquet, workbook
 from jostle._tables.table import Table
@@ -24,19 +23,7 @@ def _extension(path: str | os.PathLike[str]) -> str:
     return Path(path).suffix.lower()
 
 
-@contextmanager
-def _uncollected() -> Iterator[None]:
-    """Pause the garbage collector, which would walk millions of new cells again and again and find no cycle."""
-    was_enabled = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_enabled:
-            gc.enable()
-
-
-@_uncollected()
+@uncollected()
 def read_table(path: str | os.PathLike[str], wanted: Collection[str] = (), encoding: str | None = None) -> Table:
     """Read a file, or CSV on standard input. `wanted` are column names that help to find the header."""
     source = "standard input" if path == STANDARD_STREAM else os.fspath(path)
@@ -68,7 +55,7 @@ def check_destination(table: Table, path: str) -> None:
             raise ValueError(f"writing over {path} would lose {table.left_behind}; name another output file")
 
 
-@_uncollected()
+@uncollected()
 def write_table(table: Table, path: str) -> None:
     """Write a file, or CSV on standard output. Text goes back with the separator and encoding that it came in."""
     style = table.style
