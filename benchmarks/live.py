@@ -1,6 +1,7 @@
 """`World` beside Box2D and pymunk, the sandbox's frame time, memory, and every method on awkward inputs.
 
-For one part: python -m benchmarks.live [peers|sandbox|memory|everything] [--seed N] [--counts N ...] [--scenes NAME ...]
+For one part:
+python -m benchmarks.live [peers|sandbox|memory|everything] [--seed N] [--counts N ...] [--scenes NAME ...]
 """
 
 import argparse

@@ -103,7 +103,7 @@ def test_a_misspelt_attribute_is_an_error():
         ("velocity", np.inf, "velocity must be finite, but row 7"),
         ("velocity", 1e100, "velocity must not carry .* row 7"),
         ("r", 0, "r must be positive, but row 7 is 0"),
-        ("r", 36, "r must be at most 35 to fit in Box.* row 7"),
+        ("r", 36, "r must be at most 35 to fit in the container, but row 7"),
         ("mass", -1, "mass must be positive, but row 7 is -1"),
         ("mass", 1e-320, "mass must be at least"),
         ("restitution", 1.5, "restitution must be at most 1, but row 7"),

@@ -14,6 +14,7 @@ from jostle._live.lanes import (
     store,
     transposed,
     unpacked,
+    where,
 )
 from jostle._live.solver import (
     CONTACT_ROWS,
@@ -30,7 +31,6 @@ from jostle._live.solver import (
 )
 from jostle._live.state import Scene
 from jostle._types import Floats, Ints
-from jostle._vectors import where
 
 # In radii of the smaller circle. A contact that bears a load is left alone while it is between _SLOP deep and
 # _BAND open: correcting it would shift the load, and the pile would never come to rest.

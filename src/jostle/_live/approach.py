@@ -7,8 +7,6 @@ or, if they miss, where they pass nearest, so that a near miss is not deflected.
 import math
 from typing import NamedTuple
 
-import numpy as np
-
 from jostle._containers.walls import BOX, DISK, Walls, offset_from_edge
 from jostle._geometry import nearest_image, tie_direction
 from jostle._jit import inline, subroutine
@@ -90,7 +88,7 @@ def approach_circle(way: Path, a: int, b: int, crawl: float) -> Approach:
 @subroutine
 def _parting(a: int, b: int, reach: float) -> Approach:
     """A direction for two circles on one spot. Each stands for its own point, so a whole stack agrees on a way out."""
-    (ax, ay), (bx, by) = tie_direction(np.int64(a), 0), tie_direction(np.int64(b), 0)
+    (ax, ay), (bx, by) = tie_direction(a, 0), tie_direction(b, 0)
     distance = math.hypot(bx - ax, by - ay)
     return Approach(NEVER, -reach, (bx - ax) / distance, (by - ay) / distance)
 
@@ -187,4 +185,4 @@ def approach_wall(walls: Walls, wall: int, path: Path) -> Approach:
 def approach_walls(scene: Scene, slot: int, beyond: int) -> Approach:
     """How a circle meets the wall that a second slot of n or more stands for."""
     path = path_of(scene.bodies, scene.rules, slot)
-    return approach_wall(scene.walls, np.int64(beyond) - (len(scene.bodies) - 1), path)
+    return approach_wall(scene.walls, beyond - (len(scene.bodies) - 1), path)

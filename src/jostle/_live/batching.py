@@ -25,7 +25,7 @@ from jostle._live.solver import (
     SLIP,
     Batches,
 )
-from jostle._live.state import Scene, friction_between
+from jostle._live.state import Index, Scene, friction_between
 
 GAP, CLOSING = SLACK, SLACK + 1  # what `fill` leaves in these rows for `prepare`
 FAR = 1e30  # fits a float32
@@ -36,7 +36,7 @@ _ROUGHEST = 1e6  # more friction would change nothing, and could overflow
 
 
 @inline
-def _rows(batch: int, rows: int) -> int:
+def _rows(batch: Index, rows: int) -> Index:
     """A batch's first row, in a form that shows the compiler it is not negative."""
     return np.int64(np.uint32(batch)) * rows
 

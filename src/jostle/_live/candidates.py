@@ -7,7 +7,7 @@ import numpy as np
 from jostle._containers.walls import BOX, DISK, Walls, edges_near, is_clear, nearest_edge
 from jostle._jit import inline
 from jostle._live.direct import direct_kernel
-from jostle._live.state import Bodies, Pairs
+from jostle._live.state import Bodies, Index, Pairs
 from jostle._live.sweeps import NEAR_WALL, PINNED, Berths
 from jostle._live.teamwork import MOST_PARTS
 from jostle._neighbours.grid import Grid, R, X, Y
@@ -167,7 +167,7 @@ def adjacency_of(pairs: Pairs) -> Adjacency:
 
 @direct_kernel
 def _list_by_slot(slots: Ints, starts: Ints, listed: Ints) -> None:
-    walls = np.uint32(len(starts) - 2)
+    walls: Index = np.uint32(len(starts) - 2)
     for pair in range(len(slots)):
         starts[slots[pair, 0]] += 1
         starts[min(slots[pair, 1], walls)] += 1

@@ -4,21 +4,22 @@ Contacts of one colour share no circle, so eight can be solved at once. Nor do c
 can solve them at once. Those between two zones make up the seam.
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
-from numba.cpython.unsafe.numbers import trailing_zeros
+from numba.cpython.unsafe import numbers
 
 from jostle._jit import inline
 from jostle._live.approach import approach_walls, meeting_share, relative_path
 from jostle._live.direct import direct_kernel
 from jostle._live.lanes import WIDTH
-from jostle._live.state import APART, FIXED, Scene, layers_meet
+from jostle._live.state import APART, FIXED, Index, Scene, layers_meet
 from jostle._types import Ints
 
 COLOURS = 64
 LEFT_OVER = COLOURS - 1  # the colour of contacts that found no other; each gets a batch of its own
 
+_trailing_zeros: Any = numbers.trailing_zeros
 _IDLE, _WATCHED, _URGENT = range(3)
 _NEARLY = 1.05  # reaches: an elastic pair that ends the step this near is watched, in case a push closes it
 _ELASTIC = 0.9  # with less restitution, collisions often end in the solver, so every close pair is watched
@@ -39,7 +40,7 @@ class Deal(NamedTuple):
 
 
 @inline
-def solver_slots(scene: Scene, pair: int) -> tuple[int, int]:
+def solver_slots(scene: Scene, pair: int) -> tuple[Index, Index]:
     """Whatever cannot move takes the walls' slot, which any number of lanes may share."""
     fixed = np.uint32(len(scene.bodies) - 1)
     a, b = scene.pairs.slots[pair, 0], min(scene.pairs.slots[pair, 1], fixed)
@@ -71,7 +72,7 @@ def _urgency(scene: Scene, pair: int) -> int:
 
 
 @inline
-def _keep_solvable(scene: Scene, chosen: Ints, count: int) -> int:
+def _keep_solvable(scene: Scene, chosen: Ints, count: int) -> Index:
     """Returns how many pairs are kept, or 0 if none of them is urgent."""
     kept, urgent = np.uint64(0), False
     for k in range(count):
@@ -91,7 +92,7 @@ def _keep_solvable(scene: Scene, chosen: Ints, count: int) -> int:
 
 
 @inline
-def _colour(scene: Scene, count: int, deal: Deal, zone_of: Ints, zones: int) -> int:
+def _colour(scene: Scene, count: int, deal: Deal, zone_of: Ints, zones: int) -> Index:
     """Returns how many pairs are kept."""
     taken, fixed, one = deal.taken, np.uint64(len(scene.bodies) - 1), np.uint64(1)
     kept, allowed = np.uint64(0), len(scene.bodies) + _SPARE_BATCHES
@@ -99,7 +100,7 @@ def _colour(scene: Scene, count: int, deal: Deal, zone_of: Ints, zones: int) -> 
         pair = deal.chosen[kept] = deal.chosen[k]
         a, b = solver_slots(scene, pair)
         first, second = taken[a], taken[b]
-        colour = np.uint64(trailing_zeros(~(first | second) | one << np.uint64(LEFT_OVER)))
+        colour = np.uint64(_trailing_zeros(~(first | second) | one << np.uint64(LEFT_OVER)))
         if colour == LEFT_OVER:
             allowed -= 1
             if allowed < 0:  # only in a deep stack, where the rest can wait

@@ -77,7 +77,7 @@ def _measure_depths(circles: Circles, rules: Rules, depths: Floats) -> None:
         depths[row] = (r[0] + r[row] + rules.gap - math.hypot(dx, dy)) / min(r[0], r[row]) if meets else -1.0
 
 
-class Sweep:
+class _Sweep:
     """One held circle's way to its target in one step. It changes `circles.xy`."""
 
     def __init__(self, circles: Circles, row: int, target: Point, stepper: Stepper, rules: Rules) -> None:
@@ -140,20 +140,25 @@ class Sweep:
         circles, count = self._circles, len(rows)
         r, velocity, mass, nothing = circles.r[rows], np.zeros((count, 2)), np.ones(count), np.zeros(count)
         velocity[0], mass[0] = way, _HEFT * max(1.0, self._r**2 / np.mean(r[1:] ** 2) if count > 1 else 1.0)
-        little = Circles(
-            circles.xy[rows],
-            velocity,
-            r,
-            mass,
-            nothing,
-            nothing,
-            circles.pinned[rows],
-            circles.layer[rows],
-            circles.mask[rows],
-        )
+        xy, layers = circles.xy.take(rows, axis=0), (circles.layer[rows], circles.mask[rows])
+        little = Circles(xy, velocity, r, mass, nothing, nothing, circles.pinned[rows], *layers)
         little.pinned[0] = False
         self._stepper.forget(_PASSES)
         self._stepper.step(little, self._rules, np.minimum(0.6 * math.hypot(*way) + 0.1 * r, r))
         circles.xy[rows] = little.xy
         _measure_depths(little, self._rules, depths := np.empty(count))
         return _Contact(rows[depths >= -TOUCHING], depths.max())
+
+
+def dragged(circles: Circles, held: Ints, targets: list[Point], hopper: Stepper, rules: Rules) -> tuple[Circles, Ints]:
+    """Circles after the held rows have swept to their targets and been pinned there, and the pairs that touched.
+
+    The positions are a copy, so that a step which fails afterwards leaves the world as it was.
+    """
+    moved, brushed = circles._replace(xy=circles.xy.copy(), pinned=circles.pinned.copy()), []
+    moved.pinned[held] = True
+    for row, target in zip(held.tolist(), targets, strict=True):
+        sweep = _Sweep(moved, row, target, hopper, rules)
+        sweep.run()
+        brushed += [(row, other) for other in sweep.brushed]
+    return moved, np.array(brushed, np.int64).reshape(-1, 2)

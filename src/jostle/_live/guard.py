@@ -33,9 +33,9 @@ class Obstacles(NamedTuple):
 
 
 def obstacles_of(circles: Circles, rows: Ints, gap: float, period: Point, walls: Walls) -> Obstacles:
-    grid = build_grid(circles.xy[rows], circles.r[rows] + gap / 2, 0.0, period)
+    grid = build_grid(circles.xy.take(rows, axis=0), circles.r[rows] + gap / 2, 0.0, period)
     near = np.empty(max(len(rows) * (4 if period[0] else 1), len(walls.edges)) + 1, np.int32)
-    return Obstacles(grid._replace(order=rows[grid.order].astype(np.int32), gap=gap), near)
+    return Obstacles(grid._replace(order=rows.astype(np.int32).take(grid.order), gap=gap), near)
 
 
 @direct_kernel
@@ -135,7 +135,7 @@ def cast(obstacles: Obstacles, walls: Walls, circles: Circles, row: int, path: P
 @inline
 def _slide(scene: Scene, pins: Obstacles, slot: int, path: Path) -> Point:
     """Follow a path as far as obstacles allow, sliding along them."""
-    body, row = scene.bodies[slot], np.int64(scene.pairs.order[slot])
+    body, row = scene.bodies[slot], scene.pairs.order[slot]
     x, y, dx, dy, r = path
     for _ in range(_SLIDES):
         if dx * dx + dy * dy == 0:

@@ -4,17 +4,22 @@ from typing import Any
 
 import numpy as np
 from llvmlite import ir
+from numba import extending
 from numba.core import cgutils, types
-from numba.extending import intrinsic
 
 from jostle import _vectors
 from jostle._jit import inline
 from jostle._types import Floats
-from jostle._vectors import Vector, _pointer, _shuffled, where
+from jostle._vectors import Vector, _pointer, _shuffled
 
 WIDTH = 8
 Lanes = Any  # a Vector of WIDTH float32
 Block = tuple[Lanes, Lanes, Lanes, Lanes]
+
+# Kernels leave out an intrinsic's first parameter, which type checkers do not know.
+intrinsic: Any = extending.intrinsic
+vectors: Any = _vectors
+where = vectors.where
 
 _BLOCK = types.UniTuple(Vector(types.float32, WIDTH), 4)
 _QUAD = ir.VectorType(ir.FloatType(), 4)
@@ -22,18 +27,18 @@ _QUAD = ir.VectorType(ir.FloatType(), 4)
 
 @inline
 def splat(value: float) -> Lanes:
-    return _vectors.splat(np.float32(value))
+    return vectors.splat(np.float32(value))
 
 
 @inline
 def load(table: Floats, row: int) -> Lanes:
     """`table.reshape(-1, 8)[row]`."""
-    return _vectors.load(table, row * WIDTH)
+    return vectors.load(table, row * WIDTH)
 
 
 @inline
 def store(table: Floats, row: int, value: Lanes) -> None:
-    _vectors.store(table, row * WIDTH, value)
+    vectors.store(table, row * WIDTH, value)
 
 
 @inline
@@ -98,10 +103,10 @@ def transposed(_: Any, block: Any) -> Any:
     """Rearrange what `gather` gives so that part k holds float k of all eight, or the other way round."""
 
     def build(context: Any, builder: Any, call: Any, args: Any) -> Any:
-        parts = cgutils.unpack_tuple(builder, args[0])
+        a, b, c, d = cgutils.unpack_tuple(builder, args[0])
         low, high = (0, 8, 1, 9, 4, 12, 5, 13), (2, 10, 3, 11, 6, 14, 7, 15)
         front, back = (0, 1, 8, 9, 4, 5, 12, 13), (2, 3, 10, 11, 6, 7, 14, 15)
-        woven = [(_shuffled(builder, *parts[:2], way), _shuffled(builder, *parts[2:], way)) for way in (low, high)]
+        woven = [(_shuffled(builder, a, b, way), _shuffled(builder, c, d, way)) for way in (low, high)]
         turned = [_shuffled(builder, *both, way) for both in woven for way in (front, back)]
         return context.make_tuple(builder, _BLOCK, turned)
 

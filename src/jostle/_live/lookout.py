@@ -109,7 +109,7 @@ class Lookout:
         depth = _THRIFTY_DEPTHS[thrift - 2] if thrift >= 2 else care.stack + 1.5 * area
         if thrift > len(_THRIFTY_DEPTHS):
             pairs = np.empty((limit + 1, 2), np.int32)
-            shares = [pairs[: min(scan(grid, depth, 0, 1, limit, pairs), limit)]]
+            shares: list[Ints] = [pairs[: min(scan(grid, depth, 0, 1, limit, pairs), limit)]]
         else:
             expected = max(1.25 * len((self._former or self.candidates)[0].slots) / count + 1, 4.0)
             shares = find_pairs(grid, depth=depth, expected=expected, limit=limit, fewest_shares=zones_for(count // 2))

@@ -2,6 +2,8 @@
 
 from typing import TYPE_CHECKING, Any
 
+from jostle._live.arguments import write
+
 if TYPE_CHECKING:
     from jostle._live.world import World
 
@@ -11,10 +13,10 @@ def _field(array: str, doc: str, *column: int) -> Any:
         value = getattr(particle.world, array)[particle.row, *column].tolist()
         return tuple(value) if isinstance(value, list) else value
 
-    def write(particle: "Particle", value: Any) -> None:
-        particle.world._write(array, value, (particle.row, *column))
+    def assign(particle: "Particle", value: Any) -> None:
+        write(particle.world._roster.circles, array, value, (particle.row, *column))
 
-    return property(read, write, doc=doc)
+    return property(read, assign, doc=doc)
 
 
 class Particle:

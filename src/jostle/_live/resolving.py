@@ -15,12 +15,13 @@ from jostle._live.direct import direct_kernel
 from jostle._live.planning import begin_plan, plan_passes, review_pass
 from jostle._live.solver import Batches, carry_on, clear_motion, momentum_of, run_pass, start_warm
 from jostle._live.state import Placing, Scene
-from jostle._live.teamwork import BORED, OVER, begin, claim, finish, round_after, Team
+from jostle._live.teamwork import BORED, OVER, Team, begin, claim, finish, round_after
 from jostle._types import Floats, Ints
 
 _FILL, _PREPARE, _CLEAR, _START, _CARRY, _PASS, _APPLY, _DONE = range(8)
 
 _WORTH_A_THREAD = 4000  # contacts
+
 
 class Job(NamedTuple):
     deal: Deal
@@ -88,7 +89,9 @@ def _resolve(scene: Scene, job: Job, contacts: int, unit: float, zones: int, fav
     return now
 
 
-def solve(scene: Scene, job: Job, team: Team, contacts: int, unit: float, zones: int, effort: float) -> tuple[Placing, float]:
+def solve(
+    scene: Scene, job: Job, team: Team, contacts: int, unit: float, zones: int, effort: float
+) -> tuple[Placing, float]:
     """Solve the chosen contacts, given the last step's effort. Returns this step's too."""
     begin_plan(job.plan, effort)
     parts = zones if contacts >= _WORTH_A_THREAD else 1

@@ -1,18 +1,14 @@
-"""A world's rows: checking them, adding and removing them, and finding them by id."""
+"""A world's rows: adding and removing them, and finding them by id."""
 
 import operator
 from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike
 
-from jostle._circles import MOST_CIRCLES, check_values
-from jostle._live.bodies import SMALLEST
+from jostle._circles import MOST_CIRCLES
 from jostle._live.candidates import NOWHERE
 from jostle._live.state import Circles
-from jostle._types import Floats, Ints, Mask
-
-EVERY_LAYER = 0xFFFFFFFF
+from jostle._types import Ints
 
 
 class UnknownId(KeyError, ValueError):
@@ -20,32 +16,6 @@ class UnknownId(KeyError, ValueError):
 
     def __str__(self) -> str:
         return str(self.args[0])
-
-
-def refuse(name: str, values: Floats, bad: Mask, rule: str) -> None:
-    if bad.any():
-        raise ValueError(f"{name} {rule}, but row {bad.argmax()} is {values[bad.argmax()].tolist()}")
-
-
-def check_circles(circles: Circles) -> None:
-    """Raise a ValueError that names the first bad value."""
-    check_values("xy", circles.xy)
-    check_values("velocity", circles.velocity)
-    for name, values in ("r", circles.r), ("mass", circles.mass):
-        refuse(name, check_values(name, values, "positive"), values < SMALLEST, f"must be at least {SMALLEST:g}")
-    check_values("restitution", circles.restitution, "not negative")
-    refuse("restitution", circles.restitution, circles.restitution > 1, "must be at most 1")
-    check_values("friction", circles.friction, "not negative")
-
-
-def bits(name: str, values: ArrayLike, count: int) -> Ints:
-    """32 bits for each circle. Negative numbers count from the top, so `~2` is every bit but one."""
-    given = np.asarray(values)
-    if given.size and (given.dtype.kind not in "iu" or given.min() < -(2**31) - 1 or given.max() > EVERY_LAYER):
-        raise ValueError(f"{name} must be whole numbers of 32 bits, but is {values!r:.80}")
-    if given.shape not in ((), (count,)):
-        raise ValueError(f"{name} must be one number or {count}, one for each circle, but has shape {given.shape}")
-    return np.full(count, given.astype(np.uint32))
 
 
 class Roster:

@@ -12,6 +12,8 @@ from jostle._containers.walls import Walls
 from jostle._jit import inline
 from jostle._types import Floats, Ints, Mask, Point
 
+Index = Any  # a whole number, often unsigned: Numba then need not allow for counting from the end
+
 
 class Circles(NamedTuple):
     """One row for each circle."""

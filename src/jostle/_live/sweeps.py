@@ -9,7 +9,7 @@ from jostle._geometry import nearest_image
 from jostle._jit import inline
 from jostle._live.bodies import speed_of
 from jostle._live.direct import direct_kernel
-from jostle._live.state import APART, Bodies, Rules, Scene
+from jostle._live.state import APART, Bodies, Index, Rules, Scene
 from jostle._neighbours.grid import R, X, Y
 from jostle._types import Floats, Ints
 
@@ -84,7 +84,7 @@ def widen(bodies: Bodies, rules: Rules, sweeps: Floats, steps: float, roomiest: 
 
 
 @direct_kernel
-def sift(scene: Scene, sweeps: Floats, circle_pairs: int, close: Ints) -> int:
+def sift(scene: Scene, sweeps: Floats, circle_pairs: int, close: Ints) -> Index:
     """List the pairs whose sweeps overlap, and every pair with a wall. Returns how many; the others are APART."""
     slots, rules, impulses, found = scene.pairs.slots, scene.rules, scene.impulses, np.uint64(0)
     for pair in range(np.uint64(circle_pairs)):

@@ -10,9 +10,9 @@ from typing import Any
 
 import numpy as np
 from numba import types
-from numba.extending import intrinsic
 
 from jostle._jit import inline
+from jostle._live.lanes import intrinsic
 from jostle._threads import run_all, thread_count
 from jostle._types import Ints
 

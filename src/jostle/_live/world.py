@@ -13,11 +13,22 @@ from numpy.typing import ArrayLike
 from jostle._circles import number, per_circle, pinned_mask, points
 from jostle._containers.shapes import Box, Container, Within, as_container, period_of
 from jostle._geometry import OPEN
+from jostle._live.arguments import (
+    EVERY_LAYER,
+    as_point,
+    bits,
+    check_circles,
+    is_one_point,
+    layers_asked,
+    refuse,
+    velocities,
+    write,
+)
 from jostle._live.contacts import Contacts, Record
-from jostle._live.dragging import Sweep
+from jostle._live.dragging import dragged
 from jostle._live.particle import Particle
 from jostle._live.queries import Hit, cast_ray, rows_near
-from jostle._live.roster import EVERY_LAYER, Roster, UnknownId, bits, check_circles, refuse
+from jostle._live.roster import Roster, UnknownId
 from jostle._live.state import Circles, Rules
 from jostle._live.stepper import FASTEST, InvalidCircles, Stepper
 from jostle._types import Ints, Point
@@ -25,23 +36,6 @@ from jostle._types import Ints, Point
 _EVERYWHERE = Box(-math.inf, -math.inf, math.inf, math.inf)
 _SHORTEST_STEP = 1e-30  # forces are divided by its square
 _NO_ROWS, _NO_PAIRS = np.empty(0, np.int64), np.empty((0, 2), np.int64)
-
-
-def _point(name: str, value: Any) -> Point:
-    try:
-        x, y = value
-    except (TypeError, ValueError):
-        raise ValueError(f"{name} must be (x, y), but is {value!r:.80}") from None
-    return number(name, x), number(name, y)
-
-
-def _is_one_point(value: Any) -> bool:
-    return (
-        hasattr(value, "__len__")
-        and getattr(value, "ndim", 1) == 1
-        and len(value) == 2
-        and np.ndim(next(iter(value))) == 0
-    )
 
 
 @lru_cache(16)
@@ -53,9 +47,10 @@ def _rules(dt: float, gravity: Point, damping: float, gap: float, period: Point,
 
 
 def _array(name: str, doc: str) -> Any:
-    return property(
-        lambda world: getattr(world._roster.circles, name), lambda world, value: world._write(name, value, ...), doc=doc
-    )
+    def assign(world: "World", value: Any) -> None:
+        write(world._roster.circles, name, value, ...)
+
+    return property(lambda world: getattr(world._roster.circles, name), assign, doc=doc)
 
 
 class World:
@@ -106,7 +101,7 @@ class World:
 
     @gravity.setter
     def gravity(self, value: ArrayLike) -> None:
-        self._gravity = _point("gravity", value)
+        self._gravity = as_point("gravity", value)
 
     @property
     def damping(self) -> float:
@@ -135,27 +130,11 @@ class World:
             self._largest = side / 4 - self._gap / 2 if period != OPEN else side / 2
             self._within, self._period, self._stepper, self._hopper = container, period, Stepper(walls), Stepper(walls)
 
-    def _write(self, name: str, value: Any, where: Any) -> None:
-        """Shapes and types are checked now, and values at the next step, as for a write to the array itself."""
-        array = getattr(self._roster.circles, name)
-        if name in ("layer", "mask"):
-            value = bits(name, value, len(array)) if where is ... else bits(name, value, 1)[0]
-        elif name == "pinned" and where is ...:
-            value = pinned_mask(value, len(array))
-        try:
-            given = np.asarray(value)
-            if given.dtype.kind not in "biufO" or (given.dtype == object and None in given.flat):
-                raise TypeError
-            array[where] = given.astype(array.dtype, copy=False)
-        except (TypeError, ValueError):
-            raise ValueError(f"{name} takes numbers of shape {np.shape(array[where])}, not {value!r:.80}") from None
-
     def _check(self, circles: Circles) -> None:
         check_circles(circles)
         period_of(self._within, circles.r, self._gap)
         too_large = (circles.r > self._largest) & ~circles.pinned
-        if too_large.any():
-            refuse("r", circles.r, too_large, f"must be at most {self._largest:g} to fit in {self._within}")
+        refuse("r", circles.r, too_large, f"must be at most {self._largest:g} to fit in the container")
 
     def add(
         self,
@@ -175,14 +154,10 @@ class World:
         Every other argument is one value for all, or one for each. `mass=None` means area. Two circles collide if
         each has a bit of its `layer` in the other's `mask`.
         """
-        single = _is_one_point(xy)
-        xy = points("xy", [_point("xy", xy)] if single else xy)
+        single = is_one_point(xy)
+        xy = points("xy", [as_point("xy", xy)] if single else xy)
         count = len(xy)
-        if velocity is None or _is_one_point(velocity):
-            velocity = np.full((count, 2), 0.0 if velocity is None else _point("velocity", velocity))
-        velocity, r = points("velocity", velocity), per_circle("r", r, count, "positive")
-        if len(velocity) != count:
-            raise ValueError(f"velocity must be (x, y) or have {count} rows like xy, but has {len(velocity)}")
+        velocity, r = velocities(velocity, count), per_circle("r", r, count, "positive")
         mass = np.pi * r * r if mass is None else per_circle("mass", mass, count, "positive")
         surface = per_circle("restitution", restitution, count), per_circle("friction", friction, count)
         layers = bits("layer", layer, count), bits("mask", mask, count)
@@ -199,9 +174,7 @@ class World:
         with self._lock:
             rows = self._roster.rows(ids)
             if rows.size:
-                self._stepper.lookout.renumber(
-                    None
-                )  # first, so that Ctrl-C cannot leave the stepper with rows that are gone
+                self._stepper.lookout.renumber(None)  # first, in case Ctrl-C comes between the next two
                 self._stepper.lookout.renumber(self._roster.remove(rows))
                 self._targets = {id: target for id, target in self._targets.items() if id in self}
 
@@ -210,9 +183,9 @@ class World:
         return self._roster.rows(ids)
 
     def drag(self, id: Any, target: ArrayLike) -> None:
-        """Hold a circle. In each step until `release`, it sweeps to `target` and shoves others without speeding them."""
+        """Hold a circle. In each step until `release`, it sweeps to `target` and shoves aside what is in its way."""
         with self._lock:
-            self._targets[self[id].id] = _point("target", target)
+            self._targets[self[id].id] = as_point("target", target)
 
     def release(self, id: Any) -> None:
         """Let go of a dragged circle, at rest. Nothing happens if it was not held."""
@@ -234,22 +207,15 @@ class World:
             self._before, self._record, self._contacts = self._record, record, None
 
     def _advance(self, rules: Rules) -> Record:
-        circles, held, brushed = self._roster.circles, _NO_ROWS, _NO_PAIRS
+        circles, ids = self._roster.circles, self._roster.ids
         if not self._targets:
-            return Record(self._stepper.step(circles, rules), self._roster.ids, rules.period, held, brushed)
+            return Record(self._stepper.step(circles, rules), ids, rules.period, _NO_ROWS, _NO_PAIRS)
         self._check(circles)
-        held, moved = (
-            self.rows(list(self._targets)),
-            circles._replace(xy=circles.xy.copy(), pinned=circles.pinned.copy()),
-        )
-        moved.pinned[held] = True
-        for row, target in zip(held.tolist(), self._targets.values(), strict=True):
-            sweep = Sweep(moved, row, target, self._hopper, rules)
-            sweep.run()
-            brushed = np.vstack([brushed, *((row, other) for other in sweep.brushed)])
+        held = self.rows(list(self._targets))
+        moved, brushed = dragged(circles, held, list(self._targets.values()), self._hopper, rules)
         outcome = self._stepper.step(moved, rules)
         circles.xy[:] = moved.xy
-        return Record(outcome, self._roster.ids, rules.period, held, brushed)
+        return Record(outcome, ids, rules.period, held, brushed)
 
     @property
     def contacts(self) -> Contacts:
@@ -265,9 +231,9 @@ class World:
 
     def near(self, point: ArrayLike, distance: float, *, mask: int | None = None) -> Ints:
         """The ids of the circles with any part within `distance` of a point, lowest first."""
-        point, distance = _point("point", point), number("distance", distance, "not negative")
+        point, distance = as_point("point", point), number("distance", distance, "not negative")
         with self._lock:
-            return self.ids[rows_near(self._roster.circles, point, distance, self._period, _layers(mask))]
+            return self.ids[rows_near(self._roster.circles, point, distance, self._period, layers_asked(mask))]
 
     def raycast(
         self, origin: ArrayLike, direction: ArrayLike, distance: float = math.inf, *, mask: int | None = None
@@ -276,17 +242,13 @@ class World:
 
         Returns None if there is none. The ray ignores walls, and circles that it starts inside.
         """
-        origin, (x, y) = _point("origin", origin), _point("direction", direction)
-        length, distance = (
-            math.hypot(x, y),
-            distance if distance == math.inf else number("distance", distance, "not negative"),
-        )
-        if length == 0:
+        origin, (x, y) = as_point("origin", origin), as_point("direction", direction)
+        distance = math.inf if distance == math.inf else number("distance", distance, "not negative")
+        if x == y == 0:
             raise ValueError("direction must not be (0, 0)")
+        ray = origin, (x / math.hypot(x, y), y / math.hypot(x, y))
         with self._lock:
-            hit = cast_ray(
-                self._roster.circles, (origin, (x / length, y / length)), distance, self._period, _layers(mask)
-            )
+            hit = cast_ray(self._roster.circles, ray, distance, self._period, layers_asked(mask))
             return None if hit is None else hit._replace(id=int(self.ids[hit.id]))
 
     def __len__(self) -> int:
@@ -331,7 +293,3 @@ class World:
 def _copied(state: dict[str, Any]) -> dict[str, Any]:
     """Containers never change, and a polygon is slow to copy."""
     return copy.deepcopy(state, {id(state["_within"]): state["_within"]})
-
-
-def _layers(mask: int | None) -> int | None:
-    return None if mask is None else int(bits("mask", mask, 1)[0])

@@ -16,7 +16,7 @@ _BANDS = 4
 
 @inline
 def _spread(colour: int) -> int:
-    return (colour | colour << 24) & _CHANNELS
+    return (colour | colour * 2**24) & _CHANNELS
 
 
 @inline
@@ -41,7 +41,7 @@ def _cover(squared: float, radius: float) -> int:
 @kernel
 def _paint_band(pixels: Ints, xy: Floats, r: Floats, colours: Ints, stroke: float, low: float, high: float) -> None:
     for k in range(len(r)):
-        x, y, outer, colour = xy[k, 0], xy[k, 1], max(r[k], _SMALLEST), _spread(np.int64(colours[k]))
+        x, y, outer, colour = xy[k, 0], xy[k, 1], max(r[k], _SMALLEST), _spread(colours[k])
         top, bottom = _span(y, outer + 0.5, low, high)
         if top == bottom:
             continue
@@ -57,7 +57,7 @@ def _paint_band(pixels: Ints, xy: Floats, r: Floats, colours: Ints, stroke: floa
                     if hollow == 256 and dx < -1:  # jump over the hole
                         column = int(min(x - dx - 1, right))
                         continue
-                pixels[row, np.uint64(column)] = _blended(np.int64(pixels[row, np.uint64(column)]), colour, cover)
+                pixels[row, np.uint64(column)] = _blended(pixels[row, np.uint64(column)], colour, cover)
                 column += 1
 
 

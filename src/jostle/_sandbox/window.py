@@ -106,7 +106,8 @@ def _play(
 
 def show(app: App, window: pygame.Surface | None, showing: Showing) -> None:
     """Play until the frames run out or the user quits, then save what was asked for. Ctrl-C saves it too."""
-    recording, times = Recording() if showing.record else None, []
+    recording = Recording() if showing.record else None
+    times: list[float] = []
     try:
         _play(app, window, showing, recording, times)
     finally:
@@ -116,7 +117,6 @@ def show(app: App, window: pygame.Surface | None, showing: Showing) -> None:
             recording.save(showing.record)
     if recording and recording.frames > MOST_FRAMES:
         print(f"jostle: the recording holds the first {MOST_FRAMES * DT:.0f} seconds", file=sys.stderr)
-    if showing.frames:
-        print(
-            f"{app.scene.name}: {app.scene.facts()}    {len(times):,} frames, median {1000 * statistics.median(times):.1f} ms"
-        )
+    if showing.frames and times:
+        timing = f"{len(times):,} frames, median {1000 * statistics.median(times):.1f} ms"
+        print(f"{app.scene.name}: {app.scene.facts()}    {timing}")
