@@ -145,7 +145,8 @@ def _fill(
             continue
         i, j, batch, lane = np.uint32(pairs[k, 0]), np.uint32(pairs[k, 1]), np.uint32(lanes[k] >> 3), lanes[k] & 7
         dx, dy = nearest_image(state[j, X] - state[i, X], state[j, Y] - state[i, Y], period)
-        per_reach = 1 / (state[i, R] + state[j, R] + gap + 1e-300)
+        reach = state[i, R] + state[j, R] + gap
+        per_reach, overlaps = 1 / (reach + 1e-300), closer_than(dx, dy, reach)
         dx, dy = dx * per_reach, dy * per_reach
         squared = dx * dx + dy * dy
         if not 1e-8 < squared < 1e12:
@@ -159,7 +160,7 @@ def _fill(
         terms[batch, PER_REACH, lane] = min(max(per_reach * bodies.unit, 1e-25), 1e9)
         terms[batch, MARGIN, lane] = min(beyond * per_reach, 0.1) + 2e-6  # a few ulps of single precision at least
         terms[batch, SHARE, lane] = _give(state, heat, i) / (_give(state, heat, i) + _give(state, heat, j))
-        terms[batch, PUSH, lane] = 1e-20 * (squared < 1 + 1e-15)  # engages an overlap too slight for singles to see
+        terms[batch, PUSH, lane] = 1e-20 * overlaps  # engages even an overlap too slight for singles to see
 
 
 def batched(bodies: Bodies, pairs: Ints, heat: Ints, taken: Ints, margin: float, spare: int) -> tuple[Ints, Singles]:

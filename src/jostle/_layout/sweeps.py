@@ -66,6 +66,7 @@ def _push_pairs(shifts: Singles, ends: Ints, terms: Singles, pace: Singles) -> b
         splat(np.float32(_SAFE)),
     )
     strength, momentum, overlapping = splat(pace[STRENGTH]), splat(pace[MOMENTUM]), one < zero
+    touching = splat(np.float32(1 - 4e-7))  # a few ulps
     for batch in range(len(ends)):
         pair, term = batch * 2 * LANES, batch * TERMS * LANES
         (x1, y1), (x2, y2) = gather_points(shifts, ends, pair), gather_points(shifts, ends, pair + LANES)
@@ -76,7 +77,7 @@ def _push_pairs(shifts: Singles, ends: Ints, terms: Singles, pace: Singles) -> b
         before = load(terms, term + PUSH * LANES)
         kept = momentum * before
         total = kept + strength * (one + margin - distance)
-        engaged = (zero < total) & ((distance < one) | (zero < before))  # a pair that merely touches is left alone
+        engaged = (zero < total) & ((distance < touching) | (zero < before))  # a pair that merely touches is left alone
         total = where(engaged, total, zero)
         store(terms, term + PUSH * LANES, total)
         overlapping = overlapping | (engaged & (distance < one + margin * safe))

@@ -93,7 +93,7 @@ def _lined_up(homes: Crowd, axis: int, fill: float) -> Floats:
 def _queue(crowd: Crowd, rows: Ints, axis: int, direction: float) -> tuple[Ints, Ints]:
     """The order in which to place these circles, heavy and large first and then level by level, and their bands."""
     radius, level = crowd.r[rows] + crowd.gap / 2, direction * crowd.xy[rows, 1 - axis]
-    largest = max(radius.max(initial=0.0), 1e-300)
+    largest = radius.max(initial=0.0) or 1.0
     size = np.floor(np.log2(largest / np.maximum(radius, largest * 1e-9)))
     weight = np.floor(np.log2(crowd.give[rows] / crowd.give[rows].min(initial=math.inf)) / 4)
     order = np.lexsort((level, size, weight))

@@ -1,0 +1,85 @@
+"""jostle among threads, processes, signals and read-only folders."""
+
+import multiprocessing
+import os
+import pickle
+import runpy
+import signal
+import subprocess
+import sys
+import textwrap
+from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import jostle
+
+XY = np.random.default_rng(0).uniform(0, 400, (30_000, 2))  # enough to use the pool
+
+
+def python(code, **environment):
+    command = [sys.executable, "-c", textwrap.dedent(code)]
+    return subprocess.run(command, env={**os.environ, **environment}, capture_output=True, text=True, check=True).stdout
+
+
+def test_threads_can_call_at_once():
+    with ThreadPoolExecutor(4) as pool:
+        layouts = list(pool.map(jostle.separate, [XY] * 4, [1] * 4))
+    assert all(np.array_equal(layout.xy, jostle.separate(XY, 1).xy) for layout in layouts)
+
+
+@pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning")
+@pytest.mark.parametrize("method", sorted({"fork", "spawn"} & set(multiprocessing.get_all_start_methods())))
+def test_a_child_process_gets_the_same_bits(method):
+    expected = jostle.separate(XY, 1)
+    with ProcessPoolExecutor(1, multiprocessing.get_context(method)) as pool:
+        assert np.array_equal(pool.submit(jostle.separate, XY, 1).result(timeout=120).xy, expected.xy)
+
+
+def test_containers_pickle():
+    polygon = jostle.Polygon([(0, 0), (9, 0), (9, 9), (0, 9)], [[(4, 4), (5, 4), (5, 5)]])
+    for within in (polygon, jostle.Box(0, 0, 9, 9), jostle.Disk((0, 0), 5), jostle.Periodic(9, 9)):
+        copy = pickle.loads(pickle.dumps(within))
+        assert np.array_equal(jostle.pack(1, n=8, within=copy).xy, jostle.pack(1, n=8, within=within).xy)
+
+
+def test_layouts_run_on_a_dask_cluster():
+    from dask.distributed import Client
+
+    ensemble = runpy.run_path(Path(__file__).parents[1] / "examples" / "dask_ensemble.py")
+    with Client(n_workers=1, threads_per_worker=2, host="127.0.0.1", dashboard_address=None) as client:
+        for seed, layout in enumerate(ensemble["packings"](client, 3)):
+            assert np.array_equal(layout.xy, jostle.pack(ensemble["RADII"], within=ensemble["BOX"], seed=seed).xy)
+        assert np.array_equal(client.submit(jostle.separate, XY, 1).result().xy, jostle.separate(XY, 1).xy)
+        with pytest.raises(jostle.DoesNotFit) as caught:
+            client.submit(jostle.pack, 1, n=50, within=jostle.Box(0, 0, 5, 5)).result()
+        assert len(caught.value.layout) == 50
+
+
+def test_it_works_with_nowhere_to_cache():
+    code = """
+        import tempfile
+        def refuse(*args, **keywords): raise PermissionError
+        tempfile.TemporaryFile = refuse  # how Numba tests each folder
+        import jostle
+        from jostle._neighbours.pairs import scan
+        print(len(jostle.overlaps([(0, 0), (1, 0)], 1)), scan.stats.cache_path)
+    """
+    assert python(code).split() == ["1", "None"]
+
+
+@pytest.mark.skipif(not hasattr(signal, "setitimer"), reason="needs POSIX timers")
+def test_an_interrupt_stops_a_call_and_spoils_nothing():
+    code = """
+        import signal, numpy as np, jostle
+        xy = np.random.default_rng(0).uniform(0, 400, (30_000, 2))
+        before = jostle.separate(xy, 1).xy
+        signal.signal(signal.SIGALRM, signal.default_int_handler)
+        try:
+            jostle.separate(np.zeros((500_000, 2)), 1, progress=lambda _: signal.setitimer(signal.ITIMER_REAL, 0.001))
+        except KeyboardInterrupt:
+            print(np.array_equal(jostle.separate(xy, 1).xy, before))
+    """
+    assert python(code).split() == ["True"]

@@ -1,0 +1,191 @@
+"""What holds of every result, on generated inputs."""
+
+import os
+import pickle
+
+import numpy as np
+import pytest
+import shapely
+import stress
+from oracle import clearance, cost, overlapping_pairs, separated
+from scipy.spatial import cKDTree
+
+import jostle
+
+
+def crowd(n, cover=1.0, seed=0, mixed=True):
+    random = np.random.default_rng(seed)
+    r = np.minimum(0.5 + random.pareto(2.5, n), 30) if mixed else np.ones(n)
+    return random.uniform(0, np.sqrt(np.pi * np.sum(r**2) / cover), (n, 2)), r
+
+
+def movement(layout):
+    return np.sqrt(np.average(layout.moved**2, weights=layout.r**2)) / layout.r.mean()
+
+
+@pytest.mark.parametrize("first", range(0, 600, 100))
+def test_generated_inputs_keep_the_promises(first):
+    outcomes = [stress.check(seed) for seed in range(first, first + 100)]
+    assert outcomes.count("separated") > 70
+
+
+@pytest.mark.parametrize("seed", range(1000, 1060))
+def test_the_order_of_rows_changes_nothing(seed):
+    xy, r, options = stress.generate(seed)
+    order = np.random.default_rng(seed).permutation(len(r))
+    shuffled = {key: value[order] if isinstance(value, np.ndarray) else value for key, value in options.items()}
+
+    def rows(xy, r, options):
+        try:
+            layout = jostle.separate(xy, r, **options)
+        except jostle.DoesNotFit as error:
+            layout = error.layout
+        inputs = [value for value in options.values() if isinstance(value, np.ndarray)]
+        return sorted(np.column_stack([xy, r, *inputs, layout.xy]).tolist())
+
+    assert rows(xy, r, options) == rows(xy[order], r[order], shuffled)
+
+
+def test_the_number_of_threads_changes_nothing(monkeypatch):
+    xy, r = crowd(60_000)
+    results = []
+    for threads in ("1", "2", "5"):
+        monkeypatch.setitem(os.environ, "JOSTLE_THREADS", threads)
+        squeezed = jostle.pack(1, n=9, within=jostle.Disk((0, 0), 1), shrink=True)
+        results.append(pickle.dumps([jostle.separate(xy, r).xy, jostle.push(xy, r), jostle.overlaps(xy, r), squeezed]))
+    assert results[0] == results[1] == results[2]
+
+
+@pytest.mark.parametrize("n", [30, 300, 3000])
+@pytest.mark.parametrize("mixed", [False, True])
+def test_units_and_outliers_hardly_matter(n, mixed):
+    xy, r = crowd(n, mixed=mixed)
+    usual = movement(jostle.separate(xy, r))
+    assert movement(separated(xy * 1e-9, r * 1e-9)) == pytest.approx(usual, rel=0.05)
+    assert movement(separated(xy + 1e7, r)) == pytest.approx(usual, rel=0.05)
+    assert movement(separated(np.vstack([xy, (1e12, 1e12)]), np.append(r, 1))) == pytest.approx(usual, rel=0.05)
+
+
+@pytest.mark.parametrize("effort", ["fast", "best"])
+def test_a_lone_pair_beside_a_crowd_ends_touching(effort):
+    xy, r = crowd(600)
+    xy, r = np.vstack([xy, (-50, -50), (-49, -49.5)]), np.append(r, (1, 2))
+    first, second = separated(xy, r, effort=effort).xy[-2:]
+    assert 3 <= np.hypot(*(second - first)) <= 3 + 1e-9
+    np.testing.assert_allclose((first + 4 * second) / 5, (xy[-2] + 4 * xy[-1]) / 5, atol=1e-9)
+
+
+def test_a_stack_becomes_a_dense_disc():
+    layout = jostle.separate(np.zeros((100_000, 2)), 1)
+    assert cKDTree(layout.xy).query(layout.xy, 2)[0][:, 1].min() >= 2
+    assert np.mean(layout.moved**2) < 100_000 / 0.8 / 2  # that of an even disc of cover 0.8
+
+
+def test_a_clean_layout_is_left_alone_and_one_more_circle_disturbs_it_little():
+    xy, r = crowd(2000)
+    clean = jostle.separate(xy, r).xy
+    assert np.array_equal(jostle.separate(clean, r).xy, clean)
+    assert cost(separated(np.vstack([clean, clean.mean(axis=0)]), np.append(r, 0.5))) < 50
+
+
+def test_a_tight_lattice_only_expands():
+    rows, columns = np.divmod(np.arange(40_000), 200)
+    xy = np.column_stack([columns + rows % 2 / 2, rows * np.sqrt(0.75)]) * 1.98
+    dilated = np.sum((xy - xy.mean(axis=0)) ** 2) * (2 / 1.98 - 1) ** 2
+    assert cost(jostle.separate(xy, 1)) < 1.5 * dilated
+
+
+def test_a_heavy_circle_holds_its_place_in_a_crowd():
+    xy, r = crowd(3000, cover=2, mixed=False)
+    mass = np.where(np.arange(3000) < 5, 1e6, 1)
+    moved = separated(xy, r, mass=mass).moved
+    assert moved[:5].max() < 0.05 < 5 < moved[5:].mean()
+
+
+@pytest.mark.parametrize("n", [20, 200, 1000])
+def test_the_best_effort_moves_less(n):
+    xy, r = crowd(n)
+    assert movement(separated(xy, r, effort="best")) < movement(jostle.separate(xy, r))
+
+
+def test_a_guess_keeps_an_animation_steady_and_follows_a_zoom():
+    xy, r = crowd(1000, cover=2, mixed=False)
+    first = jostle.separate(xy, r)
+    nudged = xy + np.random.default_rng(1).normal(0, 0.02, xy.shape)
+    assert np.hypot(*(separated(nudged, r, guess=first).xy - first.xy).T).mean() < 0.3
+    assert movement(separated(xy, r * 0.7, guess=first)) < 1.25 * movement(jostle.separate(xy, r * 0.7))
+
+
+def test_progress_rises_to_one():
+    heard = []
+    jostle.separate(*crowd(2000), progress=heard.append)
+    assert len(heard) > 5
+    assert heard == sorted(heard)
+    assert 0 <= heard[0] < heard[-1] == 1
+
+
+def test_pushing_again_and_again_clears_a_crowd():
+    xy, r = crowd(200, cover=0.5)
+    pinned = np.arange(200) < 3
+    pushed = jostle.push(xy, r, pinned=pinned, passes=500)
+    assert np.array_equal(pushed[pinned], xy[pinned])
+    assert jostle.overlaps(pushed, r).depth.max(initial=0) < 1e-3
+    free = jostle.push(xy, r, passes=3)
+    np.testing.assert_allclose(np.average(free, axis=0, weights=r**2), np.average(xy, axis=0, weights=r**2))
+    disk = jostle.Disk((0, 0), 40)
+    assert (clearance(jostle.push(xy, r, within=disk), disk) >= r * (1 - 1e-9)).all()
+
+
+@pytest.mark.parametrize(
+    "within",
+    [
+        shapely.MultiPolygon([shapely.box(0, 0, 40, 40), shapely.box(60, 0, 100, 40)]),
+        shapely.Point(0, 0).buffer(40, 500).difference(shapely.Point(0, 0).buffer(24, 500)),
+        shapely.LineString([(0, 0), (90, 0), (90, 12), (0, 12), (0, 24), (90, 24), (90, 36)]).buffer(5),
+        jostle.Box(0, -np.inf, 8, np.inf),
+    ],
+)
+def test_a_crowd_from_one_corner_fills_an_awkward_container(within):
+    separated(np.random.default_rng(0).uniform(0, 5, (700, 2)), 1, within=within)
+
+
+def test_a_row_on_one_level_keeps_its_order_and_moves_least():
+    x = np.sort(np.random.default_rng(0).uniform(0, 100, 500))
+    layout = separated(np.column_stack([x, np.zeros(500)]), 1, along="x")
+    np.testing.assert_allclose(layout.xy[:, 0], x.mean() + 2 * (np.arange(500) - 249.5), atol=1e-6)
+
+
+@pytest.mark.parametrize("along", ["x", "y"])
+def test_a_swarm_is_compact_and_centred(along):
+    random = np.random.default_rng(0)
+    xy, r = np.column_stack([np.zeros(1500), random.uniform(0, 40, 1500)]), random.uniform(0.5, 1.5, 1500)
+    spread = separated(xy if along == "x" else xy[:, ::-1], r, along=along).xy[:, "xy".index(along)]
+    assert abs(np.average(spread, weights=r**2)) < 2
+    assert np.pi * np.sum(r**2) / (42 * np.sqrt(12 * np.average(spread**2, weights=r**2))) > 0.65
+
+
+def test_a_packing_is_seeded_and_shows_no_lattice_or_grid():
+    n, side = 20_000, np.sqrt(np.pi * 20_000 / 0.6)
+    box = jostle.Periodic(side, side)
+    xy = jostle.pack(1, n=n, within=box, seed=1).xy
+    assert np.array_equal(xy, jostle.pack(1, n=n, within=box, seed=1).xy)
+    assert not np.array_equal(xy, jostle.pack(1, n=n, within=box, seed=2).xy)
+    counts = np.histogram2d(*xy.T, bins=512, range=[(0, side)] * 2)[0]
+    structure = np.abs(np.fft.fft2(counts - counts.mean())) ** 2 / n
+    assert structure.max() < 40  # a liquid's speckle; a grid or lattice would peak in the thousands
+
+
+@pytest.mark.parametrize(
+    ("n", "within", "scale"),
+    [
+        (7, jostle.Disk((0, 0), 1), 1 / 3),
+        (19, jostle.Disk((0, 0), 1), 1 / (1 + np.sqrt(2) + np.sqrt(6))),
+        (2, jostle.Box(0, 0, 1, 1), 1 / (2 + np.sqrt(2))),
+        (25, jostle.Box(0, 0, 1, 1), 0.1),
+    ],
+)
+def test_the_best_effort_finds_proven_optima(n, within, scale):
+    layout = jostle.pack(1, n=n, within=within, shrink=True, effort="best")
+    assert layout.scale == pytest.approx(scale, rel=1e-4)
+    assert len(overlapping_pairs(layout.xy, layout.r)) == 0
+    assert (clearance(layout.xy, within) >= layout.r * (1 - 1e-9)).all()
