@@ -57,7 +57,8 @@ def _warm_up():
 
 def _race(kind, count, seed):
     scene = live(kind, count, seed)
-    runs = {name: Run(engine, scene) for name, engine in ENGINES.items() if name != "pymunk" or kind == "gas"}
+    skipped = {Pymunk: kind != "gas", ThreadedBox2D: count != 10_000}  # each would take minutes more
+    runs = {name: Run(engine, scene) for name, engine in ENGINES.items() if not skipped.get(engine)}
     for _ in range(scene.steps // TURN):
         for run in runs.values():
             run.advance(TURN)
@@ -143,7 +144,7 @@ def memory(seed):
     print_table("World's memory: bytes a circle, by tracemalloc", ("world", "held", "peak"), rows)
 
 
-def main(part=None, seed=7, counts=None, scenes=None) -> None:
+def main(part=None, seed=11, counts=None, scenes=None) -> None:
     parts = {
         "peers": lambda: peers(seed, counts, scenes or SCENES),
         "sandbox": lambda: sandbox(seed),
@@ -157,7 +158,7 @@ def main(part=None, seed=7, counts=None, scenes=None) -> None:
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("part", nargs="?", choices=("peers", "sandbox", "memory", "everything"))
-    parser.add_argument("--seed", type=int, default=7)
+    parser.add_argument("--seed", type=int, default=11)
     parser.add_argument("--counts", type=int, nargs="+")
     parser.add_argument("--scenes", nargs="+")
     main(**vars(parser.parse_args()))

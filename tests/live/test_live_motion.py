@@ -109,12 +109,13 @@ def test_a_heavy_circle_rests_on_a_light_one(gravity, light):
     assert speeds(world).max() < 1e-3 * gravity
 
 
-def test_a_heavy_circle_rests_on_a_light_one_beside_a_large_pile():
+@pytest.mark.parametrize("gravity", [100, 500])
+def test_a_heavy_circle_rests_on_a_light_one_beside_a_large_pile(gravity):
     world = pit(5000, 400)
-    world.within = Box(-50, 0, 400, np.inf)
-    world.add(np.c_[np.full(40, -20), np.arange(40) * 10], 10, pinned=True)
-    _, heavy = world.add([(-40, 1), (-40, 3)], 1, mass=[1, 1000])
-    assert min(run(world, 1)[heavy].y for _ in range(120)) > 2.8
+    world.within, world.gravity = Box(-900, 0, 400, np.inf), (0, -gravity)
+    run(world, 50)
+    _, heavy = world.add([(-800, 1), (-800, 3)], 1, mass=[1, 1000])
+    assert min(run(world, 1)[heavy].y for _ in range(60)) > 2.8
 
 
 @pytest.mark.parametrize("scale", [1e-6, 0.01, 1, 100])

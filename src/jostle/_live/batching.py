@@ -45,7 +45,7 @@ def _rows(batch: Index, rows: int) -> Index:
 def pad(batches: Batches, deal: Deal, zones: int, fixed: int) -> None:
     """Make the lanes that no contact fills push nothing."""
     links, contacts, frictions, _, _ = batches
-    for key in range((zones + 1) * COLOURS):
+    for key in range((zones + 2) * COLOURS):
         first, taken = deal.firsts[key] // WIDTH, deal.lanes[key]
         end = first + (taken + WIDTH - 1) // WIDTH
         for batch in range(first if key % COLOURS == LEFT_OVER else first + taken // WIDTH, end):

@@ -8,7 +8,7 @@ from jostle._circles import LARGEST
 from jostle._geometry import wrapped
 from jostle._jit import inline
 from jostle._live.direct import direct_kernel
-from jostle._live.state import Bodies, Circles, Rules
+from jostle._live.state import LOPSIDED, Bodies, Circles, Rules
 from jostle._types import Floats, Ints
 
 SMALLEST = 1 / LARGEST  # for a radius or a mass: its square and its inverse must be floats
@@ -49,7 +49,9 @@ def _survey(circles: Circles, rules: Rules) -> tuple[bool, tuple[bool, ...]]:
     for row in range(len(circles.layer)):
         shared = np.uint32(shared & circles.layer[row] & circles.mask[row])
         pins |= circles.pinned[row]
-    return valid, (bouncy, rough, shared == 0, pins)
+    # A range that passes LOPSIDED is wider than its root on one side of any value in it.
+    uneven = not _within(circles.mass, circles.mass[0] / LOPSIDED**0.5, circles.mass[0] * LOPSIDED**0.5)
+    return valid, (bouncy, rough, shared == 0, pins, uneven)
 
 
 @direct_kernel

@@ -1,7 +1,8 @@
 """Which close pairs go to the solver, and in which lane of which batch.
 
 Contacts of one colour share no circle, so eight can be solved at once. Nor do contacts of different zones, so threads
-can solve them at once. Those between two zones make up the seam.
+can solve them at once. Those between two zones make up the seam. Last come the lopsided contacts: those of any circle
+that touches a much heavier one.
 """
 
 from typing import Any, NamedTuple
@@ -13,7 +14,7 @@ from jostle._jit import inline
 from jostle._live.approach import approach_walls, meeting_share, relative_path
 from jostle._live.direct import direct_kernel
 from jostle._live.lanes import WIDTH
-from jostle._live.state import APART, FIXED, Index, Scene, layers_meet
+from jostle._live.state import APART, FIXED, LOPSIDED, Index, Scene, layers_meet
 from jostle._types import Ints
 
 COLOURS = 64
@@ -31,9 +32,11 @@ class Deal(NamedTuple):
     """Room for dealing contacts into batches."""
 
     chosen: Ints  # indices in Pairs
-    keys: Ints  # of each chosen pair: its zone * COLOURS + its colour; the seam is the zone after the last
+    keys: Ints  # of each chosen pair: its zone * COLOURS + its colour; the seam and the lopsided come last
     ranks: Ints  # of each chosen pair: its lane, counted from its key's first
     taken: Ints  # for each slot, a bit for each colour that it has
+    light: Ints  # for each slot, whether it touches a much heavier circle
+    listed: Ints  # room for a list of slots
     lanes: Ints  # how many each key takes
     firsts: Ints  # each key's first lane
     borders: Ints  # each zone's first batch, and then the count of batches
@@ -92,6 +95,17 @@ def _keep_solvable(scene: Scene, chosen: Ints, count: int) -> Index:
 
 
 @inline
+def _mark_light(scene: Scene, count: int, deal: Deal) -> None:
+    for slot in range(len(scene.bodies)):
+        deal.light[slot] = 0
+    for k in range(count):
+        a, b = solver_slots(scene, deal.chosen[k])
+        first, second = scene.bodies[a].weight, scene.bodies[b].weight
+        if max(first, second) > LOPSIDED * min(first, second) > 0:
+            deal.light[a if first > second else b] = 1
+
+
+@inline
 def _colour(scene: Scene, count: int, deal: Deal, zone_of: Ints, zones: int) -> Index:
     """Returns how many pairs are kept."""
     taken, fixed, one = deal.taken, np.uint64(len(scene.bodies) - 1), np.uint64(1)
@@ -108,6 +122,8 @@ def _colour(scene: Scene, count: int, deal: Deal, zone_of: Ints, zones: int) -> 
         taken[a], taken[b], taken[fixed] = first | one << colour, second | one << colour, 0
         zone = zone_of[min(a, b)]
         zone = zone if (max(a, b) == fixed) | (zone_of[max(a, b)] == zone) else np.uint8(zones)
+        if scene.uneven and deal.light[a] | deal.light[b]:
+            zone = np.uint8(zones + 1)
         key = deal.keys[kept] = np.uint16(np.uint64(zone) * np.uint64(COLOURS) + colour)
         deal.ranks[kept] = deal.lanes[key]
         deal.lanes[key] += WIDTH if colour == LEFT_OVER else 1
@@ -124,11 +140,13 @@ def choose(scene: Scene, count: int, deal: Deal, zone_of: Ints, zones: int) -> t
         return 0, 0
     for slot in range(len(scene.bodies)):
         deal.taken[slot] = 0
-    for key in range((zones + 1) * COLOURS):
+    for key in range((zones + 2) * COLOURS):
         deal.lanes[key] = 0
+    if scene.uneven:
+        _mark_light(scene, count, deal)
     count = _colour(scene, count, deal, zone_of, zones)
     batches = deal.borders[0] = 0
-    for key in range((zones + 1) * COLOURS):
+    for key in range((zones + 2) * COLOURS):
         deal.firsts[key] = batches * WIDTH
         batches = deal.borders[key // COLOURS + 1] = batches + (deal.lanes[key] + WIDTH - 1) // WIDTH
     return count, batches

@@ -12,8 +12,10 @@ from jostle._live.allowances import list_allowances, prepare
 from jostle._live.batching import apply_pushes, fill, pad
 from jostle._live.choosing import Deal
 from jostle._live.direct import direct_kernel
+from jostle._live.lanes import WIDTH
+from jostle._live.lopsided import head_start
 from jostle._live.planning import begin_plan, plan_passes, review_pass
-from jostle._live.solver import Batches, carry_on, clear_motion, momentum_of, run_pass, start_warm
+from jostle._live.solver import QUAD, Batches, carry_on, clear_motion, momentum_of, run_pass, start_warm
 from jostle._live.state import Placing, Scene
 from jostle._live.teamwork import BORED, OVER, Team, begin, claim, finish, round_after
 from jostle._types import Floats, Ints
@@ -33,10 +35,11 @@ class Job(NamedTuple):
 
 @subroutine
 def _work(scene: Scene, job: Job, contacts: int, unit: float, part: int, zones: int) -> None:
-    """One zone's share of the present stage, or the seam's if `part == zones`."""
+    """One zone's share of the present stage, or the seam's and the lopsided contacts' if `part == zones`."""
     plan, batches, seam = job.plan[0], job.batches, part == zones
-    start, stop = job.deal.borders[part], job.deal.borders[part + 1]
-    rows = len(batches.history) * part // zones, len(batches.history) * (part + 1) // zones
+    start, stop = job.deal.borders[part], job.deal.borders[part + 1 + seam]
+    vectors = len(batches.motion) * QUAD // WIDTH
+    rows = vectors * part // zones, vectors * (part + 1) // zones
     slots = len(scene.bodies) * part // zones, len(scene.bodies) * (part + 1) // zones
     momentum = momentum_of(plan.done, plan.momentum)
     if plan.stage == _PASS:
@@ -54,6 +57,8 @@ def _work(scene: Scene, job: Job, contacts: int, unit: float, part: int, zones: 
         clear_motion(batches, *rows)
     elif plan.stage == _START:
         start_warm(batches, start, stop)
+        if seam:
+            head_start(batches, job.deal, job.deal.borders[zones + 1], stop, plan.rough != 0 or scene.rough)
     elif plan.stage == _APPLY:
         apply_pushes(scene, batches, start, stop, unit)
 
@@ -62,7 +67,7 @@ def _work(scene: Scene, job: Job, contacts: int, unit: float, part: int, zones: 
 def _advance(job: Job, zones: int) -> None:
     plan = job.plan[0]
     if plan.stage == _PREPARE:
-        plan_passes(plan, job.strains, zones, job.deal.borders[zones + 1])
+        plan_passes(plan, job.strains, zones, job.deal.borders[zones + 2])
     elif plan.stage == _CARRY and plan.done:
         review_pass(plan, job.strains, zones)
     elif plan.stage == _PASS:

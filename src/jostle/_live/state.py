@@ -54,6 +54,8 @@ BODY = np.dtype([(name, np.float64) for name in ("x", "y", "vx", "vy", "r", "wei
 Body = Any  # one record of BODY
 Bodies = Any  # an array of n + 1
 
+LOPSIDED = 40.0  # a ratio of masses that the usual passes of the solver cannot cope with
+
 # In place of an impulse:
 APART = -1.0  # the pair was not close, or its layers do not collide
 FIXED = -2.0  # the pair was close, and neither circle could move
@@ -72,6 +74,7 @@ class Scene(NamedTuple):
     rough: bool  # whether some circle has friction
     layered: bool  # whether some pairs may not collide
     pins: bool  # whether some circle is pinned
+    uneven: bool  # whether some masses may differ by LOPSIDED
 
 
 class Placing(NamedTuple):

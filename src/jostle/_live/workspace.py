@@ -55,14 +55,15 @@ class Workspace:
             self._room, room = -1, _roomy(count)
             self._bodies, self._sweeps = _aligned((2, room + 1), BODY), np.empty((2, room, 3))
             self._motion = _aligned((2, room // 2 + 1, WIDTH), np.float32)
-            self._taken, self.suspects = np.empty(room + 1, np.uint64), np.empty(room, np.uint32)
+            self._taken, self.suspects = np.empty(room + 1, np.uint64), np.empty(room + 1, np.uint32)
+            self._light = np.empty(room + 1, np.uint8)
             self._deal, self._batches = self._new_deal(0), self._new_batches(0)
             self._room = room
         self.bodies, self.spare_bodies = self._bodies[:, : count + 1]
         self.sweeps, self.spare_sweeps = self._sweeps[:, :count]
         self._bodies[:, count] = _WALLS
         motion, history = self._motion[:, : count // 2 + 1]
-        self._batches = self._batches._replace(motion=motion.reshape(-1, QUAD), history=history)
+        self._batches = self._batches._replace(motion=motion.reshape(-1, QUAD), history=history.reshape(-1, QUAD))
         self.queue, self._count = new_queue(count), count
 
     def reorder(self, old_slots: Ints) -> None:
@@ -83,8 +84,8 @@ class Workspace:
         return self._batches
 
     def _new_deal(self, pairs: int) -> Deal:
-        (chosen, ranks), tables = np.empty((2, pairs), np.uint32), np.empty((3, (MOST_PARTS + 1) * COLOURS), np.uint32)
-        return Deal(chosen, np.empty(pairs, np.uint16), ranks, self._taken, *tables)
+        (chosen, ranks), tables = np.empty((2, pairs), np.uint32), np.empty((3, (MOST_PARTS + 2) * COLOURS), np.uint32)
+        return Deal(chosen, np.empty(pairs, np.uint16), ranks, self._taken, self._light, self.suspects, *tables)
 
     def _new_batches(self, count: int) -> Batches:
         links, contacts = _aligned((count * LINK_ROWS, WIDTH), np.uint32), _aligned((count * CONTACT_ROWS, WIDTH), "f4")

@@ -200,11 +200,14 @@ class World:
             try:
                 record = self._advance(rules) if len(self._roster.ids) else None
             except InvalidCircles:
-                self._check(self._roster.circles)
-                speeds = np.hypot(*(self.velocity * rules.decay + rules.kick).T) * ~self.pinned
-                rule = f"must not carry a circle over {FASTEST:g} radii in a step of {dt:g}"
-                refuse("velocity", self.velocity, speeds / self.r >= (speeds / self.r).max(), rule)
-            self._before, self._record, self._contacts = self._record, record, None
+                pass
+            else:
+                self._before, self._record, self._contacts = self._record, record, None
+                return
+            self._check(self._roster.circles)
+            velocity = (self.velocity * rules.decay + rules.kick) * ~self.pinned[:, None]
+            speeds, rule = np.hypot(*velocity.T) / self.r, f"must not carry a circle over {FASTEST:g} radii in a step"
+            refuse("velocity", velocity, speeds >= speeds.max(), rule)
 
     def _advance(self, rules: Rules) -> Record:
         circles, ids = self._roster.circles, self._roster.ids
