@@ -175,7 +175,7 @@ def _swarm_row(n: int, size: float) -> Sequence[str]:
     )
 
 
-def swarms(cases: Sequence[tuple[int, float]] = ((3_000, 5), (3_000, 2), (10_000, 5), (10_000, 1))) -> None:
+def swarms(cases: Sequence[tuple[int, float]] = ((3_000, 5), (3_000, 2), (10_000, 1))) -> None:
     drawn(partial(jostle.plot.swarm, y=np.zeros(200)))
     print_table(
         "One swarm of normal values, drawn (size 5, the default, overfills the lane; the smaller sizes fit)",

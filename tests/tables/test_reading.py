@@ -34,7 +34,7 @@ SAVED = {
     "letter case and spaces": CLEAN.replace("x,y,r", "X , Y, Radius").replace(",name", ", name").encode(),
     "spaces after commas": b'x, y, r, name\n1234.5, 2, 1.25, "K\xc3\xb6ln, S\xc3\xbcd"\n-3, 4.75, 2, 007\n',
     "aligned with spaces": ' x       y    r  name\n 1234.5  2  1.25 "Köln, Süd"\n-3    4.75    2  007\n'.encode(),
-    "title": ('Towns; by size, 5" map\n\n' + CLEAN).encode(),
+    "title": ('Städte; by size, 5" map\n\n' + CLEAN).encode(),
     "details above": ("Radius,5\nSource,survey\n" + CLEAN).encode(),
     "separator line": ("sep=;\n" + SEMICOLONS).encode(),
     "empty rows": CLEAN.replace("\n-3", "\n\n,,,\n  \n-3").encode() + b"\n\n",

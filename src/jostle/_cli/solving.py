@@ -62,8 +62,7 @@ def _coordinates(layout: Layout, setting: Setting) -> Floats:
     now, before = layout.xy, layout.home
     if setting.projection:
         now, before = setting.projection.to_degrees(now), setting.projection.to_degrees(before)
-    with np.errstate(invalid="ignore"):
-        return rounded(now) if setting.homes is None else np.where(now == before, setting.homes, rounded(now))
+    return rounded(now) if setting.homes is None else np.where(now == before, setting.homes, rounded(now))
 
 
 def _read_back(layout: Layout, coordinates: Floats, projection: Projection | None) -> Floats:

@@ -129,7 +129,7 @@ def circles_in(table: Table, choices: Choices) -> Circles:
     amounts = {name: _amounts(table, given[name], read, rows, name) for name, read in zip(given, others, strict=True)}
 
     notes = [*table.notes, position.note, projection and f"lengths in {projection.name} ({projection.unit})"]
-    r = amounts.get("radius", np.full(len(rows), choices.radius or 0.0))
+    r = amounts["radius"] if "radius" in amounts else np.full(len(rows), choices.radius or 0.0)
     if kind == "size":
         # Three digits, so that the figure in the summary gives the same result as --max-radius.
         largest = choices.max_radius or float(f"{largest_for_points(amounts[kind], xy):.3g}")

@@ -20,7 +20,7 @@ from jostle._types import Ints
 _ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252")
 _ROW = re.compile(rf'(?:(?<![^{SEPARATORS}\r\n])"(?:[^"]|"")*+"|[^\r\n])*+(?:\r\n|\r|\n|$)')
 _BATCH = 500_000  # rows written between chances to hear Ctrl-C
-_TOP = 1 << 18  # characters searched for the header
+_TOP = 1 << 18  # bytes searched for the header
 
 
 class _Spaced(csv.excel):
@@ -28,14 +28,16 @@ class _Spaced(csv.excel):
     skipinitialspace = True
 
 
-def _decode(data: bytes, source: str, encoding: str | None) -> tuple[str, str]:
+def _as_utf8(data: bytes, source: str, encoding: str | None) -> tuple[bytes, str]:
+    """The text as polars reads it, and the encoding that it came in."""
     examined = 1000 if data.isascii() else len(data)
     found = encoding or chardet.detect(data, include_encodings=_ENCODINGS, max_bytes=examined)["encoding"]
     if found is None:
         raise ValueError(f"{source} is not text. Tables can be .csv, .tsv, .xlsx, .parquet or .geojson")
+    if found == "ascii" and not encoding:
+        return data, "utf-8"
     try:
-        name = codecs.lookup("utf-8" if found == "ascii" else found).name
-        return data.decode(name).removeprefix("\ufeff"), name
+        return data.decode(found).removeprefix("\ufeff").encode(), codecs.lookup(found).name
     except LookupError:
         raise ValueError(f"--encoding {found} is not a known encoding") from None
     except UnicodeError:
@@ -51,10 +53,10 @@ def _dialect(header: str) -> type[csv.Dialect]:
     return sniffer.sniff(" ".join(header.replace("'", "").splitlines()), SEPARATORS)
 
 
-def _loose_rows(text: str, dialect: type[csv.Dialect], source: str, header_row: int) -> pl.DataFrame:
+def _loose_rows(text: bytes, dialect: type[csv.Dialect], source: str, header_row: int) -> pl.DataFrame:
     """Read what is not strict CSV, or name the row that cannot be read."""
     csv.field_size_limit(2**31 - 1)
-    lines = io.StringIO(text, newline="")
+    lines = io.StringIO(text.decode(), newline="")
     rows: list[list[str]] = []
     try:
         rows.extend(
@@ -76,12 +78,12 @@ def _loose_rows(text: str, dialect: type[csv.Dialect], source: str, header_row: 
     return pl.DataFrame([pl.Series(str(index), [row[index] for row in rows], pl.String) for index in range(width)])
 
 
-def _rows(text: str, dialect: type[csv.Dialect], source: str, header_row: int) -> pl.DataFrame:
+def _rows(text: bytes, dialect: type[csv.Dialect], source: str, header_row: int) -> pl.DataFrame:
     """The header and the rows below it."""
     if dialect.skipinitialspace:
         return _loose_rows(text, dialect, source, header_row)
     try:
-        return pl.read_csv(text.encode(), has_header=False, infer_schema=False, separator=dialect.delimiter)
+        return pl.read_csv(text, has_header=False, infer_schema=False, separator=dialect.delimiter)
     except pl.exceptions.PolarsError:  # polars is ten times as fast, but reads only RFC 4180, and names no row
         return _loose_rows(text, dialect, source, header_row)
 
@@ -94,14 +96,14 @@ def _filled(frame: pl.DataFrame) -> Ints:
 
 
 def read(data: bytes, source: str, wanted: Collection[str], encoding: str | None = None) -> Table:
-    text, used = _decode(data, source, encoding)
-    lines = [row.group() for row in islice(_ROW.finditer(text, 0, _TOP), HEADER_DEPTH)]
+    text, used = _as_utf8(data, source, encoding)
+    lines = [row.group() for row in islice(_ROW.finditer(text[:_TOP].decode(errors="ignore")), HEADER_DEPTH)]
     above = header_index(lines, wanted)
     header = lines[above]
     if not header.strip():
         raise ValueError(f"{source} is empty")
     dialect = _dialect(header)
-    text = text[sum(map(len, lines[:above])) :]
+    text = text[len("".join(lines[:above]).encode()) :]
     frame = (_loose_rows if header.endswith("\r") else _rows)(text, dialect, source, above + 1)
     names, frame = frame.row(0), frame[1:]
     filled = _filled(frame)

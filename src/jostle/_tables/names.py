@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Collection, Sequence
+from functools import lru_cache
 
 LONGITUDES = ("lon", "lng", "longitude", "long", "longitud", "longitudine", "laengengrad", "langengrad")
 LATITUDES = ("lat", "latitude", "latitud", "latitudine", "breitengrad")
@@ -37,6 +38,7 @@ def names_in(line: str, wanted: Collection[str]) -> int:
     return sum(_cells(name) in cells for name in {*wanted, *USUAL})
 
 
+@lru_cache(256)  # the same names are looked for in every line
 def _cells(line: str) -> str:
     return "|" + "|".join(fold(cell.replace('"', "")) for cell in re.split(f"[{SEPARATORS}]", line)) + "|"
 
