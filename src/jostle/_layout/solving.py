@@ -18,7 +18,7 @@ _SQUEEZE_WORK = {False: 8_000, True: 100_000}  # circle-steps for each circle
 _EASY_COVER = 0.8  # where the search for a scale starts
 _TIGHT_COVER = 0.86  # beyond this, only squeezing gets anywhere
 _HOPELESS_COVER = 0.95
-_STEADY = 0.95  # a layout from a guess is drawn in only while that cuts its cost to this share
+_STEADY = 0.85  # a layout from a guess is drawn in only while that cuts its cost to this share
 
 
 @dataclass(frozen=True)
