@@ -4,6 +4,8 @@ import csv
 
 import numpy as np
 
+import jostle
+
 STILL = ("sparse", "crowded", "clusters", "heavytail")
 
 
@@ -58,6 +60,20 @@ def awkward(n, seed=0):
     yield "points with a gap", crowd, 0 * ones, {"gap": 2}
 
 
+def containers(n, seed=0):
+    """Yields a name, centres in one corner, radii, and a container that these cover 70% of."""
+    random = np.random.default_rng(seed)
+    r = random.uniform(0.5, 1.5, n)
+    side = side_for(r, 0.7)
+    xy, radius = random.uniform(0, side / 10, (n, 2)), side / np.sqrt(np.pi)
+    turn = np.linspace(0, 2 * np.pi, 2000, endpoint=False)
+    flower = np.column_stack([np.cos(turn), np.sin(turn)]) * (1 + np.sin(7 * turn) / 4 + np.sin(60 * turn) / 99)[:, None]
+    yield "Box", xy, r, jostle.Box(0, 0, side, side)
+    yield "Disk", xy - 0.7 * radius, r, jostle.Disk((0, 0), radius)
+    yield "Periodic", xy, r, jostle.Periodic(side, side)
+    yield "Polygon, 2,000 vertices", xy - radius, r, jostle.Polygon(flower * side / np.sqrt(jostle.Polygon(flower).area))
+
+
 def read_circles(path):
     """Centres and radii from a CSV, or None if it has no columns x, y and r."""
     with open(path, encoding="utf-8", newline="") as file:
@@ -66,3 +82,9 @@ def read_circles(path):
         return None
     table = np.array([[row["x"], row["y"], row["r"]] for row in rows], float)
     return table[:, :2].copy(), table[:, 2].copy()
+
+
+def real_files(folder):
+    """Name, centres and radii of each file of circles in a folder, smallest first."""
+    files = [(path.stem, read_circles(path)) for path in folder.glob("*.csv")]
+    return sorted(((name, *circles) for name, circles in files if circles), key=lambda file: len(file[2]))

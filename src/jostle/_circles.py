@@ -22,7 +22,7 @@ _FLOAT = np.dtype(np.float64)
 
 
 @kernel
-def _first_outside(values: Floats, lowest: float, highest: float) -> int:
+def first_outside(values: Floats, lowest: float, highest: float) -> int:
     """The index of the first value that is NaN or out of range, or -1."""
     fine = 0
     for i in range(len(values)):  # no early exit, so that it vectorises
@@ -60,7 +60,7 @@ def _floats(name: str, values: Any) -> Floats:
 
 def check_values(name: str, values: Floats, sign: Sign = "any") -> Floats:
     """Raise a ValueError that names the first bad row of a contiguous array."""
-    bad = _first_outside(values.ravel(), _LOWEST[sign], LARGEST)
+    bad = first_outside(values.ravel(), _LOWEST[sign], LARGEST)
     if bad >= 0:
         row = bad * len(values) // values.size
         shown = values[row].tolist() if values.ndim == 1 else tuple(values[row].tolist())
@@ -68,14 +68,14 @@ def check_values(name: str, values: Floats, sign: Sign = "any") -> Floats:
     return values
 
 
-def points(name: str, values: ArrayLike) -> Floats:
-    """An (n, 2) array of finite numbers."""
+def points(name: str, values: ArrayLike, checked: bool = True) -> Floats:
+    """An (n, 2) array of finite numbers. If not `checked`, the caller sees to the values."""
     array = _floats(name, values)
     if array.ndim != 2 or array.shape[1] != 2:
         if array.shape != (0,):
             raise ValueError(f"{name} must have shape (n, 2), but has shape {array.shape}")
         return np.empty((0, 2))
-    return check_values(name, array)
+    return check_values(name, array) if checked else array
 
 
 def number(name: str, value: Any, sign: Sign = "any") -> float:
@@ -98,12 +98,12 @@ def whole_number(name: str, value: Any) -> int:
     return operator.index(value)
 
 
-def per_circle(name: str, values: ArrayLike, count: int, sign: Sign = "not negative") -> Floats:
+def per_circle(name: str, values: ArrayLike, count: int, sign: Sign = "not negative", checked: bool = True) -> Floats:
     """One number for each of `count` circles, given as one number or as `count`."""
     if not isinstance(values, (int, float)):
         array = _floats(name, values)
         if array.shape == (count,):
-            return check_values(name, array, sign)
+            return check_values(name, array, sign) if checked else array
         if array.ndim:
             raise ValueError(f"{name} must be one number or {count}, one for each circle, but has shape {array.shape}")
     filled = np.empty(count)

@@ -3,11 +3,11 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from jostle._circles import number, per_circle, points, whole_number
+from jostle._circles import LARGEST, check_values, first_outside, number, per_circle, points, whole_number
 from jostle._containers.shapes import Within, as_container, period_of
 from jostle._geometry import OPEN, wrap_in_place
 from jostle._jit import allocating_kernel, kernel
-from jostle._layout.crowd import confine_all, give_of
+from jostle._layout.crowd import confine_all, give_of, invert_masses
 from jostle._layout.rule import part_pair
 from jostle._neighbours.grid import build_grid
 from jostle._neighbours.pairs import as_rows, find_pairs, list_pairs
@@ -36,15 +36,18 @@ def push(
     >>> push([(0, 0), (1, 0)], 1).round(9).tolist()
     [[-0.5, 0.0], [1.5, 0.0]]
     """
-    xy = points("xy", xy).copy()
-    r, gap = per_circle("r", r, len(xy)), number("gap", gap, "not negative")
-    give, walls, period = give_of(r, mass, pinned), None, OPEN
-    if within is not None:
-        container = as_container(within)
-        walls, period = container.walls, period_of(container, r, gap)
+    xy = points("xy", xy, checked=False).copy()
+    r, gap = per_circle("r", r, len(xy), checked=False), number("gap", gap, "not negative")
+    plain = mass is None and pinned is None and within is None and passes == 1
+    if plain and len(r) < _ONE_CALL and _check_and_push(xy, r, gap):
+        return xy
+    check_values("xy", xy)
+    check_values("r", r, "not negative")
+    container, give = as_container(within), give_of(r, mass, pinned)
+    walls, period = None if container is None else container.walls, period_of(container, r, gap)
     for _ in range(whole_number("passes", passes)):
         if len(r) < _ONE_CALL:
-            _find_and_part(xy, r, give, gap, period)
+            _part_all(xy, r, give, gap, period, list_pairs(xy, r, gap, period, _DEPTH))
         else:
             grid = build_grid(xy, r, gap, period)
             for pairs in find_pairs(grid, depth=_DEPTH):
@@ -70,5 +73,11 @@ def _part_all(xy: Floats, r: Floats, give: Floats, gap: float, period: Point, pa
 
 
 @allocating_kernel
-def _find_and_part(xy: Floats, r: Floats, give: Floats, gap: float, period: Point) -> None:
-    _part_all(xy, r, give, gap, period, list_pairs(xy, r, gap, period, _DEPTH))
+def _check_and_push(xy: Floats, r: Floats, gap: float) -> bool:
+    """The commonest call in one step, since for a hundred circles each step from Python costs a tenth of the time."""
+    if first_outside(xy.reshape(-1), -LARGEST, LARGEST) >= 0 or first_outside(r, 0.0, LARGEST) >= 0:
+        return False
+    give = np.empty(len(r))
+    invert_masses(r, True, give)
+    _part_all(xy, r, give, gap, OPEN, list_pairs(xy, r, gap, OPEN, _DEPTH))
+    return True

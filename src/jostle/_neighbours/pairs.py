@@ -60,7 +60,7 @@ def _exact_hits(disks: Floats, gap: float, i: int, start: int, shift: Point) -> 
 @subroutine
 def _test_runs(grid: Grid, runs: Ints, shift: Point, limit: int, out: Ints, found: int) -> int:
     """Append the overlaps of each run's seeker with its circles, four at a time and with no branch on each."""
-    disks, last = grid.disks, np.uint64(len(out) - 1)
+    disks, words, last = grid.disks, out.view(np.int64), len(out) - PADDING  # a pair is written as one word
     for run in range(len(runs)):
         i, start, stop = np.uint64(runs[run, 0]), np.int64(runs[run, 1]), np.int64(runs[run, 2])
         x, y, r = splat(disks[i, X]), splat(disks[i, Y]), splat(disks[i, R])
@@ -72,10 +72,11 @@ def _test_runs(grid: Grid, runs: Ints, shift: Point, limit: int, out: Ints, foun
             hits = bits(slack < doubt) & wanted
             if hits != bits(slack + doubt < splat(0.0)) & wanted:
                 hits = _exact_hits(disks, grid.gap, i, start, shift) & wanted
+            first = row = min(found, last)
             for lane in range(PADDING):
-                row = min(np.uint64(found), last)
-                out[row, 0], out[row, 1] = i, start + lane
-                found += hits >> lane & 1
+                words.flat[np.uint64(row)] = np.int64(i) | start + lane << 32
+                row += hits >> lane & 1
+            found += row - first
             start += PADDING
     return found
 
@@ -134,7 +135,7 @@ def _seek(grid: Grid, task: Task, level: Level, own: bool, image: int, runs: Int
 
 @allocating_kernel
 def scan(grid: Grid, depth: float, share: int, shares: int, limit: int, out: Ints) -> int:
-    """Count one share's pairs, stopping soon after `limit`. They are all in `out` if it has a row to spare."""
+    """Count one share's pairs, stopping soon after `limit`. They are all in `out` if it has PADDING rows to spare."""
     runs, found, periodic = np.empty((256, 3), np.int32), 0, grid.period[0] > 0
     for a in range(len(grid.levels)):
         start, stop = share_of(grid.levels[a], share, shares)
@@ -152,9 +153,9 @@ def list_pairs(xy: Floats, r: Floats, gap: float, period: Point, depth: float) -
     order, disks, levels, starts = sort_circles(xy, r, gap, period)
     found = 8 * len(r)
     while True:
-        pairs = np.empty((found + 1, 2), np.int32)
+        pairs = np.empty((found + PADDING, 2), np.int32)
         found = scan(Grid(order, disks, levels, starts, gap, period), depth, 0, 1, NO_LIMIT, pairs)
-        if found < len(pairs):
+        if found + PADDING <= len(pairs):
             as_rows(pairs[:found], order)
             return pairs[:found]
 
@@ -171,7 +172,7 @@ def count_pairs(grid: Grid, limit: int) -> int:
     shares, counts = share_count(len(grid.order)), [0]
 
     def count(share: int) -> None:
-        counts.append(scan(grid, EVERY, share, shares, limit - sum(counts), np.empty((1, 2), np.int32)))
+        counts.append(scan(grid, EVERY, share, shares, limit - sum(counts), np.empty((PADDING, 2), np.int32)))
 
     run_all(count, range(shares))
     return sum(counts)
@@ -194,12 +195,12 @@ def find_pairs(
 
     def find(share: int) -> Ints:
         if sum(counts) <= limit:
-            out = np.empty((rows + 1, 2), np.int32)
+            out = np.empty((rows + PADDING, 2), np.int32)
             counts.append(found := scan(grid, depth, share, shares, limit, out))
         if sum(counts) > limit:
             raise TooManyPairs
         if found > rows:
-            out = np.empty((found + 1, 2), np.int32)
+            out = np.empty((found + PADDING, 2), np.int32)
             scan(grid, depth, share, shares, limit, out)
         return out[:found]
 

@@ -19,7 +19,8 @@ from jostle._layout.trouble import assess
 from jostle._neighbours.nearby import NOBODY, Board, lift
 from jostle._types import Floats, Ints, Point
 
-_BAND = 1 / 6  # radii; circles whose levels are this close do not look again in gaps that one of them has passed
+_BANDS = 1 / 24, 1 / 6  # radii, for few circles and for many; within a band of levels, a gap is tried only once
+_MANY = 20_000
 _STRIP = 4.0  # radii; circles whose levels are this close are lined up together
 _FILLS = (0.75, 0.7, 0.8, 0.65, 0.85)  # the cover that lined-up targets aim at; the default effort tries the first
 _BATCH = 50_000  # circles between chances to hear Ctrl-C
@@ -28,16 +29,19 @@ _BATCH = 50_000  # circles between chances to hear Ctrl-C
 def swarm(problem: Problem, axis: int, thorough: bool, tick: Tick) -> Attempt:
     homes = problem.homes
     levels = assess(problem, homes).levels
+    tied = np.ptp(homes.xy[:, axis]) == 0
     best, least = None, (True, math.inf)
-    for targets, direction, last_resort in _ways(problem, axis, thorough):
+    for targets, direction, last_resort in _ways(problem, axis, thorough, tied):
         if last_resort and best is not None and best.valid:
-            break
+            continue
         crowd = homes.at(homes.xy)
         crowd.xy[:, axis] = np.where(
             homes.give > 0, np.clip(targets(), *_limits(homes, axis, homes.r)), homes.xy[:, axis]
         )
         attempt = Attempt(crowd.xy, _place_all(problem, crowd, axis, direction, levels, tick))
         cost = problem.cost(crowd.xy) * (1 if problem.guess is None or best is None else 1.25)  # a guess keeps steady
+        if tied:  # a swarm is judged by its width too
+            cost *= np.ptp(crowd.xy[:, axis])
         if (not attempt.valid, cost) < least or best is None:
             best, least = attempt, (not attempt.valid, cost)
         if least == (False, 0):
@@ -46,16 +50,19 @@ def swarm(problem: Problem, axis: int, thorough: bool, tick: Tick) -> Attempt:
     return best
 
 
-def _ways(problem: Problem, axis: int, thorough: bool) -> Iterator[tuple[Callable[[], Floats], float, bool]]:
+def _ways(problem: Problem, axis: int, thorough: bool, tied: bool) -> Iterator[tuple[Callable[[], Floats], float, bool]]:
     """Targets; the direction in which to work through the levels; and whether this is only for a tight fit."""
     homes = problem.homes
     guess = problem.guess
     if guess is not None:
         yield lambda: guess[:, axis], 1.0, False
-    for direction in (1.0, -1.0) if thorough else (1.0,):
-        yield lambda: homes.xy[:, axis], direction, False
-        for fill in _FILLS if thorough else _FILLS[:1]:
-            yield partial(_lined_up, homes, axis, fill), direction, False
+    # A swarm of distinct values is tightest when each simply takes the nearest place; rows of ties do better lined up.
+    smooth = tied and not thorough and len(np.unique(homes.xy[:, 1 - axis])) > len(homes.r) / 4
+    for direction in (1.0, -1.0):
+        if direction > 0 or thorough or (tied and len(homes.r) <= _MANY):
+            yield lambda: homes.xy[:, axis], direction, False
+        for fill in _FILLS if thorough else _FILLS[: direction > 0]:
+            yield partial(_lined_up, homes, axis, fill), direction, smooth
     if problem.container is not None and math.isfinite(wall := problem.container.bounds[axis]):
         yield lambda: np.full(len(homes.r), wall), 1.0, True
 
@@ -97,7 +104,7 @@ def _queue(crowd: Crowd, rows: Ints, axis: int, direction: float) -> tuple[Ints,
     size = np.floor(np.log2(largest / np.maximum(radius, largest * 1e-9)))
     weight = np.floor(np.log2(crowd.give[rows] / crowd.give[rows].min(initial=math.inf)) / 4)
     order = np.lexsort((level, size, weight))
-    band = np.floor((level - level[:1]) / (_BAND * largest) * 2**size)
+    band = np.floor((level - level[:1]) / (_BANDS[len(rows) > _MANY] * largest) * 2**size)
     changes = [np.diff(key[order], prepend=math.nan) != 0 for key in (band, size, weight)]
     return rows[order], np.cumsum(changes[0] | changes[1] | changes[2])
 
