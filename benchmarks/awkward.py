@@ -47,7 +47,9 @@ def main(seed, data):
         (name, *(f"{shown(ours)} ({times(ours / base)})" for ours, base in zip(row, usual, strict=True)))
         for name, row in sorted(table.items(), key=lambda item: -item[1][-1])
     ]
-    print_table("Awkward inputs and options: time, and its ratio to `clusters`", ("input", *map("{:,}".format, SIZES)), rows)
+    print_table(
+        "Awkward inputs and options: time, and its ratio to `clusters`", ("input", *map("{:,}".format, SIZES)), rows
+    )
 
     def rescaled(name, xy, r):
         base = _seconds(*still("clusters", len(r), seed), {})

@@ -67,11 +67,18 @@ def containers(n, seed=0):
     side = side_for(r, 0.7)
     xy, radius = random.uniform(0, side / 10, (n, 2)), side / np.sqrt(np.pi)
     turn = np.linspace(0, 2 * np.pi, 2000, endpoint=False)
-    flower = np.column_stack([np.cos(turn), np.sin(turn)]) * (1 + np.sin(7 * turn) / 4 + np.sin(60 * turn) / 99)[:, None]
+    flower = (
+        np.column_stack([np.cos(turn), np.sin(turn)]) * (1 + np.sin(7 * turn) / 4 + np.sin(60 * turn) / 99)[:, None]
+    )
     yield "Box", xy, r, jostle.Box(0, 0, side, side)
     yield "Disk", xy - 0.7 * radius, r, jostle.Disk((0, 0), radius)
     yield "Periodic", xy, r, jostle.Periodic(side, side)
-    yield "Polygon, 2,000 vertices", xy - radius, r, jostle.Polygon(flower * side / np.sqrt(jostle.Polygon(flower).area))
+    yield (
+        "Polygon, 2,000 vertices",
+        xy - radius,
+        r,
+        jostle.Polygon(flower * side / np.sqrt(jostle.Polygon(flower).area)),
+    )
 
 
 def read_circles(path):

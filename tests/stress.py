@@ -112,7 +112,9 @@ def check(seed):
     if seed % 4 == 0 and within is not None and np.isfinite(within.area):
         packed = jostle.pack(r, within=within, seed=seed, shrink=True)
         assert len(overlapping_pairs(packed.xy, packed.r, 0.0, within)) == 0
-        assert (clearance(packed.xy, within) >= packed.r * (1 - 1e-9) - 4 * np.spacing(abs(packed.xy)).max(axis=1)).all()
+        assert (
+            clearance(packed.xy, within) >= packed.r * (1 - 1e-9) - 4 * np.spacing(abs(packed.xy)).max(axis=1)
+        ).all()
     return outcome
 
 

@@ -62,7 +62,14 @@ def test_any_array_like_will_do():
     frozen = xy.copy()
     frozen.flags.writeable = False
     columns = {"x": xy[:, 0], "y": xy[:, 1]}
-    for places in (xy.tolist(), xy.astype("f4"), np.asfortranarray(xy), frozen, pd.DataFrame(columns), pl.DataFrame(columns)):
+    for places in (
+        xy.tolist(),
+        xy.astype("f4"),
+        np.asfortranarray(xy),
+        frozen,
+        pd.DataFrame(columns),
+        pl.DataFrame(columns),
+    ):
         for radii in (1, np.float32(1), r, pd.Series(r, index=[7, 5, 3, 1]), pl.Series(r)):
             assert jostle.overlaps(places, radii).pairs.tolist() == [[0, 1], [2, 3]]
             assert np.array_equal(jostle.separate(places, radii).xy, jostle.separate(xy, r).xy)

@@ -46,13 +46,13 @@ def _floats(name: str, values: Any) -> Floats:
     if type(values) is np.ndarray and values.dtype is _FLOAT and values.flags.carray and values.size <= MOST_CIRCLES:
         return values
     if np.ma.isMaskedArray(values):
-        values = values.astype(float).filled(np.nan)
+        values = np.ma.filled(values.astype(float), np.nan)
     try:
         array = np.asarray(values)
         if array.dtype.kind in "cmM" or values is None:
             raise TypeError(f"got {None if values is None else array.dtype}")
         if array.ndim == 0 or len(array) <= MOST_CIRCLES:
-            return np.require(array, _FLOAT, "CWAE")
+            return np.require(array, _FLOAT, ["C", "W", "A", "E"])
     except (TypeError, ValueError, OverflowError) as error:
         raise ValueError(f"{name} must hold real numbers: {error}") from None
     raise ValueError(f"{name} has {len(array):,} rows, and the limit is {MOST_CIRCLES:,}")

@@ -9,11 +9,18 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 import numba
+import numpy as np
 from numba.core.caching import FunctionCache
 from numba.core.runtime import rtsys
 from numba.core.types import unliteral
 
 Function = TypeVar("Function", bound=Callable[..., Any])
+
+# Casts for kernels, where they make plain numbers. An unsigned index spares Numba the test for a negative one.
+float64: Any = np.float64
+int64: Any = np.int64
+uint32: Any = np.uint32
+uint64: Any = np.uint64
 
 _IMPORT = re.compile(rb"^from (jostle[\w.]*) import", re.MULTILINE)
 

@@ -8,9 +8,12 @@ import operator
 from typing import Any
 
 from llvmlite import ir
+from numba import extending
 from numba.core import cgutils, config, types
 from numba.core.typing.templates import AbstractTemplate, infer_global, signature
-from numba.extending import intrinsic, lower_builtin, models, register_model
+from numba.extending import lower_builtin, models, register_model
+
+intrinsic: Any = extending.intrinsic  # callers pass no typing context, whatever the signatures below say
 
 _LANE_TYPES = {types.float32: ir.FloatType(), types.float64: ir.DoubleType(), types.boolean: ir.IntType(1)}
 _BITS = 256
@@ -88,7 +91,7 @@ def load(typing: Any, array: Any, index: Any) -> Any:
     vector = _full(array.dtype)
 
     def build(context: Any, builder: Any, _: Any, args: Any) -> Any:
-        return builder.load(_pointer(context, builder, array, *args, vector.llvm), align=4)
+        return builder.load(_pointer(context, builder, array, args[0], args[1], vector.llvm), align=4)
 
     return vector(array, types.int64), build
 
@@ -96,7 +99,7 @@ def load(typing: Any, array: Any, index: Any) -> Any:
 @intrinsic
 def store(typing: Any, array: Any, index: Any, vector: Any) -> Any:
     def build(context: Any, builder: Any, _: Any, args: Any) -> None:
-        builder.store(args[2], _pointer(context, builder, array, *args[:2], vector.llvm), align=4)
+        builder.store(args[2], _pointer(context, builder, array, args[0], args[1], vector.llvm), align=4)
 
     return types.void(array, types.int64, vector), build
 
@@ -151,7 +154,7 @@ def scatter_points(typing: Any, points: Any, rows: Any, index: Any, x: Any, y: A
     """The reverse of `gather_points`."""
 
     def build(context: Any, builder: Any, call: Any, args: Any) -> None:
-        words = builder.bitcast(_shuffled(builder, *args[3:], [k // 2 + k % 2 * 8 for k in range(16)]), _WORDS)
+        words = builder.bitcast(_shuffled(builder, args[3], args[4], [k // 2 + k % 2 * 8 for k in range(16)]), _WORDS)
         for lane, pointer in enumerate(_point_pointers(context, builder, call, args)):
             builder.store(builder.extract_element(words, _INDEX(lane)), pointer, align=4)
 

@@ -3,7 +3,7 @@
 import numpy as np
 
 from jostle._geometry import EPSILON, closer_than, nearest_image, tie_direction
-from jostle._jit import inline, kernel, subroutine
+from jostle._jit import inline, kernel, subroutine, uint32, uint64
 from jostle._layout.sweeps import (
     APART_X,
     APART_Y,
@@ -35,7 +35,7 @@ def set_seam_aside(pairs: Ints, owner: Ints) -> int:
     inner = len(pairs)
     for k in range(len(pairs) - 1, -1, -1):
         i, j = pairs[k, 0], pairs[k, 1]
-        if owner[np.uint32(i)] != owner[np.uint32(j)]:
+        if owner[uint32(i)] != owner[uint32(j)]:
             inner -= 1
             pairs[k, 0], pairs[k, 1], pairs[inner, 0], pairs[inner, 1] = pairs[inner, 0], pairs[inner, 1], i, j
     return inner
@@ -46,7 +46,7 @@ def mark_overlaps(bodies: Bodies, pairs: Ints, heat: Ints) -> int:
     """Give circles that overlap the full heat, and count the overlaps. Two pinned circles make none."""
     state, gap, period, overlapping = bodies.state, bodies.gap, bodies.period, 0
     for k in range(len(pairs)):
-        i, j = np.uint32(pairs[k, 0]), np.uint32(pairs[k, 1])
+        i, j = uint32(pairs[k, 0]), uint32(pairs[k, 1])
         dx, dy = nearest_image(state[j, X] - state[i, X], state[j, Y] - state[i, Y], period)
         overlaps = (
             closer_than(dx, dy, state[i, R] + state[j, R] + gap) & (state[i, GIVE] + state[j, GIVE] > 0) & (i != j)
@@ -62,7 +62,7 @@ def conduct(pairs: Ints, heat: Ints) -> None:
     """Let heat pass along the pairs, halving at each."""
     for _ in range(2):
         for k in range(len(pairs)):
-            i, j = np.uint32(pairs[k, 0]), np.uint32(pairs[k, 1])
+            i, j = uint32(pairs[k, 0]), uint32(pairs[k, 1])
             if heat[i] | heat[j] > 1:
                 heat[i], heat[j] = heat[i] | heat[j] >> 1, heat[j] | heat[i] >> 1
 
@@ -72,7 +72,7 @@ def choose_hot(pairs: Ints, state: Floats, heat: Ints, hot: Ints) -> int:
     """Copy the pairs that have a warm, free circle to `hot`."""
     count = 0
     for k in range(len(pairs)):
-        i, j = np.uint32(pairs[k, 0]), np.uint32(pairs[k, 1])
+        i, j = uint32(pairs[k, 0]), uint32(pairs[k, 1])
         if heat[i] | heat[j] and _give(state, heat, i) + _give(state, heat, j) > 0:
             hot[count, 0], hot[count, 1], count = i, j, count + 1
     return count
@@ -91,10 +91,10 @@ def _colour(pairs: Ints, state: Floats, taken: Ints, colours: Ints, sizes: Ints)
         sizes[colour] = 0
     count = len(pairs)
     for k in range(len(pairs)):
-        i, j = np.uint32(pairs[k, 0]), np.uint32(pairs[k, 1])
+        i, j = uint32(pairs[k, 0]), uint32(pairs[k, 1])
         used = taken[i] | taken[j]
         bit = ~used & (used + 1)
-        colour = np.uint64((np.float64(bit).view(np.int64) >> 52) - 1023)
+        colour = uint64((np.float64(bit).view(np.int64) >> 52) - 1023)
         if colour == _COLOURS:
             count = k
             break
@@ -106,7 +106,7 @@ def _colour(pairs: Ints, state: Floats, taken: Ints, colours: Ints, sizes: Ints)
         colours[k] = colour
         sizes[colour] += 1
     for k in range(count):
-        taken[np.uint32(pairs[k, 0])] = taken[np.uint32(pairs[k, 1])] = 0
+        taken[uint32(pairs[k, 0])] = taken[uint32(pairs[k, 1])] = 0
     return count
 
 
@@ -124,7 +124,7 @@ def _assign_lanes(pairs: Ints, state: Floats, taken: Ints, lanes: Ints) -> int:
             places[colour], batches = batches * LANES, batches + (places[colour] + LANES - 1) // LANES
         for k in range(count):
             if block[k] != _LEFT_OUT:
-                colour = np.uint32(block[k])
+                colour = uint32(block[k])
                 block[k], places[colour] = places[colour], places[colour] + 1
         done += count
     return batches
@@ -143,7 +143,7 @@ def _fill(
     for k in range(len(pairs)):
         if lanes[k] == _LEFT_OUT:
             continue
-        i, j, batch, lane = np.uint32(pairs[k, 0]), np.uint32(pairs[k, 1]), np.uint32(lanes[k] >> 3), lanes[k] & 7
+        i, j, batch, lane = uint32(pairs[k, 0]), uint32(pairs[k, 1]), uint32(lanes[k] >> 3), lanes[k] & 7
         dx, dy = nearest_image(state[j, X] - state[i, X], state[j, Y] - state[i, Y], period)
         reach = state[i, R] + state[j, R] + gap
         per_reach, overlaps = 1 / (reach + 1e-300), closer_than(dx, dy, reach)

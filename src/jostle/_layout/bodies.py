@@ -6,7 +6,7 @@ import numpy as np
 
 from jostle._containers.walls import Walls, confine, is_clear
 from jostle._geometry import nearest_image
-from jostle._jit import kernel
+from jostle._jit import int64, kernel, uint32, uint64
 from jostle._layout.crowd import Crowd
 from jostle._layout.sweeps import ANCHOR, GIVE, LANES, LAST_SHIFT, PER_REACH, PUSH, SHARE, SHIFT, Bodies, Patch, R, X, Y
 from jostle._neighbours.pairs import share_of
@@ -24,8 +24,8 @@ def load(
     for level in range(len(levels)):
         start, stop = share_of(levels[level], share, len(ranges))
         ranges[share, level, 0], ranges[share, level, 1] = start, stop
-        for k in range(np.uint64(start), np.uint64(stop)):
-            row, owner[k] = np.uint32(bodies.order[k]), share
+        for k in range(uint64(start), uint64(stop)):
+            row, owner[k] = uint32(bodies.order[k]), share
             state[k, X], state[k, Y], state[k, R], state[k, GIVE] = (
                 xy[row, 0],
                 xy[row, 1],
@@ -33,8 +33,8 @@ def load(
                 crowd.give[row],
             )
             dx, dy = nearest_image(anchor[row, 0] - xy[row, 0], anchor[row, 1] - xy[row, 1], crowd.period)
-            bodies.motion[ANCHOR, 2 * np.int64(k)] = min(max(dx * per_unit, -1e9), 1e9)
-            bodies.motion[ANCHOR, 2 * np.int64(k) + 1] = min(max(dy * per_unit, -1e9), 1e9)
+            bodies.motion[ANCHOR, 2 * int64(k)] = min(max(dx * per_unit, -1e9), 1e9)
+            bodies.motion[ANCHOR, 2 * int64(k) + 1] = min(max(dy * per_unit, -1e9), 1e9)
 
 
 @kernel
@@ -44,7 +44,7 @@ def store(bodies: Bodies, walls: Walls | None, ranges: Ints, xy: Floats, reach: 
     drift = 0.0
     for run in range(len(ranges)):
         for k in range(ranges[run, 0], ranges[run, 1]):
-            row, dx, dy = np.uint32(bodies.order[k]), shift[2 * k], shift[2 * k + 1]
+            row, dx, dy = uint32(bodies.order[k]), shift[2 * k], shift[2 * k + 1]
             shift[2 * k] = shift[2 * k + 1] = last[2 * k] = last[2 * k + 1] = 0
             squared = np.float64(dx) * dx + np.float64(dy) * dy
             if not 0 < squared < 1e60 or state[k, GIVE] == 0:  # radii too far apart for single precision overflow it
@@ -78,6 +78,6 @@ def mark_wedged(bodies: Bodies, patch: Patch, wedge: float, marks: Mask) -> None
         for lane in range(LANES):
             share, push = terms[batch, SHARE, lane], terms[batch, PUSH, lane]
             if (push > 0) & (abs(share - 0.5) > _UNEVEN / (1 + _UNEVEN) - 0.5):
-                light = patch.ends[batch, np.int64(share < 0.5), lane]
+                light = patch.ends[batch, int64(share < 0.5), lane]
                 radius = bodies.state[light, R] + bodies.gap / 2
                 marks[light] |= push * bodies.unit > wedge * radius * terms[batch, PER_REACH, lane]

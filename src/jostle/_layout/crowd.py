@@ -49,8 +49,8 @@ class Crowd(NamedTuple):
 
     def keep_inside(self) -> None:
         """Bring free circles that cross a wall back in."""
-        if self.walls is not None:
-            run_ranges(lambda a, b: confine_all(self.walls, self.xy[a:b], self.r[a:b], self.give[a:b]), len(self.r))
+        if (walls := self.walls) is not None:
+            run_ranges(lambda a, b: confine_all(walls, self.xy[a:b], self.r[a:b], self.give[a:b]), len(self.r))
 
 
 @inline

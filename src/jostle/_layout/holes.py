@@ -7,7 +7,7 @@ import numpy as np
 
 from jostle._containers.walls import Walls, confine
 from jostle._geometry import EPSILON, GOLDEN_ANGLE, nearest_image, wrapped
-from jostle._jit import kernel, subroutine
+from jostle._jit import int64, kernel, subroutine
 from jostle._layout.crowd import Crowd, is_inside
 from jostle._layout.progress import Tick
 from jostle._neighbours.grid import R, X, Y, build_grid
@@ -36,7 +36,10 @@ ANYWHERE = Search(20_000, 1.04, False)  # reaches past every circle, so on the o
 
 
 def board_of(crowd: Crowd, levels: np.ndarray | None = None, rows: Ints | None = None, sideways: bool = False) -> Board:
-    """A board with the crowd, or these rows of it, put down. `levels` may come from any grid of radii at least as large."""
+    """A board with the crowd, or these rows of it, put down. It is quickest if told that circles move only `sideways`.
+
+    `levels` may come from any grid of radii at least as large.
+    """
     if levels is None:
         levels = build_grid(crowd.xy, crowd.r, crowd.gap, crowd.period).levels
     board = empty_board(levels, len(crowd.r), crowd.gap, crowd.period, sideways)
@@ -129,7 +132,7 @@ def _rehouse(
 ) -> int:
     disks, homeless = board.grid.disks, 0
     for k in range(len(rows)):
-        i = np.int64(rows[k])
+        i = int64(rows[k])
         if not search.newcomers:
             lift(board, i)
         start_x, start_y, step = xy[i, 0], xy[i, 1], disks[i, R] + board.grid.gap / 2

@@ -6,7 +6,7 @@ import numpy as np
 
 from jostle._containers.walls import Walls
 from jostle._geometry import nearest_image
-from jostle._jit import kernel
+from jostle._jit import int64, kernel
 from jostle._layout.crowd import Crowd, is_inside
 from jostle._layout.holes import slide_into_hole
 from jostle._neighbours.grid import R
@@ -41,7 +41,7 @@ def _return_home(board: Board, xy: Floats, home: Floats, blocker: Ints, waiting:
         elif blocker[i] != _NEVER:
             following[i], first[blocker[i]] = first[blocker[i]], i
     while ready >= 0:
-        i, ready = ready, np.int64(following[ready])
+        i, ready = ready, int64(following[ready])
         other = first_blocker(board, i, home[i, 0], home[i, 1], near)
         if other != NOBODY:
             following[i], first[other] = first[other], i
@@ -50,7 +50,7 @@ def _return_home(board: Board, xy: Floats, home: Floats, blocker: Ints, waiting:
         put_down(board, i, home[i, 0], home[i, 1])
         xy[i, 0], xy[i, 1] = home[i, 0], home[i, 1]
         while first[i] >= 0:
-            j = np.int64(first[i])
+            j = int64(first[i])
             first[i], following[j], ready = following[j], ready, j
 
 

@@ -64,7 +64,7 @@ class Neighbourhood:
             self._patches.append(self._patch(len(self._pairs), margin, everywhere))
             left = self._sweep_with_seam(paces)
         self.drift += max(
-            run_all(lambda ranges: store(bodies, walls, ranges, self._crowd.xy, self._reach), self._ranges)
+            run_all(lambda ranges: store(bodies, walls, ranges, self._crowd.xy, self._reach), list(self._ranges))
         )
         self.rounds += 1
         return left

@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike
 from jostle._circles import number, per_circle, points
 from jostle._containers.shapes import Container, Within, as_container, period_of
 from jostle._geometry import nearest_image, wrap
-from jostle._jit import kernel
+from jostle._jit import kernel, uint64
 from jostle._layout.crowd import Crowd, give_of
 from jostle._layout.stages import Stage, canonical_order, plan
 from jostle._results import Layout
@@ -121,7 +121,7 @@ def _cost(home: Floats, xy: Floats, give: Floats, period: Point) -> float:
 @kernel
 def _unsort(xy: Floats, home: Floats, period: Point, order: Ints, out: Floats, moved: Floats) -> None:
     for k in range(len(order)):
-        row = np.uint64(order[k])
+        row = uint64(order[k])
         out[row, 0], out[row, 1] = xy[k, 0], xy[k, 1]
         dx, dy = nearest_image(xy[k, 0] - home[k, 0], xy[k, 1] - home[k, 1], period)
         moved[row] = math.hypot(dx, dy)

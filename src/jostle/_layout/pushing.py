@@ -6,7 +6,7 @@ from numpy.typing import ArrayLike
 from jostle._circles import LARGEST, check_values, first_outside, number, per_circle, points, whole_number
 from jostle._containers.shapes import Within, as_container, period_of
 from jostle._geometry import OPEN, wrap_in_place
-from jostle._jit import allocating_kernel, kernel
+from jostle._jit import allocating_kernel, kernel, uint32, uint64
 from jostle._layout.crowd import confine_all, give_of, invert_masses
 from jostle._layout.rule import part_pair
 from jostle._neighbours.grid import build_grid
@@ -66,8 +66,8 @@ def _part_all(xy: Floats, r: Floats, give: Floats, gap: float, period: Point, pa
         stop = min(block + _STRIDE * _STRIDE, len(pairs))
         for lane in range(block, block + _STRIDE):
             for step in range((stop - lane + _STRIDE - 1) // _STRIDE):
-                k = np.uint64(lane + step * _STRIDE)
-                i, j = np.uint32(pairs[k, 0]), np.uint32(pairs[k, 1])
+                k = uint64(lane + step * _STRIDE)
+                i, j = uint32(pairs[k, 0]), uint32(pairs[k, 1])
                 if give[i] + give[j] > 0:
                     part_pair(xy, i, j, r[i] + r[j] + gap, give[i] / (give[i] + give[j]), period)
 

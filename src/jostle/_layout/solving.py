@@ -156,8 +156,8 @@ def _shrunk(problem: Problem, options: Options) -> tuple[Problem, Attempt]:
 
         work = _work(problem, options) if options.best or len(problem.order) < 30 else 0  # shaking forgets the homes
         jam = squeeze(problem.scaled(low), attempt.xy, (1 + 1e-9) / low, work, options.best, options.meter.tick)
-        for spare in (1e-12, 1e-7):
-            grown = problem.scaled(min(low * jam.scale * (1 - spare), 1.0)) if jam.scale > 1 else None
-            if grown is not None and finish(grown, crowd := grown.homes.at(jam.xy)):
+        for spare in (1e-12, 1e-7) if jam.scale > 1 else ():
+            grown = problem.scaled(min(low * jam.scale * (1 - spare), 1.0))
+            if finish(grown, crowd := grown.homes.at(jam.xy)):
                 return grown, Attempt(crowd.xy, True)
     return problem.scaled(low), attempt

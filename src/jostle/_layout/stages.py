@@ -69,7 +69,7 @@ def _size_tiers(radius: Floats) -> Ints | int:
 
 def _weight_groups(rows: Ints, radius: Floats, give: Floats) -> list[Ints]:
     """Split off, again and again, the circles so heavy for their size that a crowd should flow round them."""
-    groups = []
+    groups: list[Ints] = []
     while len(rows) and len(groups) < 3:
         lightness, thinness = give[rows], give[rows] * radius[rows] ** 2
         heavy = lightness * _HEAVY < np.quantile(lightness, 0.7, method="higher")

@@ -1,9 +1,8 @@
 """Let neighbours of about one size trade places."""
 
-import numpy as np
 
 from jostle._geometry import nearest_image
-from jostle._jit import kernel
+from jostle._jit import kernel, uint32
 from jostle._layout.crowd import Crowd
 from jostle._neighbours.grid import build_grid
 from jostle._neighbours.pairs import find_pairs
@@ -22,7 +21,7 @@ def _trade(
     xy: Floats, home: Floats, r: Floats, give: Floats, period: Point, order: Ints, pairs: Ints, alike: float
 ) -> None:
     for k in range(len(pairs)):
-        i, j = np.uint32(order[np.uint32(pairs[k, 0])]), np.uint32(order[np.uint32(pairs[k, 1])])
+        i, j = uint32(order[uint32(pairs[k, 0])]), uint32(order[uint32(pairs[k, 1])])
         if r[i] > alike * r[j] or r[j] > alike * r[i] or give[i] == 0 or give[j] == 0:
             continue
         dx, dy = nearest_image(xy[j, 0] - xy[i, 0], xy[j, 1] - xy[i, 1], period)

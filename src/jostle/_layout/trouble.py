@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from jostle._geometry import EPSILON, GOLDEN_ANGLE, nearest_image
-from jostle._jit import kernel
+from jostle._jit import kernel, uint32
 from jostle._layout.crowd import Crowd
 from jostle._layout.problem import Problem
 from jostle._layout.rule import part_pair
@@ -53,7 +53,7 @@ def _tally(crowd: Crowd, pairs: Ints, partners: Ints, depth: Floats) -> int:
     """Returns the index of a pair that is too fine, or -1."""
     xy, r, give, gap, period, _ = crowd
     for k in range(len(pairs)):
-        i, j = np.uint32(pairs[k, 0]), np.uint32(pairs[k, 1])
+        i, j = uint32(pairs[k, 0]), uint32(pairs[k, 1])
         if give[i] + give[j] > 0:
             reach = r[i] + r[j] + gap
             if reach < max(_FINEST * max(abs(xy[i, 0]), abs(xy[i, 1])), _SMALLEST):
@@ -76,7 +76,7 @@ def part_lone_pairs(crowd: Crowd, trouble: Trouble) -> None:
 def _part_lone(crowd: Crowd, pairs: Ints, partners: Ints, depth: Floats) -> None:
     xy, r, give, gap, period, _ = crowd
     for k in range(len(pairs)):
-        i, j = np.uint32(pairs[k, 0]), np.uint32(pairs[k, 1])
+        i, j = uint32(pairs[k, 0]), uint32(pairs[k, 1])
         if (partners[i] == 1 or give[i] == 0) and (partners[j] == 1 or give[j] == 0) and give[i] + give[j] > 0:
             part_pair(xy, i, j, r[i] + r[j] + gap, give[i] / (give[i] + give[j]), period)
             depth[i] = depth[j] = 0.0

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from jostle._geometry import OPEN, wrapped
-from jostle._jit import allocating_kernel, inline, kernel, subroutine
+from jostle._jit import allocating_kernel, float64, inline, kernel, subroutine, uint32, uint64
 from jostle._types import Floats, Ints, Point
 
 X, Y, R = 0, 1, 2  # columns of Grid.disks
@@ -53,7 +53,7 @@ def cell_of(coordinate: float, cells_per_unit: float) -> int:
     cells = coordinate * cells_per_unit
     if abs(cells) < _EXACT:
         return math.floor(cells)
-    beyond = np.float64(abs(cells)).view(np.int64) - np.float64(_EXACT).view(np.int64) + 2**52  # count floats instead
+    beyond = float64(abs(cells)).view(np.int64) - float64(_EXACT).view(np.int64) + 2**52  # count floats instead
     return beyond if cells > 0 else -beyond
 
 
@@ -87,10 +87,10 @@ def row_span(starts: Ints, level: Level, cells: Window, row: int) -> tuple[int, 
     """The sorted circles in one row of a window. Where the table wraps, the range runs past the level: see `fold`."""
     slot = (cells.slot + row * level.stride) & level.mask
     end = slot + cells.columns
-    start = starts[np.uint64(level.table + slot)]
+    start = starts[uint64(level.table + slot)]
     if end > level.size:
-        return start, starts[np.uint64(level.table + end - level.size)] + level.count
-    return start, starts[np.uint64(level.table + end)]
+        return start, starts[uint64(level.table + end - level.size)] + level.count
+    return start, starts[uint64(level.table + end)]
 
 
 @inline
@@ -103,7 +103,7 @@ def fold(level: Level, index: int) -> int:
 def _size_bin(half_reach: float, per_largest: float) -> int:
     """0 for the largest circles, and one more each time the area halves."""
     share = half_reach * per_largest
-    return max(1022 - (np.float64(share * share).view(np.int64) >> 52), 0)
+    return max(1022 - (float64(share * share).view(np.int64) >> 52), 0)
 
 
 @subroutine
@@ -194,18 +194,18 @@ def sort_circles(xy: Floats, r: Floats, gap: float, period: Point) -> tuple[Ints
         level = levels[level_of_bin[_size_bin(r[i] + gap / 2, per_largest)] if len(levels) > 1 else 0]
         slots[i] = slot_of(level, wrapped(xy[i, 0], period[0]), wrapped(xy[i, 1], period[1]))
     for i in range(n):
-        starts[np.uint32(slots[i])] += 1
+        starts[uint32(slots[i])] += 1
     total = 0
     for slot in range(len(starts)):
         total += starts[slot]
         starts[slot] = total
     order, disks = np.empty(n, np.int32), np.empty((n + PADDING, 3))
     for i in range(n - 1, -1, -1):
-        slot = np.uint32(slots[np.uint64(i)])
+        slot = uint32(slots[uint64(i)])
         starts[slot] -= 1
-        order[np.uint32(starts[slot])] = i
+        order[uint32(starts[slot])] = i
     for k in range(n):
-        row = np.uint32(order[k])
+        row = uint32(order[k])
         disks[k, X], disks[k, Y], disks[k, R] = wrapped(xy[row, 0], period[0]), wrapped(xy[row, 1], period[1]), r[row]
     for k in range(n, n + PADDING):
         disks[k, X], disks[k, Y], disks[k, R] = math.inf, math.inf, 0.0

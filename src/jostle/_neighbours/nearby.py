@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from jostle._geometry import EPSILON, closer_than, wrapped
-from jostle._jit import inline, kernel, subroutine
+from jostle._jit import inline, int64, kernel, subroutine, uint64
 from jostle._neighbours.grid import Grid, Level, R, X, Y, fold, row_span, slot_of, unbounded, window
 from jostle._types import Ints, Point
 
@@ -48,16 +48,16 @@ def lift(board: Board, i: int) -> None:
     """Take a circle off the board. Its row of `disks` still says where it was."""
     links, at = board.grid.starts, _slot_of_circle(board.grid, i)
     while links[at] != i:
-        links, at = board.chain, np.int64(links[at])
+        links, at = board.chain, int64(links[at])
     links[at] = board.chain[i]
 
 
 @inline
 def _next_circle(grid: Grid, chain: Ints, level: Level, slot: int, last: int, j: int) -> tuple[int, int]:
     """Walk on along a row of a board's cells, to the next circle or to NOBODY."""
-    j = NOBODY if j == NOBODY else chain[np.uint64(j)]
+    j = NOBODY if j == NOBODY else chain[uint64(j)]
     while j == NOBODY and slot < last:
-        j = grid.starts[np.uint64(level.table + (slot & level.mask))]
+        j = grid.starts[uint64(level.table + (slot & level.mask))]
         slot += 1
     return slot, j
 
@@ -89,7 +89,7 @@ def _gather(grid: Grid, chain: Ints | None, x: float, y: float, radius: float, g
                         at, j = _next_circle(grid, chain, level, at, stop, j)
                     if j == NOBODY:
                         break
-                    out[np.uint64(found)] = other = np.uint64(j)
+                    out[uint64(found)] = other = uint64(j)
                     dx, dy = disks[other, X] - x - shift_x, disks[other, Y] - y - shift_y
                     found += closer_than(dx, dy, radius + disks[other, R] + gap)
                     if found == len(out):
@@ -118,12 +118,12 @@ def first_blocker(board: Board, i: int, x: float, y: float, near: Ints) -> int:
     """Some other circle that circle i would overlap at (x, y), or NOBODY. `near` is scratch for two."""
     grid, radius = board.grid, board.grid.disks[i, R]
     for k in range(len(grid.levels) - 1, -1, -1):  # most often there is one in the very same cell
-        j = np.int64(grid.starts[np.uint64(slot_of(grid.levels[k], x, y))])
+        j = int64(grid.starts[uint64(slot_of(grid.levels[k], x, y))])
         while j != NOBODY:
-            disk = grid.disks[np.uint64(j)]
+            disk = grid.disks[uint64(j)]
             if closer_than(disk[X] - x, disk[Y] - y, radius + disk[R] + grid.gap) and j != i:
                 return j
-            j = np.int64(board.chain[np.uint64(j)])
+            j = int64(board.chain[uint64(j)])
     found = blockers(board, x, y, radius, near[:2])
     if found and near[0] != i:
         return near[0]

@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 from jostle._circles import number, per_circle, points, whole_number
 from jostle._containers.shapes import Within, period_of
 from jostle._geometry import nearest_image, tie_direction, wrapped
-from jostle._jit import kernel
+from jostle._jit import int64, kernel, uint32, uint64
 from jostle._neighbours.grid import Grid, build_grid
 from jostle._neighbours.nearby import gather
 from jostle._neighbours.pairs import TooManyPairs, count_pairs, find_pairs
@@ -119,7 +119,7 @@ def _measured(xy: Floats, r: Floats, grid: Grid, keys: Ints) -> Overlaps:
 @kernel
 def _write_keys(pairs: Ints, order: Ints, keys: Ints) -> None:
     for k in range(len(pairs)):
-        i, j = np.int64(order[np.uint32(pairs[k, 0])]), np.int64(order[np.uint32(pairs[k, 1])])
+        i, j = int64(order[uint32(pairs[k, 0])]), int64(order[uint32(pairs[k, 1])])
         keys[k] = min(i, j) << 32 | max(i, j)
 
 
@@ -135,12 +135,12 @@ def _measure(
     out: tuple[Ints, Floats, Floats],
 ) -> None:
     pairs, depth, direction = out
-    for k in range(np.uint64(start), np.uint64(stop)):  # only fetching, so that many cache misses overlap
-        i, j = np.uint64(keys[k] >> 32), np.uint64(keys[k] & 0xFFFFFFFF)
+    for k in range(uint64(start), uint64(stop)):  # only fetching, so that many cache misses overlap
+        i, j = uint64(keys[k] >> 32), uint64(keys[k] & 0xFFFFFFFF)
         pairs[k, 0], pairs[k, 1], depth[k] = i, j, r[i] + r[j] + gap
         direction[k, 0] = wrapped(xy[j, 0], period[0]) - wrapped(xy[i, 0], period[0])
         direction[k, 1] = wrapped(xy[j, 1], period[1]) - wrapped(xy[i, 1], period[1])
-    for k in range(np.uint64(start), np.uint64(stop)):
+    for k in range(uint64(start), uint64(stop)):
         dx, dy = nearest_image(direction[k, 0], direction[k, 1], period)
         distance = math.sqrt(dx * dx + dy * dy)
         if not 1e-150 < distance < depth[k] * (1 - 1e-4):  # where sqrt's last bit would show in the depth

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from jostle._geometry import CLOSE_CALL, EPSILON, UNDERFLOW, closer_than
-from jostle._jit import allocating_kernel, inline, kernel, subroutine
+from jostle._jit import allocating_kernel, inline, int64, kernel, subroutine, uint32, uint64
 from jostle._neighbours.grid import PADDING, Grid, Level, R, X, Y, row_span, sort_circles, window
 from jostle._threads import run_all, share_count
 from jostle._types import Floats, Ints, Point
@@ -60,9 +60,9 @@ def _exact_hits(disks: Floats, gap: float, i: int, start: int, shift: Point) -> 
 @subroutine
 def _test_runs(grid: Grid, runs: Ints, shift: Point, limit: int, out: Ints, found: int) -> int:
     """Append the overlaps of each run's seeker with its circles, four at a time and with no branch on each."""
-    disks, words, last = grid.disks, out.view(np.int64), len(out) - PADDING  # a pair is written as one word
+    disks, words, last = grid.disks, out.view(np.int64), len(out) - 1  # a pair is written as one word
     for run in range(len(runs)):
-        i, start, stop = np.uint64(runs[run, 0]), np.int64(runs[run, 1]), np.int64(runs[run, 2])
+        i, start, stop = uint64(runs[run, 0]), int64(runs[run, 1]), int64(runs[run, 2])
         x, y, r = splat(disks[i, X]), splat(disks[i, Y]), splat(disks[i, R])
         while start < stop and found <= limit:
             other_x, other_y, other_r = load_triples(disks, start)
@@ -72,18 +72,17 @@ def _test_runs(grid: Grid, runs: Ints, shift: Point, limit: int, out: Ints, foun
             hits = bits(slack < doubt) & wanted
             if hits != bits(slack + doubt < splat(0.0)) & wanted:
                 hits = _exact_hits(disks, grid.gap, i, start, shift) & wanted
-            first = row = min(found, last)
+            roomy = found + PADDING <= last  # nearly always, which spares each lane a check
             for lane in range(PADDING):
-                words.flat[np.uint64(row)] = np.int64(i) | start + lane << 32
-                row += hits >> lane & 1
-            found += row - first
+                words.flat[uint64(found if roomy else min(found, last))] = int64(i) | start + lane << 32
+                found += hits >> lane & 1
             start += PADDING
     return found
 
 
 @inline
 def _note_run(runs: Ints, count: int, i: int, start: int, stop: int) -> int:
-    row = np.uint64(count)
+    row = uint64(count)
     runs[row, 0], runs[row, 1], runs[row, 2] = i, start, stop
     return count + (start < stop)
 
@@ -108,8 +107,8 @@ def _seek(grid: Grid, task: Task, level: Level, own: bool, image: int, runs: Int
     widest = level.largest + grid.gap + 4 * EPSILON * (grid.period[0] + grid.period[1])
     end, per_cell, count = level.first + level.count, _most_per_cell(level, grid.gap, task.depth), 0
     for i in range(task.start, task.stop):
-        x, y = grid.disks[np.uint64(i), X] + shift[0], grid.disks[np.uint64(i), Y] + shift[1]
-        reach = (grid.disks[np.uint64(i), R] + widest) * (1 + 4 * EPSILON)
+        x, y = grid.disks[uint64(i), X] + shift[0], grid.disks[uint64(i), Y] + shift[1]
+        reach = (grid.disks[uint64(i), R] + widest) * (1 + 4 * EPSILON)
         if image != 4 and max(-x, x - grid.period[0], -y, y - grid.period[1]) > reach:
             continue
         cells = window(level, x - reach, y if half else y - reach, x + reach, y + reach)
@@ -135,7 +134,7 @@ def _seek(grid: Grid, task: Task, level: Level, own: bool, image: int, runs: Int
 
 @allocating_kernel
 def scan(grid: Grid, depth: float, share: int, shares: int, limit: int, out: Ints) -> int:
-    """Count one share's pairs, stopping soon after `limit`. They are all in `out` if it has PADDING rows to spare."""
+    """Count one share's pairs, stopping soon after `limit`. They are all in `out` if it has a row to spare."""
     runs, found, periodic = np.empty((256, 3), np.int32), 0, grid.period[0] > 0
     for a in range(len(grid.levels)):
         start, stop = share_of(grid.levels[a], share, shares)
@@ -153,9 +152,9 @@ def list_pairs(xy: Floats, r: Floats, gap: float, period: Point, depth: float) -
     order, disks, levels, starts = sort_circles(xy, r, gap, period)
     found = 8 * len(r)
     while True:
-        pairs = np.empty((found + PADDING, 2), np.int32)
+        pairs = np.empty((found + 1, 2), np.int32)
         found = scan(Grid(order, disks, levels, starts, gap, period), depth, 0, 1, NO_LIMIT, pairs)
-        if found + PADDING <= len(pairs):
+        if found < len(pairs):
             as_rows(pairs[:found], order)
             return pairs[:found]
 
@@ -164,7 +163,7 @@ def list_pairs(xy: Floats, r: Floats, gap: float, period: Point, depth: float) -
 def as_rows(pairs: Ints, order: Ints) -> None:
     """Turn pairs of sorted circles into pairs of input rows."""
     for k in range(len(pairs)):
-        pairs[k, 0], pairs[k, 1] = order[np.uint32(pairs[k, 0])], order[np.uint32(pairs[k, 1])]
+        pairs[k, 0], pairs[k, 1] = order[uint32(pairs[k, 0])], order[uint32(pairs[k, 1])]
 
 
 def count_pairs(grid: Grid, limit: int) -> int:
@@ -172,7 +171,7 @@ def count_pairs(grid: Grid, limit: int) -> int:
     shares, counts = share_count(len(grid.order)), [0]
 
     def count(share: int) -> None:
-        counts.append(scan(grid, EVERY, share, shares, limit - sum(counts), np.empty((PADDING, 2), np.int32)))
+        counts.append(scan(grid, EVERY, share, shares, limit - sum(counts), np.empty((1, 2), np.int32)))
 
     run_all(count, range(shares))
     return sum(counts)
@@ -190,17 +189,18 @@ def find_pairs(
     With a `depth`, stacks deeper than about that many circles are only sampled, which bounds the work per circle.
     `expected` guesses the pairs per circle; a share that has more is scanned twice.
     """
-    shares, counts = share_count(len(grid.order)), []
+    shares = max(share_count(len(grid.order)), fewest_shares)
+    counts: list[int] = []
     rows = int(expected * len(grid.order) / shares) + 64
 
     def find(share: int) -> Ints:
         if sum(counts) <= limit:
-            out = np.empty((rows + PADDING, 2), np.int32)
+            out = np.empty((rows + 1, 2), np.int32)
             counts.append(found := scan(grid, depth, share, shares, limit, out))
         if sum(counts) > limit:
             raise TooManyPairs
         if found > rows:
-            out = np.empty((found + PADDING, 2), np.int32)
+            out = np.empty((found + 1, 2), np.int32)
             scan(grid, depth, share, shares, limit, out)
         return out[:found]
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from jostle._jit import inline, kernel, subroutine
+from jostle._jit import inline, int64, kernel, subroutine, uint64
 from jostle._neighbours.grid import cell_of
 from jostle._types import Floats, Ints, Mask, Point
 
@@ -67,13 +67,13 @@ def cell_at(cells: Cells, level: int, column: int, row: int) -> int:
     """The cell with this address, made if need be; NOWHERE once they have run out."""
     column, row = _repeated(column, cells.frame.columns >> level), _repeated(row, cells.frame.rows >> level)
     key = level << 2 * BITS | row << BITS | column
-    slot = np.int64(np.uint64(key ^ key >> 31) * np.uint64(0x9E3779B97F4A7C15) >> np.uint64(33))
+    slot = int64(uint64(key ^ key >> 31) * uint64(0x9E3779B97F4A7C15) >> uint64(33))
     while True:
         slot &= len(cells.table) - 1
-        cell = np.int64(cells.table[np.uint64(slot)])
+        cell = int64(cells.table[uint64(slot)])
         if cell == NOWHERE:
             break
-        if cells.keys[np.uint64(cell)] == key:
+        if cells.keys[uint64(cell)] == key:
             return cell
         slot += 1
     cell = cells.used[0]
@@ -100,5 +100,5 @@ def deposit(cells: Cells, xy: Floats, radius: Floats, calm: Mask, holder: Ints) 
         row = cell_of(xy[i, 1] - frame.origin[1], 1 / frame.size[1])
         holder[i] = cell = cell_at(cells, 0, column, row)
         area = math.pi / (frame.size[0] * frame.size[1]) * radius[i] * radius[i]
-        cells.values[np.uint64(cell), AREA] += area
-        cells.values[np.uint64(cell), CALM] += area * calm[i]
+        cells.values[uint64(cell), AREA] += area
+        cells.values[uint64(cell), CALM] += area * calm[i]

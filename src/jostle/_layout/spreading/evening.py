@@ -8,7 +8,7 @@ import math
 
 import numpy as np
 
-from jostle._jit import inline, kernel
+from jostle._jit import inline, int64, kernel
 from jostle._layout.spreading.cells import AREA, PARENT, Cells, place_in_cell
 from jostle._types import Floats, Ints
 
@@ -39,7 +39,7 @@ def _locate(cells: Cells, level: int, xy: Floats, holder: Ints, places: Floats, 
         for _ in range(level):
             holder[i] = cells.links[holder[i], PARENT]
         places[i, 0], places[i, 1] = place_in_cell(cells.frame, level, xy[i, 0], xy[i, 1])
-        keys[count] = _key(np.int64(holder[i]), places[i, 0], i)
+        keys[count] = _key(int64(holder[i]), places[i, 0], i)
         count += cells.values[holder[i], AREA] > _DEEP * (1 << 2 * level)
     return count
 

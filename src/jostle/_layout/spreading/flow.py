@@ -8,9 +8,7 @@ however thin the crowd, and crosses an empty cell in no time at all.
 
 import math
 
-import numpy as np
-
-from jostle._jit import inline, kernel
+from jostle._jit import inline, int64, kernel
 from jostle._layout.spreading.cells import AREA, DOWN, LEFT, NOWHERE, PRESSURE, RIGHT, ROOM, UP, Cells
 from jostle._layout.spreading.pressure import outflow
 from jostle._threads import run_ranges
@@ -48,7 +46,7 @@ def carry(cells: Cells, level: int, holder: Ints, places: Floats, xy: Floats, ca
 def _carry(cells: Cells, level: int, holder: Ints, places: Floats, xy: Floats, calm: Mask) -> float:
     longest = 0.0
     for i in range(len(xy)):
-        cell, x, y = np.int64(holder[i]), places[i, 0], places[i, 1]
+        cell, x, y = int64(holder[i]), places[i, 0], places[i, 1]
         time, trip_x, trip_y = 0.0, 0.0, 0.0
         for _ in range(_MOST_CROSSINGS):
             pressure, area = cells.values[cell, PRESSURE], cells.values[cell, AREA]
@@ -70,9 +68,9 @@ def _carry(cells: Cells, level: int, holder: Ints, places: Floats, xy: Floats, c
                 break
             time += held * tau * _exp_ratio(gain * tau)
             if tau == exit_x:
-                cell, x = np.int64(cells.links[cell, RIGHT if flux_x > 0 else LEFT]), 0.0 if flux_x > 0 else 1.0
+                cell, x = int64(cells.links[cell, RIGHT if flux_x > 0 else LEFT]), 0.0 if flux_x > 0 else 1.0
             else:
-                cell, y = np.int64(cells.links[cell, UP if flux_y > 0 else DOWN]), 0.0 if flux_y > 0 else 1.0
+                cell, y = int64(cells.links[cell, UP if flux_y > 0 else DOWN]), 0.0 if flux_y > 0 else 1.0
             if cell == NOWHERE or time >= 1:
                 break
         xy[i, 0] += trip_x * cells.frame.size[0] * (1 << level)

@@ -14,7 +14,7 @@ from typing import NamedTuple
 import numpy as np
 
 from jostle._containers.walls import Walls
-from jostle._jit import inline, kernel, subroutine
+from jostle._jit import inline, int64, kernel, subroutine, uint32, uint64
 from jostle._layout.spreading.cells import (
     AREA,
     CALM,
@@ -74,19 +74,19 @@ def _measure_all(cells: Cells, start: int, stop: int, fill: float, walls: Walls 
 
 @inline
 def pressure_beside(cells: Cells, cell: int, side: int) -> float:
-    return cells.values[np.uint32(cells.links[np.uint64(cell), side]), PRESSURE]
+    return cells.values[uint32(cells.links[uint64(cell), side]), PRESSURE]
 
 
 @inline
 def opening(cells: Cells, cell: int, side: int) -> float:
     """How much of a face walls leave open. Without it, a corridor would conduct too well on coarse cells."""
-    other = np.uint32(cells.links[np.uint64(cell), side])
-    return 1 - max(cells.values[np.uint64(cell), WALLED], cells.values[other, WALLED])
+    other = uint32(cells.links[uint64(cell), side])
+    return 1 - max(cells.values[uint64(cell), WALLED], cells.values[other, WALLED])
 
 
 @inline
 def outflow(cells: Cells, cell: int, side: int) -> float:
-    return (cells.values[np.uint64(cell), PRESSURE] - pressure_beside(cells, cell, side)) * opening(cells, cell, side)
+    return (cells.values[uint64(cell), PRESSURE] - pressure_beside(cells, cell, side)) * opening(cells, cell, side)
 
 
 @inline
@@ -101,7 +101,7 @@ def _activate(cells: Cells, cell: int, active: Ints, count: int) -> int:
 def _sweep(cells: Cells, active: Ints, count: int, walls: Walls | None) -> None:
     values = cells.values
     for k in range(count):
-        cell = np.uint32(active[k])
+        cell = uint32(active[k])
         around, faces = values[cell, AREA] - values[cell, ROOM], 0.0
         for side in range(4):
             share = 1.0 if walls is None else opening(cells, cell, side)
@@ -197,7 +197,7 @@ def _solve(cells: Cells, demand: Demand, walls: Walls | None, obstacles: Obstacl
         sweeps = 2 * _SWEEPS if count < 400 else _SWEEPS if count < 20_000 else _SWEEPS // 2
         for sweep in range(sweeps + 1):
             for k in range(count):
-                cell = np.int64(active[k])
+                cell = int64(active[k])
                 if links[cell, STATE] == ACTIVE and values[cell, PRESSURE] > 0:
                     count = _link(cells, cell, demand.fill, walls, obstacles, active, count)
             if sweep < sweeps:

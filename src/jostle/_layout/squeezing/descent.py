@@ -6,7 +6,7 @@ import numpy as np
 
 from jostle._containers.walls import Walls, is_clear, nearest_wall
 from jostle._geometry import nearest_image
-from jostle._jit import allocating_kernel, subroutine
+from jostle._jit import allocating_kernel, float64, int64, subroutine
 from jostle._layout.squeezing.enthalpy import Contacts, Press, enthalpy
 from jostle._neighbours.pairs import list_pairs
 from jostle._types import Floats
@@ -37,8 +37,8 @@ def _combine(out: Floats, a: Floats, factor: float, b: Floats) -> None:
 def _largest_change(a: Floats, b: Floats) -> float:
     most = 0
     for k in range(len(a)):  # the bits of positive floats sort as they do, and integers vectorise
-        most = max(most, np.float64(abs(a[k] - b[k])).view(np.int64))
-    return np.int64(most).view(np.float64)
+        most = max(most, float64(abs(a[k] - b[k])).view(np.int64))
+    return int64(most).view(np.float64)
 
 
 @allocating_kernel

@@ -8,11 +8,9 @@ typical radii. The unknowns are one vector: x and y of each circle, then s times
 import math
 from typing import NamedTuple
 
-import numpy as np
-
 from jostle._containers.walls import BOX, POLYGON, Wall, Walls, edge_wall, edges_near, nearest_wall
 from jostle._geometry import nearest_image
-from jostle._jit import inline, subroutine
+from jostle._jit import inline, subroutine, uint32
 from jostle._types import Floats, Ints, Point
 
 
@@ -77,8 +75,8 @@ def enthalpy(
     for k in range(len(gradient)):
         gradient[k] = 0.0
     for k in range(len(contacts.pairs)):
-        i, j = np.uint32(contacts.pairs[k, 0]), np.uint32(contacts.pairs[k, 1])
-        xi, yi, xj, yj = np.uint32(2 * i), np.uint32(2 * i + 1), np.uint32(2 * j), np.uint32(2 * j + 1)
+        i, j = uint32(contacts.pairs[k, 0]), uint32(contacts.pairs[k, 1])
+        xi, yi, xj, yj = uint32(2 * i), uint32(2 * i + 1), uint32(2 * j), uint32(2 * j + 1)
         dx, dy = nearest_image(unknowns[xj] - unknowns[xi], unknowns[yj] - unknowns[yi], period)
         radii, squared = (r[i] + r[j]) * per_unit, dx * dx + dy * dy + 1e-30
         if squared < (scale * radii + gap) * (scale * radii + gap):

@@ -2,11 +2,9 @@
 
 import math
 
-import numpy as np
-
 from jostle._containers.walls import Walls, nearest_wall
 from jostle._geometry import nearest_image
-from jostle._jit import kernel, subroutine
+from jostle._jit import int64, kernel, subroutine
 from jostle._layout.crowd import is_inside
 from jostle._layout.swarming.placing import point, span_of
 from jostle._neighbours.grid import R
@@ -60,7 +58,7 @@ def join(touches: Ints, give: Floats, groups: Ints) -> None:
     """Merge each circle's group with that of the free circle it touches. Each entry ends as its group's name."""
     for i in range(len(touches)):
         if touches[i] != NOBODY and give[touches[i]] > 0:
-            groups[_root(groups, i)] = _root(groups, np.int64(touches[i]))
+            groups[_root(groups, i)] = _root(groups, int64(touches[i]))
         touches[i] = NOBODY
     for i in range(len(groups)):
         groups[i] = _root(groups, i)

@@ -50,7 +50,9 @@ def swarm(problem: Problem, axis: int, thorough: bool, tick: Tick) -> Attempt:
     return best
 
 
-def _ways(problem: Problem, axis: int, thorough: bool, tied: bool) -> Iterator[tuple[Callable[[], Floats], float, bool]]:
+def _ways(
+    problem: Problem, axis: int, thorough: bool, tied: bool
+) -> Iterator[tuple[Callable[[], Floats], float, bool]]:
     """Targets; the direction in which to work through the levels; and whether this is only for a tight fit."""
     homes = problem.homes
     guess = problem.guess
