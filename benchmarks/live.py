@@ -55,11 +55,11 @@ def _warm_up():
         Run(Jostle, live(kind, 2500)).advance(60)
 
 
-def _race(kind, count, seed):
+def _race(kind, count, seed, steps):
     scene = live(kind, count, seed)
     skipped = {Pymunk: kind != "gas", ThreadedBox2D: count != 10_000}  # each would take minutes more
     runs = {name: Run(engine, scene) for name, engine in ENGINES.items() if not skipped.get(engine)}
-    for _ in range(scene.steps // TURN):
+    for _ in range((steps or scene.steps) // TURN):
         for run in runs.values():
             run.advance(TURN)
     ours = runs["jostle"].times
@@ -70,14 +70,14 @@ def _race(kind, count, seed):
         yield kind, f"{count:,}", name, *(f"{value:.3g}" for value in times), ratios, run.quality()
 
 
-def peers(seed, counts, scenes):
+def peers(seed, counts, scenes, steps):
     _warm_up()
     print_table(
-        f"Live scenes, seed {seed}: ms a step, reading positions included",
+        f"Live scenes, seed {seed}{f', first {steps} steps' if steps else ''}: ms a step, reading positions included",
         ("scene", "circles", "engine", "median of last 60", "mean", "99th centile", "slowest",
          "jostle's lead: median / mean", "penetration: mean / worst"),
         (row for count in counts or (100, 10_000, 50_000) for kind in scenes if count > 100 or kind == "gas"
-         for row in _race(kind, count, seed)),
+         for row in _race(kind, count, seed, steps)),
     )  # fmt: skip
 
 
@@ -144,9 +144,9 @@ def memory(seed):
     print_table("World's memory: bytes a circle, by tracemalloc", ("world", "held", "peak"), rows)
 
 
-def main(part=None, seed=11, counts=None, scenes=None) -> None:
+def main(part=None, seed=11, counts=None, scenes=None, steps=None) -> None:
     parts = {
-        "peers": lambda: peers(seed, counts, scenes or SCENES),
+        "peers": lambda: peers(seed, counts, scenes or SCENES, steps),
         "sandbox": lambda: sandbox(seed),
         "memory": lambda: memory(seed),
         "everything": lambda: live_everything.main(seed, counts, scenes),
@@ -161,4 +161,5 @@ if __name__ == "__main__":
     parser.add_argument("--seed", type=int, default=11)
     parser.add_argument("--counts", type=int, nargs="+")
     parser.add_argument("--scenes", nargs="+")
+    parser.add_argument("--steps", type=int, help="cut the live scenes short")
     main(**vars(parser.parse_args()))

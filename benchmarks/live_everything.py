@@ -78,11 +78,11 @@ def _step_cell(name, count, seed):
     world = INPUTS[name](count, np.random.default_rng(seed))
     times = [_milliseconds(lambda: world.step(DT)) for _ in range(STEPS if count < 100_000 else 3)]
     assert np.isfinite(world.xy).all()
-    return (
-        f"{np.median(times):.3g} / {max(times):.3g}"
-        if max(times) < 999
-        else f"{np.median(times):.0f} / {max(times):.0f}"
-    )
+    return f"{_figure(np.median(times))} / {_figure(max(times))}"
+
+
+def _figure(value):
+    return f"{value:.3g}" if value < 999 else f"{value:,.0f}"
 
 
 def _method_times(count, seed):
@@ -114,12 +114,14 @@ def _method_times(count, seed):
 
 
 def main(seed, counts=None, inputs=None):
-    counts = counts or COUNTS
+    """`inputs` picks from INPUTS and "methods"."""
+    counts, inputs = counts or COUNTS, inputs or [*INPUTS, "methods"]
     heads = [f"{count:,}" for count in counts]
     for name in INPUTS:
         _step_cell(name, 200, seed)
-    rows = ((name, *(_step_cell(name, count, seed) for count in counts)) for name in inputs or INPUTS)
+    rows = ((name, *(_step_cell(name, count, seed) for count in counts)) for name in inputs if name != "methods")
     print_table("World's first steps on awkward inputs: ms, median / slowest", ("input", *heads), rows)
-    times = [_method_times(count, seed) for count in counts]
-    rows = ((name, *(f"{column[name]:.3g}" for column in times)) for name in times[0])
-    print_table("World's methods, with mixed radii: ms", ("call", *heads), rows)
+    if "methods" in inputs:
+        times = [_method_times(count, seed) for count in counts]
+        rows = ((name, *(_figure(column[name]) for column in times)) for name in times[0])
+        print_table("World's methods, with mixed radii: ms", ("call", *heads), rows)
