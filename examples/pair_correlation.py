@@ -5,7 +5,7 @@ import numpy as np
 
 import jostle
 
-COUNT, COVER, REACH, PIXELS = 50_000, 0.6, 16, 1024
+COUNT, COVER, REACH, PIXELS = 50_000, 0.6, 16, 2048
 
 side = np.sqrt(np.pi * COUNT / COVER)
 box = jostle.Periodic(side, side)
@@ -17,7 +17,8 @@ correlation = pairs / (COUNT**2 / 2 * np.pi * np.diff(edges**2) / side**2)
 
 counts = np.histogram2d(*xy.T, bins=PIXELS, range=[(0, side)] * 2)[0]
 structure = np.fft.fftshift(np.abs(np.fft.fft2(counts - counts.mean())) ** 2 / COUNT)
-smoothed, highest = structure.reshape(128, 8, 128, 8).mean(axis=(1, 3)), np.pi * PIXELS / side
+middle = slice(PIXELS // 4, 3 * PIXELS // 4)  # farther out, the pixels themselves would show
+smoothed, highest = structure[middle, middle].reshape(128, 8, 128, 8).mean(axis=(1, 3)), np.pi * PIXELS / 2 / side
 
 figure, (left, right) = plt.subplots(1, 2, figsize=(9, 3.6), width_ratios=(3, 2), layout="constrained")
 left.stairs(correlation, edges)

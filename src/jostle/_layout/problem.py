@@ -15,7 +15,7 @@ from jostle._jit import kernel, uint64
 from jostle._layout.crowd import Crowd, give_of
 from jostle._layout.stages import Stage, canonical_order, plan
 from jostle._results import Layout
-from jostle._threads import run_ranges
+from jostle._threads import run_all, run_ranges
 from jostle._types import Floats, Ints, Point
 
 
@@ -89,14 +89,16 @@ def read_problem(
         guess = np.where(give[:, None] > 0, guess, home)
 
     order = canonical_order(home[:, 1], home[:, 0], r, give, *(() if guess is None else guess.T))
-    staged, stages = plan(r.take(order) + gap / 2, give.take(order), mass is None)
+    homes = _reordered(Crowd(home, r, give, gap, period, None if container is None else container.walls), order)
+    staged, stages = plan(homes.r + gap / 2 if gap else homes.r, homes.give, mass is None)
     if staged is not None:
-        order = order.take(staged)
-    walls = None if container is None else container.walls
-    homes = Crowd(home.take(order, axis=0), r.take(order), give.take(order), gap, period, walls)
-    return Problem(
-        homes, stages, container, None if guess is None else guess.take(order, axis=0), order, xy, r, mass is None
-    )
+        order, homes = order.take(staged), _reordered(homes, staged)
+    return Problem(homes, stages, container, None if guess is None else guess[order], order, xy, r, mass is None)
+
+
+def _reordered(crowd: Crowd, order: Ints) -> Crowd:
+    xy, r, give = run_all(lambda column: column.take(order, axis=0), crowd[:3], threaded=len(order) > 50_000)
+    return Crowd(xy, r, give, crowd.gap, crowd.period, crowd.walls)
 
 
 def _read_guess(guess: Any, xy: Floats) -> Floats | None:

@@ -14,6 +14,7 @@ from jostle._layout.stages import Stage
 from jostle._types import Mask
 
 CELL = 5.0  # typical radii; such a cell holds about seven circles
+_CACHED = 100_000  # circles; for more, cells widen a little, since they no longer stay in the processor's cache
 
 # A small crowd that is left too dense soon expands by itself, and then has moved least. A large one cannot, and is
 # given more room: each pair below is for up to _SMALL circles and for _LARGE or more.
@@ -82,4 +83,5 @@ def _spacing(problem: Problem, stage: Stage, typical: float, jammed: bool) -> Sp
     first = problem.stages[0]
     rigid = first.start > 0 or stage.start >= first.carried
     waste = by_size(_WASTE) + _RIGID_WASTE * rigid + _JAMMED_WASTE * jammed
-    return Spacing(CELL * typical, max(fill, problem.cover + 0.01), waste * typical)
+    cell = CELL * max(len(problem.order) / _CACHED, 1.0) ** 0.12
+    return Spacing(cell * typical, max(fill, problem.cover + 0.01), waste * typical)

@@ -9,7 +9,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from jostle._types import Floats, Ints
+from jostle._jit import float64, kernel
+from jostle._types import Floats, Ints, Mask
 
 FEW = 400  # circles; so few are relaxed quickly all at once
 _HEAVY = 30.0  # times the usual, in both mass and mass per area
@@ -23,23 +24,40 @@ class Stage(NamedTuple):
     carried: int  # the spread takes along the smaller circles up to this row, but not far lighter ones
 
 
-def canonical_order(*columns: Floats) -> Ints:
+@kernel
+def _write_keys(values: Floats, row_bits: int, keys: Ints) -> None:
+    """Whole numbers that sort as the values do, with the row in place of the last bits."""
+    for i in range(len(values)):
+        bits = float64(values[i] + 0.0).view(np.int64)
+        keys[i] = (bits ^ (bits >> 63 & 2**63 - 1)) >> row_bits << row_bits | i
+
+
+@kernel
+def _read_keys(keys: Ints, row_bits: int, order: Ints, tied: Mask) -> int:
+    ties = 0
+    for k in range(len(keys)):
+        order[k], tied[k] = keys[k] & (1 << row_bits) - 1, k > 0 and keys[k] >> row_bits == keys[k - 1] >> row_bits
+        if tied[k]:
+            tied[k - 1], ties = True, ties + 1
+    return ties
+
+
+def canonical_order(first: Floats, *others: Floats) -> Ints:
     """Rows sorted by the first column, then by the others, so that the input's own order cannot matter."""
-    order = columns[0].argsort()
-    first = columns[0].take(order)
-    repeats = first[1:] == first[:-1]
-    if repeats.any():
-        tied = np.append(repeats, False)
-        tied[1:] |= repeats
+    count = len(first)
+    keys, order, tied = np.empty(count, np.int64), np.empty(count, np.int64), np.empty(count, np.bool_)
+    _write_keys(first.copy(), count.bit_length(), keys)
+    keys.sort()  # several times as fast as argsort
+    if _read_keys(keys, count.bit_length(), order, tied):
         rows = order[tied]
-        order[tied] = rows[np.lexsort([column[rows] for column in columns[::-1]])]
+        order[tied] = rows[np.lexsort([column[rows] for column in (*others[::-1], first)])]
     return order
 
 
 def plan(radius: Floats, give: Floats, by_area: bool) -> tuple[Ints | None, list[Stage]]:
     """The stable reordering that makes each stage a run of rows (None if they are already), and the stages."""
     count = len(radius)
-    if count <= FEW and give.all():
+    if give.all() and (count <= FEW or (by_area and radius.max() <= _TIER * radius.min())):
         return None, [Stage(0, count, count)] if count else []
     rank = np.zeros(count, np.int16)  # 0 for pinned circles
     free = np.flatnonzero(give)

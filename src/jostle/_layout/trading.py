@@ -1,6 +1,5 @@
 """Let neighbours of about one size trade places."""
 
-
 from jostle._geometry import nearest_image
 from jostle._jit import kernel, uint32
 from jostle._layout.crowd import Crowd

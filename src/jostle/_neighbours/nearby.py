@@ -6,7 +6,9 @@ import numpy as np
 
 from jostle._geometry import EPSILON, closer_than, wrapped
 from jostle._jit import inline, int64, kernel, subroutine, uint64
-from jostle._neighbours.grid import Grid, Level, R, X, Y, fold, row_span, slot_of, unbounded, window
+from jostle._neighbours.cells import Level, fold, level_of, row_span, slot_of, window
+from jostle._neighbours.grid import Grid, R, X, Y
+from jostle._neighbours.levels import unbounded
 from jostle._types import Ints, Point
 
 NOBODY = -1
@@ -29,10 +31,7 @@ def empty_board(levels: np.ndarray, count: int, gap: float, period: Point, sidew
 
 @subroutine
 def _slot_of_circle(grid: Grid, i: int) -> int:
-    k = 0
-    while k < len(grid.levels) - 1 and grid.levels[k].largest < grid.disks[i, R]:
-        k += 1
-    return slot_of(grid.levels[k], grid.disks[i, X], grid.disks[i, Y])
+    return slot_of(level_of(grid.levels, grid.disks[i, R]), grid.disks[i, X], grid.disks[i, Y])
 
 
 @subroutine

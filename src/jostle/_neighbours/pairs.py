@@ -7,7 +7,8 @@ import numpy as np
 
 from jostle._geometry import CLOSE_CALL, EPSILON, UNDERFLOW, closer_than
 from jostle._jit import allocating_kernel, inline, int64, kernel, subroutine, uint32, uint64
-from jostle._neighbours.grid import PADDING, Grid, Level, R, X, Y, row_span, sort_circles, window
+from jostle._neighbours.cells import Level, row_span, window
+from jostle._neighbours.grid import PADDING, Grid, R, X, Y, sort_circles
 from jostle._threads import run_all, share_count
 from jostle._types import Floats, Ints, Point
 from jostle._vectors import bits, load_triples, splat

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from jostle._jit import inline, int64, kernel, subroutine, uint64
-from jostle._neighbours.grid import cell_of
+from jostle._neighbours.cells import cell_of
 from jostle._types import Floats, Ints, Mask, Point
 
 AREA, CALM, SPACE, ROOM, PRESSURE = range(5)  # columns of Cells.values, all in units of a finest cell's area

@@ -36,7 +36,7 @@ def spread(crowd: Crowd, fixed: Crowd, spacing: Spacing, calm: Mask, tick: Tick)
     grid = build_grid(fixed.xy, fixed.r, fixed.gap, fixed.period)
     obstacles = Obstacles(grid, np.empty(len(fixed.r) + 1, np.int32), spacing.waste)
     demand = Demand(spacing.fill, _LONGEST_TRIP, most_cells=2 * count + 2000)
-    holder, capacity = np.empty(count, np.int32), (count + len(fixed.r)) // 2 + 1000
+    holder, capacity = np.empty(count, np.int32), count // 2 + min(6 * len(fixed.r), 2 * count) + 1000
     for done in range(_MOST_PASSES):
         while True:
             cells = make_cells(frame, capacity)
@@ -52,7 +52,9 @@ def spread(crowd: Crowd, fixed: Crowd, spacing: Spacing, calm: Mask, tick: Tick)
         longest = carry(cells, level, holder, places, xy, calm)
         crowd.keep_inside()
         tick()
-        if level == 0 and trip < _SHORT_TRIP and not (evened and longest > 2.5 and done < 2):
+        # Long trips out of deep cells stretch them unevenly. Over an obstacle, though, any trip is long.
+        stretched = done < 2 and longest > 2.5 and evened > (count / 50 if len(fixed.r) else 0)
+        if level == 0 and trip < _SHORT_TRIP and not stretched:
             return
         if level and 2 * trip <= _LONGEST_TRIP:  # pressure filled vast obstacles; what is left to do is local
             frame = frame._replace(levels=level)
