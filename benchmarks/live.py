@@ -9,6 +9,7 @@ import os
 import time
 import tracemalloc
 from collections import deque
+from itertools import chain
 
 import numpy as np
 
@@ -140,7 +141,7 @@ def _churn(seed, count=1000, steps=100_000):
 def memory(seed):
     _warm_up()
     list(_churn(seed, steps=100))
-    rows = [*(_bytes_per_circle(kind, seed) for kind in SCENES), *_churn(seed)]
+    rows = chain((_bytes_per_circle(kind, seed) for kind in SCENES), _churn(seed))
     print_table("World's memory: bytes a circle, by tracemalloc", ("world", "held", "peak"), rows)
 
 
