@@ -2,7 +2,6 @@
 
 import subprocess
 import sys
-import time
 import warnings
 from collections.abc import Callable, Sequence
 from functools import partial
@@ -20,7 +19,7 @@ from matplotlib.figure import Figure
 from scipy.spatial import cKDTree
 
 import jostle
-from benchmarks.live_scenes import print_table
+from benchmarks.report import print_table, shown, timed
 
 SIZES = (100, 10_000, 1_000_000)
 SEED = 11
@@ -41,17 +40,7 @@ def overlap_count(xy: np.ndarray, r: np.ndarray, tolerance: float = 0.0) -> int:
 
 
 def seconds(work: Callable[[], object], budget: float = 3.0) -> float:
-    """The best of up to five runs, or one run if that alone is over the budget."""
-    times: list[float] = []
-    while len(times) < 5 and sum(times) < budget:
-        start = time.perf_counter()
-        work()
-        times.append(time.perf_counter() - start)
-    return min(times)
-
-
-def shown(value: float | None) -> str:
-    return "-" if value is None else f"{value:.3g} s" if value >= 0.1 else f"{value * 1000:.2g} ms"
+    return timed(work, budget, most=5)[1]
 
 
 def command(folder: Path, line: str) -> None:

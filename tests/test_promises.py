@@ -189,3 +189,22 @@ def test_the_best_effort_finds_proven_optima(n, within, scale):
     assert layout.scale == pytest.approx(scale, rel=1e-4)
     assert len(overlapping_pairs(layout.xy, layout.r)) == 0
     assert (clearance(layout.xy, within) >= layout.r * (1 - 1e-9)).all()
+
+
+@pytest.mark.parametrize("along", [None, "x"])
+def test_circles_end_exactly_inside_a_box(along):
+    random = np.random.default_rng(0)
+    xy, r = np.column_stack([random.choice([-9, 9], 200), np.arange(200)]), random.uniform(0.1, 0.4, 200)
+    xy = np.vstack([xy, (0.1 + 0.3 - 1e-12, 300)])
+    layout = separated(xy, np.append(r, 0.3), within=jostle.Box(0.1, -1, 1.7, 999), along=along)
+    assert (layout.xy[:, 0] - layout.r >= 0.1).all()
+    assert (layout.xy[:, 0] + layout.r <= 1.7).all()
+
+
+@pytest.mark.parametrize("effort", ["fast", "best"])
+def test_shrinking_keeps_the_arrangement(effort):
+    random = np.random.default_rng(0)
+    xy, r = random.uniform(0, 10, (25, 2)), random.uniform(1, 2, 25)
+    layout = separated(xy, r, within=jostle.Box(0, 0, 10, 10), shrink=True, effort=effort)
+    assert np.pi * np.sum(layout.r**2) > 75
+    assert layout.moved.mean() < 3  # a random arrangement would give about 5

@@ -4,9 +4,9 @@ import math
 
 import numpy as np
 
-from jostle._containers.walls import Walls
+from jostle._containers.walls import BOX, Walls, confine
 from jostle._geometry import nearest_image
-from jostle._jit import int64, kernel
+from jostle._jit import inline, int64, kernel
 from jostle._layout.crowd import Crowd, is_inside
 from jostle._layout.holes import slide_into_hole
 from jostle._neighbours.grid import R
@@ -18,6 +18,14 @@ _BATCH = 100_000  # circles between chances to hear Ctrl-C
 _NEVER = -2  # in place of the circle that blocks a home
 
 
+@inline
+def _is_inside_exactly(walls: Walls | None, x: float, y: float, r: float) -> bool:
+    """A box needs no tolerance, so a home that crosses its wall by a hair is not free."""
+    if walls is not None and walls.kind == BOX and confine(walls, x, y, r) != (x, y):
+        return False
+    return is_inside(walls, x, y, r)
+
+
 @kernel
 def _find_blockers(
     board: Board, walls: Walls | None, xy: Floats, home: Floats, start: int, stop: int, near: Ints, blocker: Ints
@@ -25,7 +33,7 @@ def _find_blockers(
     for i in range(start, stop):
         x, y, r = home[i, 0], home[i, 1], board.grid.disks[i, R]
         blocker[i] = _NEVER
-        if (xy[i, 0] != x or xy[i, 1] != y) and is_inside(walls, x, y, r):
+        if (xy[i, 0] != x or xy[i, 1] != y) and _is_inside_exactly(walls, x, y, r):
             blocker[i] = first_blocker(board, i, x, y, near)
 
 

@@ -114,9 +114,9 @@ def _squeezed(problem: Problem, attempt: Attempt, options: Options) -> Attempt:
     """A last try at a tight fit."""
     if not _may_squeeze(problem, options):
         return attempt
-    from jostle._layout.squeezing.hopping import squeeze
+    from jostle._layout.squeezing.hopping import Freedom, squeeze
 
-    jam = squeeze(problem, attempt.xy, 1 + 1e-9, _work(problem, options), False, options.meter.tick)
+    jam = squeeze(problem, attempt.xy, 1 + 1e-9, _work(problem, options), Freedom.REARRANGE, options.meter.tick)
     crowd = problem.homes.at(jam.xy)
     if 1 - 1e-5 < jam.scale < 1:  # an exact fit works only in round numbers
         step, free = 2.0 ** math.floor(math.log2(crowd.r.max() / 256)), crowd.give > 0
@@ -152,12 +152,13 @@ def _shrunk(problem: Problem, options: Options) -> tuple[Problem, Attempt]:
         else:
             high = middle
     if squeezes and low < ceiling * (1 - 1e-8):
-        from jostle._layout.squeezing.hopping import squeeze
+        from jostle._layout.squeezing.hopping import Freedom, squeeze
 
-        work = _work(problem, options) if options.best or len(problem.order) < 30 else 0  # shaking forgets the homes
-        jam = squeeze(problem.scaled(low), attempt.xy, (1 + 1e-9) / low, work, options.best, options.meter.tick)
+        work = _work(problem, options) if options.best or len(problem.order) < 30 else 0
+        freedom = Freedom.SHAKE if problem.seeks_home else Freedom.ORDER if options.best else Freedom.REARRANGE
+        jam = squeeze(problem.scaled(low), attempt.xy, (1 + 1e-9) / low, work, freedom, options.meter.tick)
         for spare in (1e-12, 1e-7) if jam.scale > 1 else ():
             grown = problem.scaled(min(low * jam.scale * (1 - spare), 1.0))
-            if finish(grown, crowd := grown.homes.at(jam.xy)):
+            if finish(grown, crowd := grown.homes.at(jam.xy), polish=int(problem.seeks_home)):
                 return grown, Attempt(crowd.xy, True)
     return problem.scaled(low), attempt

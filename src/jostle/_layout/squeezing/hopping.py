@@ -1,6 +1,7 @@
 """Search for the arrangement that lets the circles grow most: shake a jam, let it jam again, keep it if better."""
 
 import math
+from enum import IntEnum
 from typing import NamedTuple
 
 import numpy as np
@@ -23,17 +24,22 @@ _CALL_OVERHEAD = 3_000  # likewise circle-steps, for the Python round each desce
 _SLICE = 3_000_000  # circle-steps between chances to hear Ctrl-C
 
 
+class Freedom(IntEnum):
+    """How far the search may stray from the arrangement that it is given."""
+
+    SHAKE = 0
+    REARRANGE = 1  # also swap circles, move them to holes, and start afresh at random
+    ORDER = 2  # also start afresh from lattices
+
+
 class Jam(NamedTuple):
     xy: Floats
     scale: float  # the largest, relative to the problem's radii, at which nothing overlaps
 
 
-def squeeze(problem: Problem, xy: Floats, goal: float, work: int, ordered: bool, tick: Tick) -> Jam:
-    """The best jam found from `xy` in about `work` circle-steps, stopping early at a scale of `goal`.
-
-    `ordered` lets the search also start afresh from lattices.
-    """
-    chains = [_Chain(problem, goal, work // _CHAINS, ordered, seed) for seed in range(_CHAINS)]
+def squeeze(problem: Problem, xy: Floats, goal: float, work: int, freedom: Freedom, tick: Tick) -> Jam:
+    """The best jam found from `xy` in about `work` circle-steps, stopping early at a scale of `goal`."""
+    chains = [_Chain(problem, goal, work // _CHAINS, freedom, seed) for seed in range(_CHAINS)]
     start = chains[0].settle(chains[0].unknowns(xy, 1.0))
     chains[0].harden(start[0], finest=True)
     chains[1].spent = chains[0].spent
@@ -52,9 +58,9 @@ class _Chain:
     current: Floats
     level: float  # the enthalpy of `current`
 
-    def __init__(self, problem: Problem, goal: float, work: int, ordered: bool, seed: int) -> None:
+    def __init__(self, problem: Problem, goal: float, work: int, freedom: Freedom, seed: int) -> None:
         crowd = self.crowd = problem.homes
-        self.problem, self.goal, self.work, self.ordered = problem, goal, work, ordered
+        self.problem, self.goal, self.work, self.freedom = problem, goal, work, freedom
         self.random, self.spent, self.failures = np.random.default_rng(seed), 0, 0
         self.free = np.flatnonzero(crowd.give)
         unit = 2.0 ** round(math.log2(float(np.mean(crowd.r)) + crowd.gap / 2))  # dividing by it is exact
@@ -100,7 +106,8 @@ class _Chain:
     def hop_a_while(self) -> None:
         stop = min(self.spent + _SLICE // 3, self.work)
         while self.spent < stop and self.best.scale < self.goal:
-            afresh = self.failures > _PATIENCE and len(self.free) == len(self.radius) <= _SMALL
+            stale = self.failures > _PATIENCE and self.freedom != Freedom.SHAKE and math.isfinite(self.problem.area)
+            afresh = stale and len(self.free) == len(self.radius) <= _SMALL
             vector, level = self.settle(self.fresh_start() if afresh else self.shaken())
             self.failures += 1
             if afresh or level < self.level - 1e-5 * self.pressure * len(self.radius):
@@ -113,14 +120,14 @@ class _Chain:
         container, count, starts = self.problem.container, len(self.radius), []
         assert container is not None
         for _ in range(_STARTS):
-            lattice = self.ordered and self.random.random() < 0.7
+            lattice = self.freedom == Freedom.ORDER and self.random.random() < 0.7
             xy = (lattice_places if lattice else random_places)(container, count, self.random)
             starts.append(self.settle(self.unknowns(xy, max(self.best.scale, 0.1))))
         return min(starts, key=lambda start: start[1])[0]
 
     def shaken(self) -> Floats:
         vector, random, free = self.current.copy(), self.random, self.free
-        xy, choice = self.places(vector), random.random()
+        xy, choice = self.places(vector), 1.0 if self.freedom == Freedom.SHAKE else random.random()
         if choice < 0.4 and math.isfinite(self.problem.area):
             self.fill_a_hole(xy, random.choice(free))
         elif choice < 0.7 and self.radius.min() < self.radius.max():

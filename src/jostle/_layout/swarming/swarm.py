@@ -40,7 +40,7 @@ def swarm(problem: Problem, axis: int, thorough: bool, tick: Tick) -> Attempt:
         )
         attempt = Attempt(crowd.xy, _place_all(problem, crowd, axis, direction, levels, tick))
         cost = problem.cost(crowd.xy) * (1 if problem.guess is None or best is None else 1.25)  # a guess keeps steady
-        if tied:  # a swarm is judged by its width too
+        if tied and not thorough:  # a swarm is judged by its width too, unless the least movement is asked for
             cost *= np.ptp(crowd.xy[:, axis])
         if (not attempt.valid, cost) < least or best is None:
             best, least = attempt, (not attempt.valid, cost)
@@ -71,7 +71,12 @@ def _ways(
 
 def _limits(crowd: Crowd, axis: int, r: Floats) -> tuple[Floats, Floats]:
     low, high = (-math.inf, math.inf) if crowd.walls is None else crowd.walls.bounds[axis::2]
-    return low + r, high - r
+    first, last = low + r, high - r  # rounding may leave either an ulp outside
+    with np.errstate(invalid="ignore"):
+        return (
+            np.where((first - r < low) | (first - low < r), np.nextafter(first, math.inf), first),
+            np.where((last + r > high) | (high - last < r), np.nextafter(last, -math.inf), last),
+        )
 
 
 def _lined_up(homes: Crowd, axis: int, fill: float) -> Floats:
