@@ -16,7 +16,8 @@ import numpy as np
 import jostle
 from benchmarks import live_everything
 from benchmarks.live_engines import Box2D, Jostle, Pymunk, ThreadedBox2D
-from benchmarks.live_scenes import DT, live, penetration, print_table
+from benchmarks.live_scenes import DT, live, penetration
+from benchmarks.report import print_table
 
 SCENES = "gas", "pile", "swarm"
 ENGINES = {"jostle": Jostle, "Box2D": Box2D, "Box2D, 2 threads": ThreadedBox2D, "pymunk": Pymunk}

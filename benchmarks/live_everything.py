@@ -7,7 +7,8 @@ import time
 import numpy as np
 
 import jostle
-from benchmarks.live_scenes import DT, print_table
+from benchmarks.live_scenes import DT
+from benchmarks.report import print_table
 
 COUNTS = 100, 10_000, 1_000_000
 STEPS = 10

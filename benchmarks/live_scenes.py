@@ -65,9 +65,3 @@ def penetration(xy, r):
     depth = (r[i] + r[j] - np.hypot(*(xy[i] - xy[j]).T)) / np.minimum(r[i], r[j])
     depth = depth[depth > 0]
     return (depth.mean(), depth.max()) if len(depth) else (0.0, 0.0)
-
-
-def print_table(title, heads, rows):
-    print(f"\n### {title}\n\n| {' | '.join(heads)} |\n|{'---|' * len(heads)}")
-    for row in rows:
-        print(f"| {' | '.join(row)} |", flush=True)
