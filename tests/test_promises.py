@@ -29,6 +29,10 @@ def test_generated_inputs_keep_the_promises(first):
     assert outcomes.count("separated") > 70
 
 
+def test_a_point_ends_inside_a_vast_polygon():
+    assert stress.check(133495) == "separated"
+
+
 @pytest.mark.parametrize("seed", range(1000, 1060))
 def test_the_order_of_rows_changes_nothing(seed):
     xy, r, options = stress.generate(seed)

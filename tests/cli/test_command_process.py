@@ -83,7 +83,10 @@ def test_a_full_disk_leaves_the_old_file_whole(process, name):
 @pytest.mark.parametrize(("name", "code"), [("SIGINT", 130), ("SIGTERM", 143), ("SIGKILL", -9)])
 def test_a_signal_during_the_write_leaves_the_old_file_whole(process, name, code):
     Path("old.csv").write_text("old")
-    run = process(f"os.fsync = lambda _: signal.raise_signal(signal.{name})", "separate", "in.csv", "-o", "old.csv")
+    hear = "signal.signal(signal.SIGINT, signal.default_int_handler)"  # a background job starts with it ignored
+    run = process(
+        f"{hear}; os.fsync = lambda _: signal.raise_signal(signal.{name})", "separate", "in.csv", "-o", "old.csv"
+    )
     assert run.returncode == code and "Traceback" not in run.stderr
     assert Path("old.csv").read_text() == "old"
     assert name == "SIGKILL" or sorted(os.listdir()) == ["in.csv", "old.csv"]

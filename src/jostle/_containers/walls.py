@@ -148,12 +148,13 @@ def confine(walls: Walls, x: float, y: float, r: float) -> Point:
     if walls.kind == BOX:
         xmin, ymin, xmax, ymax = walls.bounds
         return _between(x, r, xmin, xmax), _between(y, r, ymin, ymax)
-    previous = Wall(0.0, 0.0, 0.0)
+    previous, (xmin, ymin, xmax, ymax) = Wall(0.0, 0.0, 0.0), walls.bounds
+    rounding = 2 * EPSILON * (r + xmax - xmin + ymax - ymin)  # distances are measured from far corners
     for _ in range(8):
         wall = nearest_wall(walls, x, y)
         if wall.clearance >= r:
             break
-        depth = r - wall.clearance + 2 * EPSILON * (abs(x) + abs(y) + r + walls.disk[2])
+        depth = r - wall.clearance + rounding + 2 * EPSILON * (abs(x) + abs(y))
         cosine = wall.normal_x * previous.normal_x + wall.normal_y * previous.normal_y
         if not -0.9999 < cosine < 0:
             cosine = 0.0
