@@ -154,3 +154,8 @@ def test_a_full_lane_shrinks_its_circles():
 def test_circles_return_home_from_a_guess(along):
     xy = [[0, 0], [1, 0]]
     assert separated(xy, 0.4, guess=jostle.separate(xy, 1), along=along).xy.tolist() == xy
+
+
+def test_clean_input_ignores_a_guess_that_has_it_the_other_way_round():
+    xy = [[0, 0], [2, 0]]
+    assert separated(xy, 1, guess=xy[::-1]).xy.tolist() == xy

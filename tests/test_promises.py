@@ -60,14 +60,17 @@ def test_the_number_of_threads_changes_nothing(monkeypatch):
     assert results[0] == results[1] == results[2]
 
 
-@pytest.mark.parametrize("n", [30, 300, 3000])
+@pytest.mark.parametrize(
+    ("n", "seed"), [*((n, seed) for n in (8, 16, 40, 100) for seed in range(6)), (300, 0), (3000, 0)]
+)
 @pytest.mark.parametrize("mixed", [False, True])
-def test_units_and_outliers_hardly_matter(n, mixed):
-    xy, r = crowd(n, mixed=mixed)
+def test_units_and_outliers_hardly_matter(n, seed, mixed):
+    xy, r = crowd(n, cover=(1.2, 3)[seed % 2], seed=seed, mixed=mixed)
     usual = movement(jostle.separate(xy, r))
     assert movement(separated(xy * 1e-9, r * 1e-9)) == pytest.approx(usual, rel=0.05)
     assert movement(separated(xy + 1e7, r)) == pytest.approx(usual, rel=0.05)
-    assert movement(separated(np.vstack([xy, (1e12, 1e12)]), np.append(r, 1))) == pytest.approx(usual, rel=0.05)
+    moved = separated(np.vstack([xy, (1e12, 1e12)]), np.append(r, 1)).moved[:n]
+    assert np.sqrt(np.average(moved**2, weights=r**2)) / r.mean() == pytest.approx(usual, rel=0.05)
 
 
 @pytest.mark.parametrize("effort", ["fast", "best"])

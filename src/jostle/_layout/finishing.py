@@ -28,12 +28,12 @@ def finish(problem: Problem, crowd: Crowd, levels: np.ndarray | None = None, pol
         draw_in(crowd, board, problem.homes.xy)
     while True:
         send_home(crowd, board, problem.homes.xy)
-        if _plainly_valid(crowd) or len(left := offenders(crowd, board)) == 0:
+        if plainly_valid(crowd) or len(left := offenders(crowd, board)) == 0:
             return True
         if rehouse(crowd, board, left[::-1].copy(), INSIDE if math.isfinite(problem.area) else ANYWHERE):
             return False
 
 
-def _plainly_valid(crowd: Crowd) -> bool:
+def plainly_valid(crowd: Crowd) -> bool:
     """Quicker than finding the offenders, but pinned circles that overlap each other fail it too."""
     return count_pairs(build_grid(crowd.xy, crowd.r, crowd.gap, crowd.period), 0) == 0 and crowd.is_inside()

@@ -140,7 +140,7 @@ def _rehouse(
             step = max(step, disks[near[0], R] / 16)
         best_x, best_y, least, radius = start_x, start_y, math.inf, 0.0
         for probe in range(search.probes):
-            angle = GOLDEN_ANGLE * (probe + i)
+            angle = GOLDEN_ANGLE * (probe + k)
             x, y = start_x + radius * math.cos(angle), start_y + radius * math.sin(angle)
             x, y, burden = slide_into_hole(board, give, walls, i, x, y, near)
             if burden == 0 or (search.settle_for_less and burden < 0.8 * least):

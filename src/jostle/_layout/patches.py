@@ -8,15 +8,17 @@ import numpy as np
 from jostle._layout.batches import batched, choose_hot, conduct, mark_overlaps, set_seam_aside
 from jostle._layout.bodies import list_by_wall, load, mark_wedged, store
 from jostle._layout.crowd import Crowd
+from jostle._layout.stages import SENSITIVE
 from jostle._layout.sweeps import LANES, PULL, Bodies, Patch, Singles, sweep
 from jostle._neighbours.grid import build_grid
-from jostle._neighbours.pairs import find_pairs
+from jostle._neighbours.pairs import as_rows, find_pairs
 from jostle._threads import run_all
 from jostle._types import Floats, Ints
 
 _DEPTH = 4.0  # circles; deeper stacks are sampled
 _THREADED = 100_000  # pairs; fewer are swept sooner than a thread wakes
 _SPARE = 8  # circles in a cache line of shifts; each patch's empty lanes name a spare one in a line of its own
+_ROWS = np.arange(SENSITIVE, dtype=np.int32)
 _NO_ROWS, _NO_RANGES, _NO_POINTS = np.empty(0, np.int32), np.empty((0, 2), np.int64), np.empty((0, 2))
 
 
@@ -26,9 +28,15 @@ class Neighbourhood:
     def __init__(self, crowd: Crowd, reach: Floats, unit: float, anchor: Floats | None) -> None:
         count, self._crowd, self._reach = len(reach), crowd, reach
         grid = build_grid(crowd.xy, reach, crowd.gap, crowd.period)
-        self._pairs = find_pairs(grid, depth=_DEPTH, expected=4.5 if count > 2000 else 12)
+        self._pairs = find_pairs(
+            grid, depth=_DEPTH if count > SENSITIVE else 16 * _DEPTH, expected=4.5 if count > 2000 else 12
+        )
         order, self.levels, shares = grid.order, grid.levels, len(self._pairs)
         del grid
+        if count <= SENSITIVE:
+            as_rows(self._pairs[0], order)
+            self._pairs[0].view(np.int64).sort(axis=0)
+            order = _ROWS[:count]
         motion = np.zeros((3, 2 * (count + _SPARE * (shares + 1))), np.float32)
         self._bodies = bodies = Bodies(order, np.empty((count, 4)), motion, unit, crowd.gap, crowd.period)
         self._ranges, owner = np.empty((shares, len(self.levels), 2), np.int64), np.empty(count, np.int8)
@@ -70,12 +78,12 @@ class Neighbourhood:
         return left
 
     def wedged(self, wedge: float) -> Ints:
-        """The crowd's rows of light circles that the last round left pressed between heavy ones, largest first."""
+        """The crowd's rows of light circles that the last round left pressed between heavy ones."""
         marks = np.zeros(len(self._heat), np.bool_)
         run_all(lambda patch: mark_wedged(self._bodies, patch, wedge, marks), self._patches[: len(self._pairs)])
         if self._seam is not None:
             mark_wedged(self._bodies, self._patches[-1], wedge, marks)
-        return self._bodies.order[marks.nonzero()[0][::-1]].astype(np.int64)
+        return np.sort(self._bodies.order[marks]).astype(np.int64)
 
     def _warm_surroundings(self) -> None:
         for _ in range(2):

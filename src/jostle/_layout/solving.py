@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from jostle._layout.arranging import arrange, sketch
-from jostle._layout.finishing import finish
+from jostle._layout.finishing import finish, plainly_valid
 from jostle._layout.obstruction import area_limit, failure, proof
 from jostle._layout.problem import Attempt, Problem
 from jostle._layout.progress import Meter
@@ -17,7 +17,6 @@ _SQUEEZED = {False: 3_000, True: 20_000}  # the most circles to squeeze, by whet
 _SQUEEZE_WORK = {False: 8_000, True: 100_000}  # circle-steps for each circle
 _EASY_COVER = 0.8  # where the search for a scale starts
 _TIGHT_COVER = 0.86  # beyond this, only squeezing gets anywhere
-_HOPELESS_COVER = 0.95
 _STEADY = 0.85  # a layout from a guess is drawn in only while that cuts its cost to this share
 
 
@@ -41,8 +40,6 @@ def solve(problem: Problem, options: Options) -> Layout:
     reason = proof(problem, options.axis)
     if reason is not None:
         attempt = Attempt(problem.homes.xy if options.shrink or options.axis is not None else sketch(problem), False)
-    elif options.shrink and problem.cover > _HOPELESS_COVER and len(problem.order) > 30:
-        attempt = Attempt(problem.homes.xy, False)
     else:
         attempt = _attempt(problem, options)
     if not attempt.valid:
@@ -65,7 +62,7 @@ def solve(problem: Problem, options: Options) -> Layout:
 
 def _attempt(problem: Problem, options: Options) -> Attempt:
     tick = options.meter.tick
-    if not problem.stages:
+    if not problem.stages or (problem.guess is not None and plainly_valid(problem.homes)):
         return Attempt(problem.homes.xy, True)
     if options.axis is not None:
         from jostle._layout.swarming.swarm import swarm

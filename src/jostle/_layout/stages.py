@@ -13,6 +13,9 @@ from jostle._jit import float64, kernel
 from jostle._types import Floats, Ints, Mask
 
 FEW = 400  # circles; so few are relaxed quickly all at once
+# Among so few circles each push shows in the result, so neither the pairs found nor their order may depend on where
+# the grid's cells happen to fall.
+SENSITIVE = 1000
 _HEAVY = 30.0  # times the usual, in both mass and mass per area
 _TIER = 4.0  # the widest ratio of radii in one stage
 _MOST_TIERS = 24

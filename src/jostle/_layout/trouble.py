@@ -10,6 +10,7 @@ from jostle._jit import kernel, uint32
 from jostle._layout.crowd import Crowd
 from jostle._layout.problem import Problem
 from jostle._layout.rule import part_pair
+from jostle._layout.stages import SENSITIVE
 from jostle._neighbours.grid import build_grid
 from jostle._neighbours.pairs import TooManyPairs, as_rows, find_pairs
 from jostle._types import Floats, Ints
@@ -31,7 +32,7 @@ def assess(problem: Problem, crowd: Crowd) -> Trouble:
     """Raises if circles that overlap are too small for their coordinates."""
     grid, count = build_grid(crowd.xy, crowd.r, crowd.gap, crowd.period), len(crowd.r)
     try:
-        shares = find_pairs(grid, depth=2.0, limit=8 * count + 50_000)
+        shares = find_pairs(grid, depth=2.0 if count > SENSITIVE else 64.0, limit=8 * count + 50_000)
     except TooManyPairs:  # deep nearly everywhere, so a thin sample tells as much
         shares = find_pairs(grid, depth=0.05, expected=8)
     trouble = Trouble(np.zeros(count, np.int32), np.zeros(count), shares, grid.levels)

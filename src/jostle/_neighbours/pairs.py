@@ -162,9 +162,10 @@ def list_pairs(xy: Floats, r: Floats, gap: float, period: Point, depth: float) -
 
 @kernel
 def as_rows(pairs: Ints, order: Ints) -> None:
-    """Turn pairs of sorted circles into pairs of input rows."""
+    """Turn pairs of sorted circles into pairs of input rows, the lower one first."""
     for k in range(len(pairs)):
-        pairs[k, 0], pairs[k, 1] = order[uint32(pairs[k, 0])], order[uint32(pairs[k, 1])]
+        i, j = order[uint32(pairs[k, 0])], order[uint32(pairs[k, 1])]
+        pairs[k, 0], pairs[k, 1] = min(i, j), max(i, j)
 
 
 def count_pairs(grid: Grid, limit: int) -> int:

@@ -32,7 +32,9 @@ def spread(crowd: Crowd, fixed: Crowd, spacing: Spacing, calm: Mask, tick: Tick)
     """
     xy, count = crowd.xy, len(crowd.r)
     radius = crowd.r + crowd.gap / 2 if crowd.gap else crowd.r
-    frame = make_frame((xy[count // 2, 0], xy[count // 2, 1]), spacing.cell, crowd.period)
+    troubled = np.flatnonzero(~calm)  # cells are laid from one of these, so that bystanders do not shift them
+    x, y = xy[troubled[len(troubled) // 2] if len(troubled) else count // 2]
+    frame = make_frame((x, y), spacing.cell, crowd.period)
     grid = build_grid(fixed.xy, fixed.r, fixed.gap, fixed.period)
     obstacles = Obstacles(grid, np.empty(len(fixed.r) + 1, np.int32), spacing.waste)
     demand = Demand(spacing.fill, _LONGEST_TRIP, most_cells=2 * count + 2000)
