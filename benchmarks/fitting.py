@@ -47,6 +47,7 @@ def _filling(seed, n=100_000):
 
 def _jammed(seed):
     r, box = _mixture(1000, 0.84)
+    jostle.pack(r[:20], within=jostle.Periodic(8, 8), shrink=True)  # compiles the search
     for each in range(seed, seed + 5):
         layout, seconds = timed(partial(jostle.pack, r, within=box, seed=each, effort="best"), most=1)
         check(layout, box)

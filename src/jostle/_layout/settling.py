@@ -76,12 +76,13 @@ def _spacing(problem: Problem, stage: Stage, typical: float, jammed: bool) -> Sp
     r = problem.homes.r[stage.start : stage.stop]
     fill = by_size(_FILL) + _JAMMED_FILL * jammed + by_size(_MIXED_FILL) * (r.max() > 1.2 * r.min())
     fill += by_size(_WALLED_FILL) * (problem.homes.walls is not None)
+    cell = CELL * max(len(problem.order) / _CACHED, 1.0) ** 0.12
     if stage.stop < stage.carried:
+        cell *= 1.5  # or a large circle would overfill its cell alone, and move when only the small ones need to
         fill += max(by_size(_GAP_FILL), 0.0)
     elif not problem.seeks_home and stage.start == 0:
         fill = 0.0  # a packing should be even throughout
     first = problem.stages[0]
     rigid = first.start > 0 or stage.start >= first.carried
     waste = by_size(_WASTE) + _RIGID_WASTE * rigid + _JAMMED_WASTE * jammed
-    cell = CELL * max(len(problem.order) / _CACHED, 1.0) ** 0.12
     return Spacing(cell * typical, max(fill, problem.cover + 0.01), waste * typical)
