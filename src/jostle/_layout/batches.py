@@ -26,6 +26,7 @@ from jostle._vectors import splat, store
 _BLOCK = 2048  # pairs that are batched together; their circles stay in the nearest cache
 _COLOURS = 62  # pairs of one colour share no circle
 _LEFT_OUT = -1
+RUN_GAP = 32  # circles; fewer are swept sooner than they are skipped
 _HALO = 6  # pairs; a push is followed this far from an overlap within one round
 
 
@@ -75,6 +76,20 @@ def choose_hot(pairs: Ints, state: Floats, heat: Ints, hot: Ints) -> int:
         i, j = uint32(pairs[k, 0]), uint32(pairs[k, 1])
         if heat[i] | heat[j] and _give(state, heat, i) + _give(state, heat, j) > 0:
             hot[count, 0], hot[count, 1], count = i, j, count + 1
+    return count
+
+
+@kernel
+def warm_runs(ranges: Ints, heat: Ints, out: Ints) -> int:
+    """Narrow ranges of circles to the runs that hold warm ones, at least RUN_GAP apart, and return how many."""
+    count = 0
+    for whole in range(len(ranges)):
+        first = count
+        for k in range(ranges[whole, 0], ranges[whole, 1]):
+            if heat[uint64(k)]:
+                if count == first or k - out[count - 1, 1] >= RUN_GAP:
+                    out[count, 0], count = k, count + 1
+                out[count - 1, 1] = k + 1
     return count
 
 

@@ -5,7 +5,7 @@ Pairs that join two patches form the seam, which is swept after them. The cut de
 
 import numpy as np
 
-from jostle._layout.batches import batched, choose_hot, conduct, mark_overlaps, set_seam_aside
+from jostle._layout.batches import RUN_GAP, batched, choose_hot, conduct, mark_overlaps, set_seam_aside, warm_runs
 from jostle._layout.bodies import list_by_wall, load, mark_wedged, store
 from jostle._layout.crowd import Crowd
 from jostle._layout.stages import SENSITIVE
@@ -16,7 +16,7 @@ from jostle._threads import run_all
 from jostle._types import Floats, Ints
 
 _DEPTH = 4.0  # circles; deeper stacks are sampled
-_THREADED = 100_000  # pairs; fewer are swept sooner than a thread wakes
+_THREADED = 80_000  # pairs; fewer are swept sooner than a thread wakes
 _SPARE = 8  # circles in a cache line of shifts; each patch's empty lanes name a spare one in a line of its own
 _ROWS = np.arange(SENSITIVE, dtype=np.int32)
 _NO_ROWS, _NO_RANGES, _NO_POINTS = np.empty(0, np.int32), np.empty((0, 2), np.int64), np.empty((0, 2))
@@ -71,9 +71,8 @@ class Neighbourhood:
         else:
             self._patches.append(self._patch(len(self._pairs), margin, everywhere))
             left = self._sweep_with_seam(paces)
-        self.drift += max(
-            run_all(lambda ranges: store(bodies, walls, ranges, self._crowd.xy, self._reach), list(self._ranges))
-        )
+        xy, reach = self._crowd.xy, self._reach
+        self.drift += max(run_all(lambda patch: store(bodies, walls, patch.ranges, xy, reach), self._patches))
         self.rounds += 1
         return left
 
@@ -101,8 +100,11 @@ class Neighbourhood:
         if not everywhere:
             hot = np.empty_like(pairs)
             pairs = hot[: choose_hot(pairs, bodies.state, self._heat, hot)]
+            if self._seam is not None:  # so many circles that even passing over the cold ones takes time
+                runs = np.empty((len(self._heat) // len(self._pairs) // RUN_GAP + 2 * len(ranges) + 1, 2), np.int64)
+                ranges = runs[: warm_runs(ranges, self._heat, runs)]
         if walls is not None:
-            by_wall = np.empty(len(self._heat) // len(self._pairs) + len(ranges), np.int32)
+            by_wall = np.empty(len(self._heat) // len(self._pairs) + len(self.levels), np.int32)
             by_wall = by_wall[: list_by_wall(bodies, walls, self._reach, self._heat, ranges, by_wall)]
             wall_pushes = np.zeros((len(by_wall), 2))
         ends, terms = batched(bodies, pairs, self._heat, self._taken, margin, len(self._heat) + _SPARE * share)
@@ -110,7 +112,7 @@ class Neighbourhood:
 
     def _sweep_with_seam(self, paces: Singles) -> bool:
         (*patches, seam), bodies, walls, left = self._patches, self._bodies, self._crowd.walls, False
-        threaded = sum(LANES * len(patch.ends) for patch in patches) + len(self._heat) // 4 > _THREADED
+        threaded = sum(LANES * len(patch.ends) for patch in patches) > _THREADED
 
         def sweep_once(pace: Singles) -> bool:
             inside = run_all(lambda patch: sweep(bodies, patch, walls, pace), patches, threaded)

@@ -14,7 +14,6 @@ from jostle._layout.stages import Stage
 from jostle._types import Mask
 
 CELL = 5.0  # typical radii; such a cell holds about seven circles
-_CACHED = 100_000  # circles; for more, cells widen a little, since they no longer stay in the processor's cache
 
 # A small crowd that is left too dense soon expands by itself, and then has moved least. A large one cannot, and is
 # given more room: each pair below is for up to _SMALL circles and for _LARGE or more.
@@ -23,6 +22,7 @@ _FILL = 0.865, 0.82  # the cover to spread equal circles to
 _MIXED_FILL = 0.0, -0.02  # added for unequal ones, which cannot crystallise
 _WALLED_FILL = 0.0, -0.03  # added inside walls
 _GAP_FILL = 0.03, -0.03  # added, if positive, when smaller circles will fill gaps
+_WIDENING = 1.5, 1.0  # of cells then, or a large circle would overfill its own and move when only small ones need to
 _WASTE = 0.15, 0.3  # typical radii, round each obstacle
 _RIGID_WASTE = 0.25  # added when obstacles will not give way
 _JAMMED_FILL, _JAMMED_WASTE = -0.04, 0.15  # added after a jam
@@ -76,9 +76,9 @@ def _spacing(problem: Problem, stage: Stage, typical: float, jammed: bool) -> Sp
     r = problem.homes.r[stage.start : stage.stop]
     fill = by_size(_FILL) + _JAMMED_FILL * jammed + by_size(_MIXED_FILL) * (r.max() > 1.2 * r.min())
     fill += by_size(_WALLED_FILL) * (problem.homes.walls is not None)
-    cell = CELL * max(len(problem.order) / _CACHED, 1.0) ** 0.12
+    cell = CELL
     if stage.stop < stage.carried:
-        cell *= 1.5  # or a large circle would overfill its cell alone, and move when only the small ones need to
+        cell *= by_size(_WIDENING)
         fill += max(by_size(_GAP_FILL), 0.0)
     elif not problem.seeks_home and stage.start == 0:
         fill = 0.0  # a packing should be even throughout
