@@ -10,7 +10,6 @@ from datetime import date, datetime, time, timedelta
 from decimal import Decimal
 from functools import cache
 from itertools import islice, zip_longest
-from tempfile import TemporaryDirectory
 from typing import Any, BinaryIO
 
 import numpy as np
@@ -160,11 +159,7 @@ def write(table: Table, stream: BinaryIO) -> None:
     xlsxwriter = require("xlsxwriter", "excel")
     check_size(table)
     packed = io.BytesIO()
-    with TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
-        book = xlsxwriter.Workbook(packed, {"tmpdir": scratch})
-        _fill(book, table)
-        try:
-            book.close()
-        except xlsxwriter.exceptions.XlsxFileError as error:
-            raise OSError(str(error)) from error
+    book = xlsxwriter.Workbook(packed, {"in_memory": True})  # so that the only write that can fail is ours
+    _fill(book, table)
+    book.close()
     stream.write(packed.getbuffer())
