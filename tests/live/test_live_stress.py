@@ -135,7 +135,7 @@ class Trial:
             assert self.world.ids.tolist() == self.ids
 
 
-@pytest.mark.parametrize("seed", range(25))
+@pytest.mark.parametrize("seed", [*range(25), 6224])  # the last is a crush at very high speed
 def test_random_calls_keep_every_promise(seed):
     Trial(seed).run()
 

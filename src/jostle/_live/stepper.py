@@ -17,6 +17,7 @@ from jostle._containers.walls import Walls
 from jostle._live.bodies import load_bodies, store_bodies
 from jostle._live.bouncing import bounce
 from jostle._live.choosing import choose
+from jostle._live.energy import WILD, energy_allowed, limit_energy
 from jostle._live.guard import guard, place
 from jostle._live.lookout import Lookout
 from jostle._live.resolving import Job, solve
@@ -79,7 +80,10 @@ class Stepper:
         suspects = place(scene, placing, candidates.berths, ends, work.suspects)
         if suspects and lookout.pins is not None:
             guard(scene, lookout.pins, work.suspects, suspects, ends)
+        allowed = energy_allowed(circles, rules) if longest > WILD else None
         store_bodies(ends, work.bodies, candidates.slot_of, rules, circles.xy, circles.velocity)
+        if allowed is not None:
+            limit_energy(circles, allowed)
         return scene.pairs.slots, scene.pairs.order, scene.impulses, ends
 
     def _look_ahead(self, circles: Circles, rules: Rules, extra: Floats | None) -> tuple[Scene, float, float]:
