@@ -12,6 +12,7 @@ from jostle._extras import require
 from jostle._naming import with_row_names
 from jostle._projection import Projection
 from jostle._sizes import largest_for_area, largest_for_points, radii_for_sizes
+from jostle._threads import run_all
 from jostle._types import Floats, Ints
 
 if TYPE_CHECKING:
@@ -19,7 +20,7 @@ if TYPE_CHECKING:
 
 _CORNERS = 64  # of each circle's polygon, as shapely's buffer has; its area is then 0.16% short
 _COVER = 0.35  # of the regions' area, or of the outline's
-_BATCH = 20_000  # circles made at once, which bounds the memory for their corners
+_BATCH = 2_000  # circles made at once, so that their corners stay in the cache
 
 
 def _column(frame: Any, name: str, given: Any, rows: Ints) -> Any:
@@ -73,16 +74,20 @@ def _polygons(xy: Floats, r: Floats, projection: Projection | None) -> Any:
     """Polygons with their corners on the circles, so that they cannot overlap either."""
     shapely = require("shapely", "geo")
     angles = np.arange(_CORNERS) * (2 * np.pi / _CORNERS)
-    corners = np.column_stack([np.cos(angles), np.sin(angles)])
+    corners = np.column_stack([np.cos(angles), np.sin(angles)]) * (1 - 1e-7)  # room for a trip to degrees and back
     polygons = np.empty(len(r), object)
-    for start in range(0, len(r), _BATCH):
+
+    def make(start: int) -> None:
         batch = slice(start, start + _BATCH)
-        rings = xy[batch, None] + r[batch, None, None] * (1 - 1e-7) * corners  # room for a trip to degrees and back
+        rings = np.multiply.outer(r[batch], corners)
+        rings += xy[batch, None]
         if projection:
             rings = projection.to_degrees(rings.reshape(-1, 2)).reshape(rings.shape)
             if not np.isfinite(rings).all():
                 raise ValueError(f"circles reach off the map in {projection.name}; lower max_radius, or change crs")
         polygons[batch] = shapely.polygons(rings)
+
+    run_all(make, range(0, len(r), _BATCH))
     polygons[r == 0] = shapely.Polygon()
     return polygons
 

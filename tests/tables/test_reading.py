@@ -10,9 +10,8 @@ import openpyxl
 import polars as pl
 import pytest
 
-from jostle._tables import read_circles
 from jostle._tables.choices import Choices
-from jostle._tables.circles import circles_in
+from jostle._tables.circles import circles_in, read_circles
 from jostle._tables.files import read_table
 
 CLEAN = 'x,y,r,name\n1234.5,2,1.25,"Köln, Süd"\n-3,4.75,2,007\n'

@@ -5,16 +5,14 @@ import os
 import re
 import signal
 import sys
-import threading
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from argparse import Namespace
+from collections.abc import Sequence
 from importlib import import_module
 
 from jostle._cli.options import build_parser
-from jostle._collector import uncollected
+from jostle._cli.signals import SIGNALLED, STOPPED, end_on_signals, remove_polars_hook
 
 _BAD_INPUT = 2
-_SIGNALLED = 128  # plus the signal's number, as shells report it
 _SIGPIPE = 13
 
 
@@ -27,37 +25,30 @@ def _one_line(error: BaseException) -> str:
     return re.sub(r"""\beffort=["']best["']""", "--effort best", message)
 
 
-@contextmanager
-def _signals_as_exceptions() -> Iterator[None]:
-    """Make Ctrl-C and `kill` each raise once, so that a half-written file is tidied away."""
-    if threading.current_thread() is not threading.main_thread():
-        yield
-        return
-    # Importing polars adds a hook that raises a second KeyboardInterrupt. Setting Python's handler again removes it.
-    signal.signal(signal.SIGINT, signal.getsignal(signal.SIGINT) or signal.default_int_handler)
-    before = signal.signal(signal.SIGTERM, lambda number, _: sys.exit(_SIGNALLED + number))
+def _run(args: Namespace) -> int:
     try:
-        yield
-    finally:
-        signal.signal(signal.SIGTERM, before or signal.SIG_DFL)
-
-
-def main(arguments: Sequence[str] | None = None) -> int:
-    """Run a command, and return its exit code."""
-    args = build_parser().parse_args(arguments)
-    try:
-        with uncollected():
-            command = import_module(f"jostle._cli.{args.module}")
-            if arguments is None:  # the process is ours, so it need never walk what the imports made, even to exit
-                gc.freeze()
-        with _signals_as_exceptions():
-            return command.run(args)
+        command = import_module(f"jostle._cli.{args.module}")
+        remove_polars_hook()
+        return command.run(args)
     except KeyboardInterrupt:
-        print("jostle: stopped", file=sys.stderr)
-        return _SIGNALLED + signal.SIGINT
+        print(STOPPED, file=sys.stderr)
+        return SIGNALLED + signal.SIGINT
     except BrokenPipeError:  # as under `| head`, which is no error to report
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or Python complains again as it exits
-        return _SIGNALLED + _SIGPIPE
+        return SIGNALLED + _SIGPIPE
     except (ValueError, ImportError, OSError, MemoryError) as error:
         print(f"jostle: {_one_line(error)}", file=sys.stderr)
         return _BAD_INPUT
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    """Run a command, and return its exit code. With no `arguments`, it takes the process for its own."""
+    args = build_parser().parse_args(arguments)
+    if arguments is not None:
+        return _run(args)
+    end_on_signals()
+    if args.module != "play":  # the others are short, and their millions of cells hold no cycle to collect
+        gc.disable()
+    code = _run(args)
+    gc.freeze()  # or Python walks every object once more as it exits
+    return code

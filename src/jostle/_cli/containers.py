@@ -1,6 +1,5 @@
 """`--within`: a container from its description."""
 
-import json
 import re
 from pathlib import Path
 from typing import Any
@@ -34,11 +33,9 @@ def _numbers(kind: str, text: str) -> list[float]:
 def _outline(path: str) -> Any:
     """The union of a GeoJSON file's polygons."""
     shapely = require("shapely", "geo")
-    features = geojson.load(Path(path).read_bytes(), path)["features"]
+    texts = geojson.geometries(Path(path).read_bytes(), path)
     try:
-        parts = shapely.get_parts(
-            shapely.from_geojson([json.dumps(f["geometry"]) for f in features if f.get("geometry")])
-        )
+        parts = shapely.get_parts(shapely.from_geojson(texts))
         parts = parts[shapely.get_dimensions(parts) == 2]
         if not len(parts):
             raise ValueError(f"{path} has no polygon")

@@ -7,6 +7,7 @@ from functools import partial
 from pathlib import Path
 
 from jostle._atomic import check_writable
+from jostle._cli.signals import unwinding_on_signals
 from jostle._extras import require
 
 SCENE_NAMES = "pair", "shove", "crowd", "pit", "gas", "horde", "funnel"
@@ -61,13 +62,14 @@ def run(args: argparse.Namespace) -> int:
 
     name, scenes = args.scene, dict(SCENES)
     if name not in SCENES:
-        from jostle._tables import read_circles
+        from jostle._tables.circles import read_circles
 
         name, scenes[Table.name] = Table.name, partial(Table, circles=read_circles(name))
     try:
         window = open_window()
         app = App(name, Settings(args.count, args.radius, args.seed), scenes)
-        show(app, window, Showing(args.frames, args.screenshot, args.record, args.demo))
+        with unwinding_on_signals():  # so that a screenshot or a recording is saved
+            show(app, window, Showing(args.frames, args.screenshot, args.record, args.demo))
     finally:
         pygame.quit()
     return 0

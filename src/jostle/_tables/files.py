@@ -8,38 +8,36 @@ from pathlib import Path
 from types import ModuleType
 
 from jostle._atomic import check_writable, replacing
-from jostle._collector import uncollected
-from jostle._extras import require
-from jostle._tables import delimited, geojson, parquet, workbook
+from jostle._tables import delimited, geojson, parquet, workbook_reading, workbook_writing
 from jostle._tables.table import Table
 
 STANDARD_STREAM = "-"
 
-_KINDS = {".xlsx": workbook, ".xlsm": workbook, ".parquet": parquet, ".geojson": geojson, ".json": geojson}
-_TEXT = ("", ".csv", ".tsv", ".txt", ".dat")
+_BOTH_WAYS = {".parquet": parquet, ".geojson": geojson, ".json": geojson}
+_READERS = {".xlsx": workbook_reading, ".xlsm": workbook_reading, **_BOTH_WAYS}  # any other is read as text
+_WRITERS = {".xlsx": workbook_writing, **_BOTH_WAYS, **dict.fromkeys(("", ".csv", ".tsv", ".txt", ".dat"), delimited)}
 
 
 def _extension(path: str | os.PathLike[str]) -> str:
     return Path(path).suffix.lower()
 
 
-@uncollected()
 def read_table(path: str | os.PathLike[str], wanted: Collection[str] = (), encoding: str | None = None) -> Table:
     """Read a file, or CSV on standard input. `wanted` are column names that help to find the header."""
     source = "standard input" if path == STANDARD_STREAM else os.fspath(path)
     data = sys.stdin.buffer.read() if path == STANDARD_STREAM else Path(path).read_bytes()
     if not data:
         raise ValueError(f"{source} is empty")
-    if kind := _KINDS.get(_extension(path)):
+    if kind := _READERS.get(_extension(path)):
         return kind.read(data, source, wanted)
     return delimited.read(data, source, wanted, encoding)
 
 
 def _writer(path: str) -> ModuleType:
     extension = _extension(path)
-    if extension not in (*_TEXT, *_KINDS) or extension == ".xlsm":
+    if extension not in _WRITERS:
         raise ValueError(f"cannot write {extension} files; end {path} in .csv, .tsv, .xlsx, .parquet or .geojson")
-    return _KINDS.get(extension, delimited)
+    return _WRITERS[extension]
 
 
 def check_destination(table: Table, path: str) -> None:
@@ -47,15 +45,13 @@ def check_destination(table: Table, path: str) -> None:
     if path == STANDARD_STREAM:
         return
     check_writable(path)
-    if _writer(path) is workbook:
-        require("xlsxwriter", "excel")
-        workbook.check_size(table)
+    if _writer(path) is workbook_writing:
+        workbook_writing.check(table)
     if table.left_behind and os.path.exists(path) and os.path.exists(table.source):  # noqa: SIM102
         if os.path.samefile(path, table.source):
             raise ValueError(f"writing over {path} would lose {table.left_behind}; name another output file")
 
 
-@uncollected()
 def write_table(table: Table, path: str) -> None:
     """Write a file, or CSV on standard output. Text goes back with the separator and encoding that it came in."""
     style = table.style

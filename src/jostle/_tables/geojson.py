@@ -1,48 +1,89 @@
 """GeoJSON points. A feature is a row: its point is the first two columns, and its properties are the rest."""
 
+import io
 import json
 import math
-from collections.abc import Collection
-from itertools import islice
+from collections.abc import Collection, Iterable, Iterator
+from itertools import chain, islice, repeat
 from typing import Any, BinaryIO
 
+import msgspec
 import numpy as np
+import polars as pl
+from msgspec import Raw, Struct
+from msgspec.json import Decoder, decode, encode
 
 from jostle._projection import is_geographic
-from jostle._tables.table import Table, column_of_values, distinct, text_of
+from jostle._tables.table import Column, Table, column_of_values, distinct, frame_of, joined
 
-_BATCH = 2_000  # features encoded at once, so that Ctrl-C is heard and the text is never held whole
+_BATCH = 5_000  # features handled at once, which keeps them in the cache and lets Ctrl-C be heard
 
 
-def load(data: bytes, source: str) -> dict[str, Any]:
-    """A GeoJSON document, as a feature collection."""
+class _Geometry(Struct):
+    type: Any = None
+    coordinates: Any = None
+
+
+class _Feature(Struct):
+    geometry: _Geometry | None = None
+    properties: dict[str, Any] | tuple[()] | None = None  # PHP writes no properties as []
+    id: Any = None
+
+
+def _members(data: bytes, source: str) -> dict[str, Raw]:
     try:
-        document = json.loads(data)
+        return decode(data, type=dict[str, Raw])
+    except msgspec.ValidationError:
+        return {}
+    except (msgspec.DecodeError, RecursionError):
+        pass
+    try:  # Python programs write NaN and Windows ones a BOM, which only the slow parser takes. Its hook hears Ctrl-C.
+        document = json.loads(data, object_hook=lambda members: members)
     except (ValueError, RecursionError) as error:
         raise ValueError(f"{source} is not JSON: {error}") from None
-    if isinstance(document, dict) and ("coordinates" in document or "geometries" in document):
-        document = {"type": "Feature", "geometry": document, "properties": {}}
-    if isinstance(document, dict) and document.get("type") == "Feature":
-        document = {"type": "FeatureCollection", "features": [document]}
-    features = document.get("features") if isinstance(document, dict) else None
-    if not isinstance(features, list) or not all(_is_feature(feature) for feature in features):
-        raise ValueError(f"{source} is not GeoJSON: it has no list of features")
-    return document
+    return {key: Raw(encode(value)) for key, value in document.items()} if isinstance(document, dict) else {}
 
 
-def _is_feature(feature: Any) -> bool:
-    if not isinstance(feature, dict):
-        return False
-    return isinstance(feature.get("geometry") or {}, dict) and isinstance(feature.get("properties") or {}, dict)
+def _load(data: bytes, source: str) -> dict[str, Any]:
+    """A document as a feature collection, with each member and each feature still as its text."""
+    members = _members(data, source)
+    if "coordinates" in members or "geometries" in members:
+        return {"features": [Raw(encode({"geometry": members}))]}
+    if "geometry" in members and "features" not in members:
+        return {"features": [Raw(encode(members))]}
+    try:
+        return members | {"features": decode(members["features"], type=list[Raw])}
+    except (KeyError, msgspec.ValidationError):
+        raise ValueError(f"{source} is not GeoJSON: it has no list of features") from None
 
 
-def _point(feature: dict[str, Any], source: str, number: int) -> list[Any]:
-    geometry = feature.get("geometry") or {"type": "Point"}
-    if geometry.get("type") != "Point":
+def _batches(texts: list[Raw], source: str) -> Iterator[list[_Feature]]:
+    decoder = Decoder(_Feature)
+    for start in range(0, len(texts), _BATCH):
+        features: list[_Feature] = []
+        try:
+            features.extend(map(decoder.decode, texts[start : start + _BATCH]))
+        except (msgspec.DecodeError, UnicodeError) as error:
+            raise ValueError(f"{source}, feature {start + len(features) + 1} is not GeoJSON: {error}") from None
+        yield features
+
+
+def geometries(data: bytes, source: str) -> list[bytes]:
+    """The text of each geometry in a document."""
+    features = map(decode, _load(data, source)["features"])
+    return [
+        encode(feature["geometry"]) for feature in features if isinstance(feature, dict) and feature.get("geometry")
+    ]
+
+
+def _point(geometry: _Geometry | None, source: str, number: int) -> list[Any]:
+    if geometry is None:
+        return [None, None]
+    if geometry.type != "Point" and (geometry.type or geometry.coordinates):
         raise ValueError(
-            f"{source}, feature {number} is a {geometry.get('type')}, not a Point. For polygons, use jostle.geo.dorling"
+            f"{source}, feature {number} is a {geometry.type}, not a Point. For polygons, use jostle.geo.dorling"
         )
-    point = geometry.get("coordinates") or [None, None]
+    point = geometry.coordinates or [None, None]
     if not isinstance(point, list) or len(point) < 2:
         raise ValueError(f"{source}, feature {number} needs two coordinates, but has {point!r}")
     return point
@@ -50,60 +91,85 @@ def _point(feature: dict[str, Any], source: str, number: int) -> list[Any]:
 
 def _in_degrees(document: dict[str, Any], source: str) -> bool:
     """GeoJSON is in degrees, unless it has the `crs` member that GDAL still writes for projected data."""
-    if not document.get("crs"):
-        return True
+    crs = decode(document.get("crs", b"null"))
     try:
-        return is_geographic(document["crs"]["properties"]["name"])
+        return not crs or is_geographic(crs["properties"]["name"])
     except (KeyError, TypeError):
-        raise ValueError(f"{source} has a crs without a name: {document['crs']!r}") from None
+        raise ValueError(f"{source} has a crs without a name: {crs!r}") from None
 
 
 def read(data: bytes, source: str, wanted: Collection[str]) -> Table:
-    document = load(data, source)
-    features = document["features"]
-    points = [_point(feature, source, number) for number, feature in enumerate(features, 1)]
-    properties = [feature.get("properties") or {} for feature in features]
-    keys = list({key: None for row in properties for key in row})
-    axes = distinct([*keys, *(("longitude", "latitude") if _in_degrees(document, source) else ("x", "y"))])[-2:]
-    columns = [column_of_values(name, [point[axis] for point in points]) for axis, name in enumerate(axes)]
-    columns += [column_of_values(key, [row.get(key) for row in properties]) for key in keys]
-    if "id" not in keys and any("id" in feature for feature in features):
-        columns.append(column_of_values("id", [feature.get("id") for feature in features]))
-    return Table(source, columns, np.arange(1, len(features) + 1), document=document)
+    document = _load(data, source)
+    x, y, ids, count = [], [], [], 0
+    properties: dict[str, list[Column]] = {}
+    for features in _batches(document["features"], source):
+        rows = [feature.properties or {} for feature in features]
+        for key in dict.fromkeys(chain.from_iterable(rows)):
+            if key not in properties:
+                properties[key] = [Column(key, pl.Series(dtype=pl.String).clear(count))]
+        for key, parts in properties.items():
+            parts.append(column_of_values(key, list(map(dict.get, rows, repeat(key)))))
+        points = [_point(feature.geometry, source, number) for number, feature in enumerate(features, count + 1)]
+        x.append(column_of_values("x", [point[0] for point in points]))
+        y.append(column_of_values("y", [point[1] for point in points]))
+        ids.append(column_of_values("id", [feature.id for feature in features]))
+        count += len(features)
+    if any(part.cells.count() for part in ids):
+        properties.setdefault("id", ids)
+    axes = distinct([*properties, *(("longitude", "latitude") if _in_degrees(document, source) else ("x", "y"))])[-2:]
+    columns = [joined(name, parts) for name, parts in ({axes[0]: x, axes[1]: y} | properties).items()]
+    return Table(source, columns, np.arange(1, count + 1), document=document)
 
 
-def _moved(feature: dict[str, Any], point: list[float], properties: dict[str, Any]) -> dict[str, Any]:
-    """A feature at a new point. Its height and other members stay, and a bounding box would now be wrong."""
-    geometry = feature.get("geometry")
+def _new(point: list[float], properties: Any) -> dict[str, Any]:
+    geometry = None if math.isnan(point[0]) else {"type": "Point", "coordinates": point}
+    return {"type": "Feature", "geometry": geometry, "properties": properties}
+
+
+def _moved(feature: dict[str, Any], point: list[float], properties: Any) -> dict[str, Any]:
+    """Put a feature at a new point. Its height and other members stay, and a bounding box would now be wrong."""
+    geometry = decode(feature.get("geometry", b"null"))
     if not math.isnan(point[0]):
-        old = _unboxed(geometry or {})
-        geometry = {**old, "type": "Point", "coordinates": [*point, *old.get("coordinates", [])[2:]]}
-    return {"type": "Feature", **_unboxed(feature), "geometry": geometry, "properties": properties}
+        geometry = geometry or {}
+        geometry["type"], geometry["coordinates"] = "Point", point + (geometry.get("coordinates") or [])[2:]
+        geometry.pop("bbox", None)
+    feature["type"], feature["geometry"], feature["properties"] = "Feature", geometry, properties
+    feature.pop("bbox", None)
+    return feature
 
 
-def _unboxed(member: dict[str, Any]) -> dict[str, Any]:
-    return {key: value for key, value in member.items() if key != "bbox"}
+def _is_plain(column: Column) -> bool:
+    kind = column.typed().dtype
+    return column.values is None and (kind in (pl.String, pl.Float64, pl.Boolean) or kind.is_integer())
+
+
+def _properties(columns: list[Column]) -> Iterator[Iterable[Any]]:
+    """Each batch of rows, ready to be encoded."""
+    names = distinct(column.name for column in columns)
+    if all(map(_is_plain, columns)):  # then polars can encode them, in a third of the time
+        for part in frame_of(names, [column.typed() for column in columns]).iter_slices(_BATCH):
+            part.write_ndjson(lines := io.BytesIO())
+            yield map(Raw, lines.getvalue().splitlines())
+        return
+    cells = [
+        column.text() if column.cells.dtype in (pl.Binary, pl.Duration) else column.python_values()
+        for column in columns
+    ]
+    rows = (dict(zip(names, row, strict=True)) for row in zip(*cells, strict=True))
+    while batch := list(islice(rows, _BATCH)):
+        yield batch
 
 
 def write(table: Table, stream: BinaryIO) -> None:
     assert table.points is not None
-    document = table.document or {"features": [{}] * len(table)}
-    columns = table.columns[2:] if table.document else table.columns
-    names = distinct(column.name for column in columns)
-    values = [
-        column.typed().replace([np.nan, np.inf, -np.inf], None).to_list()  # JSON has no words for these
-        if column.values is None and column.typed().dtype.is_float()
-        else column.python_values()
-        for column in columns
-    ]
-    rows = (dict(zip(names, row, strict=True)) for row in zip(*values, strict=True))
-    features = map(_moved, document["features"], table.points.tolist(), rows)
-    encode = json.JSONEncoder(ensure_ascii=False, check_circular=False, default=text_of).encode
-    members = {"type": "FeatureCollection", **_unboxed(document)}
-    del members["features"]
-    stream.write(encode(members)[:-1].encode() + b', "features": [')
-    between = b""
-    while batch := list(islice(features, _BATCH)):
-        stream.write(between + encode(batch)[1:-1].encode())
-        between = b", "
+    members = {"type": "FeatureCollection", **(table.document or {})}
+    members.pop("bbox", None)
+    old, read_old = members.pop("features", []), Decoder(dict[str, Raw]).decode
+    stream.write(encode(members)[:-1] + b',"features":[')
+    for number, properties in enumerate(_properties(table.columns[2:] if table.document else table.columns)):
+        rows = slice(number * _BATCH, (number + 1) * _BATCH)
+        points = table.points[rows].tolist()
+        features = map(_moved, map(read_old, old[rows]), points, properties) if old else map(_new, points, properties)
+        stream.write(b"," if number else b"")
+        stream.write(memoryview(encode(list(features)))[1:-1])
     stream.write(b"]}\n")

@@ -12,6 +12,8 @@ import polars as pl
 from jostle._tables.names import fold
 from jostle._types import Floats, Ints
 
+GENERAL = "General"  # the number format of a workbook's cell that has none
+
 _MOST_LISTED = 40  # column names in a message
 _WIDEST_WHOLE = 2**63
 
@@ -24,7 +26,7 @@ class Column:
     numbers: pl.Series | None = None
     """Set on a column that jostle wrote: what its text means, for files that store numbers as numbers."""
     values: list[Any] | None = None
-    """Each cell's own value, where the file gives every cell its own type."""
+    """Each cell's own value, where `cells` cannot hold it, as in a column of both numbers and text."""
     formats: list[str] | None = None
     """Each cell's number format in a workbook."""
 
@@ -125,11 +127,22 @@ def column_of_values(name: str, values: list[Any]) -> Column:
     kinds = set(map(type, values)) - {type(None)}
     if int in kinds and any(type(value) is int and abs(value) >= _WIDEST_WHOLE for value in values):
         kinds.add(str)
+    elif len(kinds) == 1 and kinds <= {bool, int, float, str}:
+        return Column(name, pl.Series(values))
     if kinds == {int, float}:
         return Column(name, pl.Series(values, dtype=pl.Float64, strict=False), values=values)
     if len(kinds) == 1 and not kinds & {list, dict, timedelta}:
         return Column(name, pl.Series(values), values=values)
     return Column(name, pl.Series([text_of(value) for value in values], dtype=pl.String), values=values)
+
+
+def joined(name: str, parts: Sequence[Column]) -> Column:
+    """One column from the results of `column_of_values` on consecutive rows."""
+    filled = [part for part in parts if part.cells.null_count() < len(part.cells)]
+    kinds = {part.cells.dtype for part in filled}
+    if len(kinds) == 1 and all(part.values is None for part in filled):
+        return Column(name, pl.concat([part.cells.cast(*kinds) for part in parts], rechunk=True))
+    return column_of_values(name, [value for part in parts for value in part.python_values()])
 
 
 def distinct(names: Iterable[str]) -> list[str]:

@@ -12,21 +12,12 @@ from jostle._containers.shapes import Container, Within, as_container
 from jostle._neighbours.overlapping import overlapping_mask
 from jostle._results import Layout
 from jostle._types import Floats, Ints
-from jostle.plot._drawing import (
-    BLUE,
-    FEW,
-    INK,
-    bounds_of,
-    colouring,
-    draw_circles,
-    draw_labels,
-    draw_leaders,
-    figure_size,
-    one_each,
-    show_view,
-)
+from jostle.plot._colouring import BLUE, INK, colouring, one_each
+from jostle.plot._labels import draw_labels
 from jostle.plot._levels import plain
 from jostle.plot._saving import PathLike, new_figure, save
+from jostle.plot._shapes import FEW, draw_circles, draw_leaders
+from jostle.plot._views import bounds_of, figure_size, show_view
 
 _RED = "#d9482b"
 _PALE_BLUE, _DEEP_BLUE = "#8ec1ea", "#123c69"

@@ -15,6 +15,7 @@ from matplotlib.path import Path
 from matplotlib.transforms import Affine2D, Transform
 
 from jostle._types import Floats
+from jostle.plot._shapes import segments
 
 _SAME = 1e-7  # points; inputs that differ by less, as at another dpi, keep their layout
 
@@ -70,7 +71,8 @@ class Markers(PathCollection):
     def radii(self) -> Floats:
         """In points, out to the edge line's far side."""
         assert self.homes is not None
-        sizes, widths = (np.resize(values, len(self.homes)) for values in self._asked)
+        count = len(self.homes)
+        sizes, widths = (np.full(count, each) if len(each) == 1 else np.resize(each, count) for each in self._asked)
         edge = widths / 2 if len(self.get_edgecolor()) else 0.0
         return max(map(_reach, self.get_paths())) * np.sqrt(sizes) + edge
 
@@ -107,7 +109,7 @@ class Markers(PathCollection):
         self.set_linewidth((self._asked[1] * scale).tolist())
         self._shown = self._state()
         if self.leaders is not None:
-            self.leaders.set_segments(np.stack([self.homes[moved], offsets[moved]], axis=1))  # type: ignore[arg-type]
+            self.leaders.set_segments(segments(self.homes[moved], offsets[moved]))
 
     def arrange(self) -> None:
         raise NotImplementedError

@@ -2,7 +2,7 @@
 
 import os
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from matplotlib import rc_context
 from matplotlib.figure import Figure
@@ -14,7 +14,11 @@ if TYPE_CHECKING:
 
 PathLike = str | os.PathLike[str]
 
-_FORMATS = {"png": {}, "svg": {"Date": None}, "pdf": {"CreationDate": None}}  # no dates, so that runs give equal bytes
+_FORMATS: dict[str, dict[str, Any]] = {
+    "png": {"pil_kwargs": {"compress_level": 3}},  # twice as quick as the default, and hardly larger
+    "svg": {"metadata": {"Date": None}},  # no dates, so that runs give equal bytes
+    "pdf": {"metadata": {"CreationDate": None}},
+}
 _DPI = 150
 _OWN = "jostle"  # the label of a figure that was made only to be saved
 
@@ -48,4 +52,4 @@ def save(figure: Figure, path: PathLike) -> None:
         engine.execute(figure)  # here, since savefig would draw every circle twice to do it
         figure.set_layout_engine(None)
     with replacing(path) as stream, rc_context({"svg.hashsalt": "jostle"}):
-        figure.savefig(stream, format=kind, dpi=_DPI, metadata=_FORMATS[kind])
+        figure.savefig(stream, format=kind, dpi=_DPI, **_FORMATS[kind])

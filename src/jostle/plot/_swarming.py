@@ -10,7 +10,7 @@ from matplotlib.colors import to_rgba
 from jostle._circles import number, per_circle
 from jostle._types import Floats
 from jostle.plot._lanes import Lane, fill_lanes
-from jostle.plot._levels import add_legend, levels_of, palette_for, plain
+from jostle.plot._levels import Levels, add_legend, levels_of, palette_for, plain
 from jostle.plot._markers import Markers, size_in_points, to_points
 from jostle.plot._saving import current_axes
 from jostle.plot._variables import swarm_variables
@@ -102,7 +102,9 @@ def swarm(
     found = swarm_variables(data, x, y, hue, size, orient)
     diameters = per_circle("size", found.size, len(found.values))
     gap, ax = number("gap", gap, "not negative"), ax or current_axes()
-    categories = levels_of(found.categories, order)
+    categories = Levels([""], np.zeros(len(found.values), np.int64))
+    if found.categories is not None:
+        categories = levels_of(found.categories, order)
     centres = _category_places(ax, found.across, categories.names)[categories.codes]
     width, kept = _FULL_LANE, categories.codes >= 0
     faces: Any = to_rgba("C0" if color is None else color)

@@ -93,7 +93,6 @@ def swarm_variables(data: Any, x: Any, y: Any, hue: Any, size: Any, orient: str 
     same = hue is not None and (
         hue is categories or (isinstance(given["hue"], str) and hue_name == (x_name, y_name)[across])
     )
-    categories = [""] * len(values) if categories is None else categories
     if np.shape(size) == values.shape:
         size = np.where(values == values, size, 0)  # a row with no value needs no size
     return Variables(values, categories, across, (x_name, y_name), hue, hue_name, same, size)
