@@ -10,7 +10,6 @@ from tempfile import TemporaryDirectory
 
 import geopandas as gpd
 import numpy as np
-import pandas as pd
 import polars as pl
 import seaborn as sns
 from matplotlib.axes import Axes
@@ -19,19 +18,20 @@ from matplotlib.figure import Figure
 from scipy.spatial import cKDTree
 
 import jostle
-from benchmarks.report import print_table, shown, timed
+from benchmarks import scenes
+from benchmarks.report import check_apart, print_table, shown, timed
 
-SIZES = (100, 10_000, 1_000_000)
+SIZES = (100, 10_000, 100_000, 1_000_000)
 SEED = 11
 METRES = 1000.0  # in one unit of a scene that is written as degrees
 EARTH = 6_378_137.0
+TOO_SLOW = (".xlsx", "--effort best", "play")  # a minute or so each at the largest size, so they stop one short of it
 
 
 def scattered(n: int, cover: float = 0.4) -> tuple[np.ndarray, np.ndarray]:
     """Circles of mixed sizes, spread evenly over a square."""
     rng = np.random.default_rng(SEED)
-    r = rng.uniform(0.5, 1.5, n)
-    return rng.uniform(0, np.sqrt(np.pi * np.square(r).sum() / cover), (n, 2)), r
+    return scenes.scattered(rng, rng.uniform(0.5, 1.5, n), cover)
 
 
 def overlap_count(xy: np.ndarray, r: np.ndarray, tolerance: float = 0.0) -> int:
@@ -39,7 +39,7 @@ def overlap_count(xy: np.ndarray, r: np.ndarray, tolerance: float = 0.0) -> int:
     return int((np.hypot(*(xy[i] - xy[j]).T) < (r[i] + r[j]) * (1 - tolerance)).sum())
 
 
-def seconds(work: Callable[[], object], budget: float = 3.0) -> float:
+def seconds(work: Callable[[], object], budget: float = 0.5) -> float:
     return timed(work, budget, most=5)[1]
 
 
@@ -60,19 +60,30 @@ def write_scene(folder: Path, xy: np.ndarray, r: np.ndarray) -> None:
     table.drop("x", "y").with_columns(lon=lon, lat=lat, r=r * METRES).write_csv(folder / "degrees.csv")
 
 
-def check_output(folder: Path, name: str = "out.csv") -> None:
-    table = pd.read_csv(folder / name, float_precision="round_trip")
+def write_variants(folder: Path) -> None:
+    """The scene with further columns as more.csv, in German as german.csv, and with one position column as pair.csv."""
+    table = pl.read_csv(folder / "in.csv")
+    rows = pl.int_range(pl.len())
+    table.with_columns(stay=(rows % 100 == 0).cast(int), street=rows // 100).write_csv(folder / "more.csv")
+    german = table.with_columns(pl.col("town").str.replace("Town", "Köln"), pl.col("x", "y", "r").cast(str).str.replace(".", ",", literal=True))
+    (folder / "german.csv").write_bytes(german.write_csv(separator=";").encode("cp1252"))
+    degrees = pl.read_csv(folder / "degrees.csv")
+    degrees.select("r", "town", place=pl.format("{}, {}", "lat", "lon")).write_csv(folder / "pair.csv")
+
+
+def check_output(folder: Path) -> None:
+    table = pl.read_csv(folder / "out.csv")
     if "lon" in table:
-        table["x"], table["y"] = EARTH * np.radians(table["lon"]), EARTH * np.arcsinh(np.tan(np.radians(table["lat"])))
-    if overlap_count(table[["x", "y"]].to_numpy(), table.get("radius_used", table["r"]).to_numpy()):
-        raise RuntimeError(f"{name} has overlaps")
+        lon, lat = np.radians(table["lon", "lat"].to_numpy().T)
+        table = table.with_columns(x=EARTH * lon, y=EARTH * np.arcsinh(np.tan(lat)))
+    check_apart(table["x", "y"].to_numpy(), table["radius_used" if "radius_used" in table else "r"].to_numpy())
 
 
 def starting(folder: Path) -> float:
     write_scene(folder, *scattered(200))
     command(folder, "separate in.csv -o out.csv")  # compiles, if need be
     lines = ("--help", "separate in.csv -o out.csv", "separate degrees.csv -o out.csv")
-    times = [seconds(partial(command, folder, line), 6) for line in lines]
+    times = [seconds(partial(command, folder, line), 2.5) for line in lines]
     names = ("`jostle --help`", "`jostle separate`, 200 rows", "the same in degrees")
     print_table("Starting a command", ("what", "time"), zip(names, map(shown, times), strict=True))
     return times[1]
@@ -81,7 +92,7 @@ def starting(folder: Path) -> float:
 def _large_table_row(folder: Path, cover: float, start: float) -> Sequence[str]:
     xy, r = scattered(SIZES[-1], cover)
     write_scene(folder, xy, r)
-    solve = seconds(partial(jostle.separate, xy, r), 6)
+    solve = seconds(partial(jostle.separate, xy, r), 4)
     whole = seconds(partial(command, folder, "separate in.csv -o out.csv"), 8)
     check_output(folder)
     added = whole - solve - start
@@ -96,28 +107,42 @@ def large_table(folder: Path, start: float) -> None:
     )
 
 
+def _command_lines(n: int, side: float) -> dict[str, str]:
+    """What writes out.csv is checked afterwards. Some lines read what an earlier one wrote."""
+    box, room = f"box:0,0,{side},{side}", f"{np.sqrt(np.pi * n / 0.6):.6g}"
+    return {
+        "`separate`, CSV": "separate in.csv -o out.csv",
+        "`--x --y --r --mass --pinned --gap`": "separate more.csv --x x --y y --r r --mass r --pinned stay --gap 0.1 -o a.csv",
+        "`--lon --lat`": "separate degrees.csv --lon lon --lat lat -o out.csv",
+        "`--latlon --crs`, Equal Earth": "separate pair.csv --latlon place --crs EPSG:8857 -o a.csv",
+        "`--encoding --decimal`, a German CSV": "separate german.csv --encoding cp1252 --decimal , -o a.csv",
+        "`--size --max-radius`": "separate in.csv --size year --max-radius 1.4 -o a.csv",
+        "`--by`, groups of 100": "separate more.csv --by street -o a.csv",
+        "`--within` a box, `--shrink`": f"separate in.csv --within {box} --shrink -o a.csv",
+        "`--along`": "separate in.csv --along x -o a.csv",
+        "`--effort best`": "separate in.csv --effort best -o a.csv",
+        "`--plot --color --label`": "separate in.csv -o a.csv --plot a.png --color year --label town",
+        "Parquet to Parquet": "separate in.parquet -o a.parquet",
+        "CSV in degrees to GeoJSON": "separate degrees.csv -o a.geojson",
+        "GeoJSON to CSV": "separate a.geojson --radius 1200 -o a.csv",
+        "GeoJSON to GeoJSON": "separate a.geojson --radius 1200 -o b.geojson",
+        "CSV to workbook": "separate in.csv -o a.xlsx",
+        "workbook to CSV": "separate a.xlsx -o out.csv",
+        "`check`": "check in.csv",
+        "`pack --radius --n --seed`, cover 60%": f"pack --radius 1 --n {n} --seed 1 --within box:0,0,{room},{room} -o out.csv",
+        "`play --count --frames`, 10 frames of `gas`": f"play gas --count {n} --frames 10",
+    }
+
+
 def _command_times(folder: Path, n: int) -> dict[str, float | None]:
     xy, r = scattered(n)
     write_scene(folder, xy, r)
-    side = f"{np.sqrt(np.pi * n / 0.6):.6g}"
-    lines = {  # each with the most rows that it is run on, and whether to check out.csv afterwards
-        "`separate`, CSV": ("separate in.csv -o out.csv", n, True),
-        "`separate`, CSV in degrees": ("separate degrees.csv -o out.csv", n, True),
-        "`separate --by`, 10 groups": ("separate in.csv --by year -o out.csv", n, False),
-        "`separate --within` a box": (f"separate in.csv --within box:0,0,{xy.max()},{xy.max()} -o out.csv", n, True),
-        "`separate --plot`": ("separate in.csv -o out.csv --plot out.png", n, True),
-        "`separate`, Parquet": ("separate in.parquet -o out.parquet", n, False),
-        "`separate`, CSV to GeoJSON": ("separate degrees.csv -o a.geojson", n, False),
-        "`separate`, GeoJSON to CSV": ("separate a.geojson --radius 1200 -o b.csv", n, False),
-        "`separate`, CSV to workbook": ("separate in.csv -o a.xlsx", 10_000, False),
-        "`separate`, workbook to CSV": ("separate a.xlsx -o out.csv", 10_000, True),
-        "`check`": ("check in.csv", n, False),
-        "`pack`, cover 60%": (f"pack --radius 1 --n {n} --within box:0,0,{side},{side} -o out.csv", n, True),
-    }
+    write_variants(folder)
     times: dict[str, float | None] = {}
-    for name, (line, most, is_checked) in lines.items():
-        times[name] = seconds(partial(command, folder, line), 2) if n <= most else None
-        if is_checked and n <= most:
+    for name, line in _command_lines(n, xy.max()).items():
+        is_skipped = n > 100_000 and any(word in line for word in TOO_SLOW)
+        times[name] = None if is_skipped else seconds(partial(command, folder, line))
+        if line.endswith("out.csv") and not is_skipped:
             check_output(folder)
     return times
 
@@ -164,10 +189,10 @@ def _swarm_row(n: int, size: float) -> Sequence[str]:
     )
 
 
-def swarms(cases: Sequence[tuple[int, float]] = ((3_000, 5), (3_000, 2), (10_000, 1))) -> None:
+def swarms(cases: Sequence[tuple[int, float]] = ((3_000, 2), (10_000, 1))) -> None:
     drawn(partial(jostle.plot.swarm, y=np.zeros(200)))
     print_table(
-        "One swarm of normal values, drawn (size 5, the default, overfills the lane; the smaller sizes fit)",
+        "One swarm of normal values, drawn, at sizes that fit the lane",
         ("values", "size", "`plot.swarm`", "seaborn", "speed-up", "overlapping pairs", "seaborn's"),
         (_swarm_row(n, size) for n, size in cases),
     )
@@ -186,18 +211,20 @@ def _function_times(folder: Path, n: int) -> dict[str, float | None]:
     pos, radius = dict(enumerate(xy)), dict(enumerate(r))
     places = gpd.GeoDataFrame({"r": r}, geometry=gpd.points_from_xy(*xy.T))
     degrees = places.set_geometry(places.scale(METRES, METRES, origin=(0, 0)), crs=3857).to_crs(4326)
-    if overlap_count(np.array(list(jostle.graph.separate(pos, radius).values())), r):
-        raise RuntimeError("nodes overlap")
+    nodes, graph_seconds = timed(partial(jostle.graph.separate, pos, radius), 0.5)
+    check_apart(np.array(list(nodes.values())), r)
     return {
+        "`separate` on `clusters`, the yardstick": seconds(partial(jostle.separate, *scenes.still("clusters", n, SEED))),
         "`separate` itself": seconds(partial(jostle.separate, xy, r)),
         "`ax.scatter`, drawn": seconds(partial(drawn, lambda ax: ax.scatter(*xy.T, s=size**2, linewidths=0))),
         "`plot.scatter`, drawn": _marker_seconds(partial(jostle.plot.scatter, *xy.T, s=size**2)),
         "`plot.swarm`, drawn": _marker_seconds(partial(jostle.plot.swarm, y=xy[:, 1], size=size)),
         "`plot.layout` to PNG": seconds(partial(jostle.plot.layout, layout, folder / "a.png")),
         "`plot.layout` to SVG": seconds(partial(jostle.plot.layout, layout, folder / "a.svg")),
+        "`plot.compare` to PNG": seconds(partial(jostle.plot.compare, layout, folder / "a.png")),
         "`geo.dorling`": seconds(partial(jostle.geo.dorling, places, radius="r")),
         "`geo.dorling`, degrees": seconds(partial(jostle.geo.dorling, degrees, radius=r * METRES)),
-        "`graph.separate`": seconds(partial(jostle.graph.separate, pos, radius)),
+        "`graph.separate`": graph_seconds,
     }
 
 
@@ -205,7 +232,7 @@ def main() -> None:
     with TemporaryDirectory() as name:
         folder = Path(name)
         large_table(folder, starting(folder))
-        print_by_size("Every command by rows, start-up included (cover 40%)", partial(_command_times, folder))
+        print_by_size("Every command and option by rows, start-up included (cover 40%)", partial(_command_times, folder))
         swarms()
         print_by_size("Plots, maps and graphs by circles (cover 40%)", partial(_function_times, folder))
 

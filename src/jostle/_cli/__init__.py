@@ -11,6 +11,7 @@ from importlib import import_module
 
 from jostle._cli.options import build_parser
 from jostle._cli.signals import SIGNALLED, STOPPED, end_on_signals, remove_polars_hook
+from jostle._memory import spare_address_space
 
 _BAD_INPUT = 2
 _SIGPIPE = 13
@@ -47,6 +48,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     if arguments is not None:
         return _run(args)
     end_on_signals()
+    spare_address_space()
     if args.module != "play":  # the others are short, and their millions of cells hold no cycle to collect
         gc.disable()
     code = _run(args)

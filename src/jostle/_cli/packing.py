@@ -15,24 +15,30 @@ from jostle._cli.inputs import choices_from, table_from
 from jostle._cli.outputs import check_outputs, decoration, finish, quietly
 from jostle._cli.solving import Setting, solve_for_writing
 from jostle._layout.packing import pack
+from jostle._memory import check_room
 from jostle._results import Layout
 from jostle._tables.circles import Circles, circles_in
 from jostle._tables.results import packing_table, with_packing
 from jostle._tables.table import Column, Table
 from jostle._types import Floats
 
+_BYTES_EACH = 250  # the least that packing a circle and writing it take
+
 
 def _is_listed(args: Namespace) -> bool:
     return bool(args.radius) and args.file is None
+
+
+def _in_turn(radii: list[float], count: int) -> Floats:
+    return np.take(radii, np.arange(count) % len(radii))
 
 
 def _listed(radii: list[float], count: int | None) -> Table:
     count = len(radii) if count is None else count
     if not 0 <= count <= MOST_CIRCLES:
         raise ValueError(f"--n must be from 0 to {MOST_CIRCLES:,}, but is {count:,}")
-    return Table(
-        "--radius", [Column("r", pl.Series(np.tile(radii, -(-count // len(radii)))[:count]))], np.arange(1, count + 1)
-    )
+    check_room(_BYTES_EACH * count)
+    return Table("--radius", [Column("r", pl.Series(_in_turn(radii, count)))], np.arange(1, count + 1))
 
 
 def _circles(args: Namespace) -> Circles:
@@ -46,7 +52,7 @@ def _circles(args: Namespace) -> Circles:
     table = table_from(args, choices)
     if not args.radius:
         return circles_in(table, choices)
-    return replace(circles_in(table, replace(choices, radius=0.0)), r=np.resize(args.radius, len(table)))
+    return replace(circles_in(table, replace(choices, radius=0.0)), r=_in_turn(args.radius, len(table)))
 
 
 def run(args: Namespace) -> int:

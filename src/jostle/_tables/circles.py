@@ -111,6 +111,7 @@ def _groups(table: Table, by: str | None, rows: Ints) -> dict[str, Ints | slice]
 
 
 def circles_in(table: Table, choices: Choices) -> Circles:
+    table.check_room()
     earlier = earlier_result(table)
     position = find_position(table, choices, earlier)
     axes = coordinate_columns(table, position)

@@ -8,6 +8,7 @@ from pathlib import Path
 from types import ModuleType
 
 from jostle._atomic import check_writable, replacing
+from jostle._memory import check_room
 from jostle._tables import delimited, geojson, parquet, workbook_reading, workbook_writing
 from jostle._tables.table import Table
 
@@ -28,7 +29,9 @@ def read_table(path: str | os.PathLike[str], wanted: Collection[str] = (), encod
     data = sys.stdin.buffer.read() if path == STANDARD_STREAM else Path(path).read_bytes()
     if not data:
         raise ValueError(f"{source} is empty")
-    if kind := _READERS.get(_extension(path)):
+    kind = _READERS.get(_extension(path))
+    check_room(len(data) * (2 if kind is geojson else 4))
+    if kind:
         return kind.read(data, source, wanted)
     return delimited.read(data, source, wanted, encoding)
 
@@ -54,6 +57,7 @@ def check_destination(table: Table, path: str) -> None:
 
 def write_table(table: Table, path: str) -> None:
     """Write a file, or CSV on standard output. Text goes back with the separator and encoding that it came in."""
+    table.check_room()
     style = table.style
     if path == STANDARD_STREAM:
         encoding = "utf-8" if style.encoding.startswith("utf") else style.encoding

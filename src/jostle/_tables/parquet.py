@@ -7,12 +7,17 @@ from typing import BinaryIO
 import numpy as np
 import polars as pl
 
+from jostle._memory import check_room
 from jostle._tables.table import Column, Table, frame_of
+
+_CELL_BYTES = 16  # once unpacked; a small file can hold billions of cells
 
 
 def read(data: bytes, source: str, wanted: Collection[str]) -> Table:
     try:
-        frame = pl.read_parquet(io.BytesIO(data))
+        scan = pl.scan_parquet(io.BytesIO(data))
+        check_room(_CELL_BYTES * len(scan.collect_schema()) * scan.select(pl.len()).collect().item())
+        frame = scan.collect()
     except (pl.exceptions.PolarsError, pl.exceptions.PanicException) as error:
         raise ValueError(f"{source} cannot be read as Parquet: {error}") from None
     columns = [Column(cells.name, cells) for cells in frame]

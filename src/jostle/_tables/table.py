@@ -9,6 +9,7 @@ from typing import Any
 
 import polars as pl
 
+from jostle._memory import check_room
 from jostle._tables.names import fold
 from jostle._types import Floats, Ints
 
@@ -16,6 +17,7 @@ GENERAL = "General"  # the number format of a workbook's cell that has none
 
 _MOST_LISTED = 40  # column names in a message
 _WIDEST_WHOLE = 2**63
+_WORKING_BYTES = 150  # for each row
 
 
 @dataclass(frozen=True)
@@ -77,6 +79,10 @@ class Table:
 
     def __len__(self) -> int:
         return len(self.row_numbers)
+
+    def check_room(self) -> None:
+        """Raise MemoryError unless a few more columns of text would fit."""
+        check_room(_WORKING_BYTES * len(self))
 
     def find(self, name: str) -> int | None:
         """The column of this name: exactly, or else in any letter case and spacing."""

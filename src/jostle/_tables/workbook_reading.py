@@ -7,7 +7,8 @@ from collections import defaultdict
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field, replace
 from datetime import datetime, time
-from itertools import islice
+from itertools import islice, repeat
+from operator import is_not
 from typing import Any
 
 import numpy as np
@@ -17,7 +18,7 @@ from jostle._extras import require
 from jostle._tables.names import HEADER_DEPTH, header_index, names_in, skipped_note
 from jostle._tables.table import GENERAL, Column, Table, column_of_values, text_of
 
-_MOST_BLANKS = 1_000_000  # formatted cells in a run of empty rows; each takes as long to read as a number
+_MOST_BLANKS = 1_000_000  # formatted cells in a run of empty rows; fifty skipped columns take as long to read as one
 _ESCAPED = re.compile("_x(00[01][0-9A-F])_")  # how a workbook holds a control character, which openpyxl leaves as it is
 
 
@@ -58,7 +59,7 @@ def _filled_rows(data: bytes, sheet: Any, above: int) -> Iterator[list[Any]]:
     so a second follows as far as the last formula.
     """
     formulas, values = _rows(_open(data, saved_values=False)[sheet.title]), _rows(sheet)
-    values_read, blanks = 0, 0
+    absent, values_read, blanks = require("openpyxl.cell.read_only", "excel").EMPTY_CELL, 0, 0
     for number, row in enumerate(islice(formulas, above, None), above + 1):
         cells = [cell for cell in row if cell.value is not None]
         if any(cell.data_type == "f" for cell in cells):
@@ -68,9 +69,9 @@ def _filled_rows(data: bytes, sheet: Any, above: int) -> Iterator[list[Any]]:
         if any(cell.value not in (None, "") for cell in cells):
             blanks = 0
             yield cells
-        elif (blanks := blanks + len(row)) > _MOST_BLANKS:
+        elif (blanks := blanks + sum(map(is_not, row, repeat(absent))) + len(row) // 50) > _MOST_BLANKS:
             raise _BloatedError(
-                f"has over {_MOST_BLANKS:,} formatted cells in the empty rows down to row {number:,}."
+                f"has a huge range of empty but formatted cells, down to row {number:,} at least."
                 " Delete the unused rows, or save the sheet as CSV"
             )
 
