@@ -65,7 +65,9 @@ def write_variants(folder: Path) -> None:
     table = pl.read_csv(folder / "in.csv")
     rows = pl.int_range(pl.len())
     table.with_columns(stay=(rows % 100 == 0).cast(int), street=rows // 100).write_csv(folder / "more.csv")
-    german = table.with_columns(pl.col("town").str.replace("Town", "Köln"), pl.col("x", "y", "r").cast(str).str.replace(".", ",", literal=True))
+    german = table.with_columns(
+        pl.col("town").str.replace("Town", "Köln"), pl.col("x", "y", "r").cast(str).str.replace(".", ",", literal=True)
+    )
     (folder / "german.csv").write_bytes(german.write_csv(separator=";").encode("cp1252"))
     degrees = pl.read_csv(folder / "degrees.csv")
     degrees.select("r", "town", place=pl.format("{}, {}", "lat", "lon")).write_csv(folder / "pair.csv")
@@ -82,9 +84,9 @@ def check_output(folder: Path) -> None:
 def starting(folder: Path) -> float:
     write_scene(folder, *scattered(200))
     command(folder, "separate in.csv -o out.csv")  # compiles, if need be
-    lines = ("--help", "separate in.csv -o out.csv", "separate degrees.csv -o out.csv")
+    lines = ("--help", "separate in.csv -o out.csv", "separate degrees.csv -o out.csv", "check --points 0,0,1;5,0,1")
     times = [seconds(partial(command, folder, line), 2.5) for line in lines]
-    names = ("`jostle --help`", "`jostle separate`, 200 rows", "the same in degrees")
+    names = ("`jostle --help`", "`jostle separate`, 200 rows", "the same in degrees", "`jostle check --points`")
     print_table("Starting a command", ("what", "time"), zip(names, map(shown, times), strict=True))
     return times[1]
 
@@ -109,10 +111,10 @@ def large_table(folder: Path, start: float) -> None:
 
 def _command_lines(n: int, side: float) -> dict[str, str]:
     """What writes out.csv is checked afterwards. Some lines read what an earlier one wrote."""
-    box, room = f"box:0,0,{side},{side}", f"{np.sqrt(np.pi * n / 0.6):.6g}"
+    box, room = (f"box:0,0,{length},{length}" for length in (side, np.sqrt(np.pi * n / 0.6)))
     return {
-        "`separate`, CSV": "separate in.csv -o out.csv",
-        "`--x --y --r --mass --pinned --gap`": "separate more.csv --x x --y y --r r --mass r --pinned stay --gap 0.1 -o a.csv",
+        "`separate --x --y --r`, CSV": "separate in.csv --x x --y y --r r -o out.csv",
+        "`--mass --pinned --gap`": "separate more.csv --mass r --pinned stay --gap 0.1 -o a.csv",
         "`--lon --lat`": "separate degrees.csv --lon lon --lat lat -o out.csv",
         "`--latlon --crs`, Equal Earth": "separate pair.csv --latlon place --crs EPSG:8857 -o a.csv",
         "`--encoding --decimal`, a German CSV": "separate german.csv --encoding cp1252 --decimal , -o a.csv",
@@ -129,7 +131,7 @@ def _command_lines(n: int, side: float) -> dict[str, str]:
         "CSV to workbook": "separate in.csv -o a.xlsx",
         "workbook to CSV": "separate a.xlsx -o out.csv",
         "`check`": "check in.csv",
-        "`pack --radius --n --seed`, cover 60%": f"pack --radius 1 --n {n} --seed 1 --within box:0,0,{room},{room} -o out.csv",
+        "`pack --radius --n --seed`, cover 60%": f"pack --radius 1 --n {n} --seed 1 --within {room} -o out.csv",
         "`play --count --frames`, 10 frames of `gas`": f"play gas --count {n} --frames 10",
     }
 
@@ -214,7 +216,9 @@ def _function_times(folder: Path, n: int) -> dict[str, float | None]:
     nodes, graph_seconds = timed(partial(jostle.graph.separate, pos, radius), 0.5)
     check_apart(np.array(list(nodes.values())), r)
     return {
-        "`separate` on `clusters`, the yardstick": seconds(partial(jostle.separate, *scenes.still("clusters", n, SEED))),
+        "`separate` on `clusters`, the yardstick": seconds(
+            partial(jostle.separate, *scenes.still("clusters", n, SEED))
+        ),
         "`separate` itself": seconds(partial(jostle.separate, xy, r)),
         "`ax.scatter`, drawn": seconds(partial(drawn, lambda ax: ax.scatter(*xy.T, s=size**2, linewidths=0))),
         "`plot.scatter`, drawn": _marker_seconds(partial(jostle.plot.scatter, *xy.T, s=size**2)),
@@ -232,7 +236,9 @@ def main() -> None:
     with TemporaryDirectory() as name:
         folder = Path(name)
         large_table(folder, starting(folder))
-        print_by_size("Every command and option by rows, start-up included (cover 40%)", partial(_command_times, folder))
+        print_by_size(
+            "Every command and option by rows, start-up included (cover 40%)", partial(_command_times, folder)
+        )
         swarms()
         print_by_size("Plots, maps and graphs by circles (cover 40%)", partial(_function_times, folder))
 

@@ -1,12 +1,18 @@
-"""The command as a process: what it loads, and how it ends when the disk fills or a signal comes."""
+"""The command as a process: what it loads, and how it ends when the disk or the memory fills, or a signal comes."""
 
 import os
 import signal
 import subprocess
 import sys
 from pathlib import Path
+from subprocess import PIPE
 
+import numba
+import polars as pl
 import pytest
+import xlsxwriter
+
+from jostle._cli.feedback import working
 
 EXTRAS = [
     "geopandas",
@@ -23,6 +29,20 @@ EXTRAS = [
 ]
 CROWD = "x,y,r\n" + "".join(f"{n % 70},{n // 70},0.6\n" for n in range(5000))
 posix_only = pytest.mark.skipif(os.name != "posix", reason="needs signals and resource limits")
+linux_only = pytest.mark.skipif(sys.platform != "linux", reason="needs nameless files and a limit on address space")
+HEAR = "signal.signal(signal.SIGINT, signal.default_int_handler)"  # a background job starts with it ignored
+NAMED_FILES = "vars(os).pop('O_TMPFILE', None)"  # as on other systems
+ROOM_FOR_SMALL_WORK = """
+os.environ.update(POLARS_MAX_THREADS="2", OPENBLAS_NUM_THREADS="1")
+import resource, jostle._cli.checking
+loaded = int(open("/proc/self/statm").read().split()[0]) * resource.getpagesize()
+resource.setrlimit(resource.RLIMIT_AS, (loaded + 700_000_000,) * 2)
+"""
+
+
+def command_line(prelude, *arguments):
+    program = f"import os, signal, sys\n{prelude}\nfrom jostle._cli import main\nsys.exit(main())"
+    return [sys.executable, "-c", program, *arguments]
 
 
 @pytest.fixture
@@ -31,8 +51,7 @@ def process(jostle):
     jostle("separate", "in.csv", table=CROWD)
 
     def run(prelude, *arguments):
-        program = f"import os, signal, sys\n{prelude}\nfrom jostle._cli import main\nsys.exit(main())"
-        return subprocess.run([sys.executable, "-c", program, *arguments], capture_output=True, text=True, timeout=300)
+        return subprocess.run(command_line(prelude, *arguments), capture_output=True, text=True, timeout=300)
 
     return run
 
@@ -64,32 +83,83 @@ def test_a_missing_extra_gives_its_pip_line(process, options, extra):
     assert run.returncode == 2 and f'pip install "jostle[{extra}]"' in run.stderr
 
 
-def test_a_first_run_says_that_it_is_compiling(process):
-    run = process("os.environ['NUMBA_CACHE_DIR'] = 'empty'", "check", "--points", "0,0,1 5,0,1")
-    assert run.returncode == 0 and run.stderr.count("compiling") == 1
+def test_a_run_that_compiles_says_so_once(capsys):
+    with working("testing"):
+        for value in (1, 1.5):
+            numba.njit(lambda number: number)(value)
+    assert capsys.readouterr().err.count("compiling") == 1
 
 
 @posix_only
-@pytest.mark.parametrize("name", ["old.csv", "old.xlsx", "old.parquet", "old.geojson", "old.png"])
-def test_a_full_disk_leaves_the_old_file_whole(process, name):
+@pytest.mark.parametrize("kind", ["csv", "xlsx", "parquet", "geojson", "png", "svg", "pdf"])
+def test_a_full_disk_leaves_the_old_file_whole(jostle, kind):
+    import resource
+
+    line = ["separate", "in.csv", "--plot" if kind in ("png", "svg", "pdf") else "-o", name := f"old.{kind}"]
+    jostle(*line, table="".join(CROWD.splitlines(True)[:200]))  # so that nothing but the output is left to write
     Path(name).write_text("old")
-    full = "import resource; resource.setrlimit(resource.RLIMIT_FSIZE, (30_000, 30_000))"
-    run = process(full, "separate", "in.csv", "--plot" if name.endswith("png") else "-o", name)
-    assert run.returncode == 2 and run.stderr.startswith(f"jostle: {name}: not written") and run.stderr.count("\n") == 1
+    limits = resource.getrlimit(resource.RLIMIT_FSIZE)
+    resource.setrlimit(resource.RLIMIT_FSIZE, (2000, limits[1]))
+    try:
+        run = jostle(*line)
+    finally:
+        resource.setrlimit(resource.RLIMIT_FSIZE, limits)
+    assert run.code == 2 and run.error.startswith(f"jostle: {name}: not written") and run.error.count("\n") == 1
     assert Path(name).read_text() == "old" and sorted(os.listdir()) == ["in.csv", name]
 
 
 @posix_only
-@pytest.mark.parametrize(("name", "code"), [("SIGINT", 130), ("SIGTERM", 143), ("SIGKILL", -9)])
-def test_a_signal_during_the_write_leaves_the_old_file_whole(process, name, code):
+@pytest.mark.parametrize(
+    ("name", "code", "prelude"),
+    [("SIGINT", 130, NAMED_FILES), ("SIGTERM", 143, NAMED_FILES), pytest.param("SIGKILL", -9, "", marks=linux_only)],
+)
+def test_a_signal_during_the_write_leaves_the_old_file_whole_and_no_other(process, name, code, prelude):
     Path("old.csv").write_text("old")
-    hear = "signal.signal(signal.SIGINT, signal.default_int_handler)"  # a background job starts with it ignored
-    run = process(
-        f"{hear}; os.fsync = lambda _: signal.raise_signal(signal.{name})", "separate", "in.csv", "-o", "old.csv"
-    )
-    assert run.returncode == code and "Traceback" not in run.stderr
-    assert Path("old.csv").read_text() == "old"
-    assert name == "SIGKILL" or sorted(os.listdir()) == ["in.csv", "old.csv"]
+    stop = f"os.fsync = lambda _: signal.raise_signal(signal.{name})"
+    run = process(f"{HEAR}; {stop}; {prelude}", "separate", "in.csv", "-o", "old.csv")
+    assert (run.returncode, run.stderr) == (code, "jostle: stopped\n" if name == "SIGINT" else "")
+    assert Path("old.csv").read_text() == "old" and sorted(os.listdir()) == ["in.csv", "old.csv"]
+
+
+@posix_only
+def test_ctrl_c_does_not_wait_for_a_library_call_to_return(jostle):
+    endless = "print(flush=True) or hashlib.pbkdf2_hmac('sha512', b'', b'', 2**31 - 1, 6400)"
+    prelude = f"import hashlib, polars; {HEAR}; polars.read_csv = lambda *_, **__: {endless}"
+    Path("in.csv").write_text(CROWD)
+    with subprocess.Popen(command_line(prelude, "check", "in.csv"), stdout=PIPE, stderr=PIPE) as run:
+        run.stdout.readline()
+        run.send_signal(signal.SIGINT)
+        try:
+            assert (run.communicate(timeout=60)[1], run.returncode) == (b"jostle: stopped\n", 130)
+        finally:
+            run.kill()
+
+
+@posix_only
+def test_ctrl_c_unwinds_the_sandbox_so_that_it_can_save(process):
+    show = "lambda *_: atexit.register(print, 'unwound') and signal.raise_signal(signal.SIGINT)"
+    run = process(f"{HEAR}; import atexit, jostle._sandbox.window as w; w.show = {show}", "play", "pair")
+    assert run.returncode == 130 and run.stdout.endswith("unwound\n")
+
+
+@linux_only
+@pytest.mark.parametrize("line", ["pack --radius 1 --n 100000000 --within box:0,0,1e6,1e6", "check huge.parquet"])
+def test_more_than_memory_holds_is_refused_in_one_line(process, line):
+    pl.DataFrame({name: pl.zeros(10**7, pl.Int8, eager=True) for name in "xyr"}).write_parquet("huge.parquet")
+    run = process(ROOM_FOR_SMALL_WORK, *line.split())
+    assert (run.returncode, run.stderr) == (2, "jostle: there is not enough memory for this many circles\n")
+
+
+@linux_only
+def test_a_workbook_with_a_huge_empty_range_needs_little_memory(process):
+    with xlsxwriter.Workbook("in.xlsx") as book:
+        sheet, bold = book.add_worksheet(), book.add_format({"bold": True})
+        sheet.write_row(0, 0, "xyr")
+        for row in range(1, 100):
+            sheet.write_row(row, 0, (3 * row, 0, 1))
+            sheet.write_blank(row, 16_383, None, bold)
+        sheet.write_blank(1_048_575, 16_383, None, bold)
+    assert process(ROOM_FOR_SMALL_WORK, "check", "in.xlsx").stdout == "no overlaps among 99 circles\n"
 
 
 @posix_only
@@ -104,7 +174,7 @@ def test_a_replaced_file_keeps_its_link_and_its_permissions(jostle):
 @posix_only
 def test_a_closed_pipe_is_no_error_message(process):
     line = [sys.executable, "-m", "jostle", "separate", "in.csv"]
-    with subprocess.Popen(line, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as run:
+    with subprocess.Popen(line, stdout=PIPE, stderr=PIPE) as run:
         run.stdout.readline()
         run.stdout.close()
         assert (run.stderr.read(), run.wait()) == (b"", 128 + signal.SIGPIPE)

@@ -10,7 +10,7 @@ import polars as pl
 import pytest
 
 KINDS = ["csv", "tsv", "xlsx", "parquet", "geojson"]
-TEXTS = ["007", "=1+1", ' a, "b"\nc ', "http://example.org", "1e3", "Köln"]
+TEXTS = ["007", "=1+1", ' a, "b"\nc ', "http://example.org", "1e3", "Köln", "<r>&</r>"]
 
 
 def saved_rows(path):
@@ -34,7 +34,7 @@ def test_text_survives_any_two_kinds_of_file(jostle, first, second, position):
         csv.writer(file).writerows([["note", *position], *([text, 1, 2] for text in TEXTS), ["nowhere", "", ""]])
     assert jostle("separate", "in.csv", "--radius", 1, "-o", f"a.{first}").code == 0
     run = jostle("separate", f"a.{first}", "--radius", 2, "-o", f"b.{second}")
-    assert "6 circles" in run.error and "1 row with no position" in run.error
+    assert "7 circles" in run.error and "1 row with no position" in run.error
     assert [row["note"] for row in saved_rows(f"b.{second}")] == [*TEXTS, "nowhere"]
     assert jostle("check", f"b.{second}").code == 0
     assert jostle("check", f"b.{second}", "--radius", 2.1).code == 1
@@ -102,8 +102,24 @@ def test_geojson_keeps_its_other_members(jostle):
 
 
 def test_a_long_geojson_has_every_row(jostle):
-    jostle("separate", "in.csv", "-o", "out.geojson", table="x,y,r\n" + "".join(f"{3 * n},0,1\n" for n in range(4500)))
-    assert [row["x"] for row in saved_rows("out.geojson")] == list(range(0, 3 * 4500, 3))
+    jostle("separate", "in.csv", "-o", "out.geojson", table="x,y,r\n" + "".join(f"{3 * n},0,1\n" for n in range(5500)))
+    assert [row["x"] for row in saved_rows("out.geojson")] == list(range(0, 3 * 5500, 3))
+
+
+def test_a_long_geojson_keeps_properties_that_change_type_or_start_late(jostle):
+    rows = [{"r": 1, "code": n} for n in range(5000)] + [{"r": 1, "code": "007", "late": 2.5, "huge": 2**70}]
+    features = [
+        {"geometry": {"type": "Point", "coordinates": [n / 100, 0]}, "properties": row} for n, row in enumerate(rows)
+    ]
+    Path("in.geojson").write_text(json.dumps({"features": features}))
+    jostle("separate", "in.geojson", "-o", "out.geojson")
+    written = [{key: row[key] for key in rows[-1] if row[key] is not None} for row in saved_rows("out.geojson")]
+    assert written == rows
+
+
+def test_a_carriage_return_survives_a_workbook(jostle):
+    jostle("separate", "in.csv", "-o", "out.xlsx", table='x,y,r,note\n0,0,1,"a\r\nb_x1024_"\n')
+    assert jostle("separate", "out.xlsx").rows[0]["note"] == "a\r\nb_x1024_"
 
 
 def test_a_file_is_written_over_itself_only_if_nothing_is_lost(jostle):

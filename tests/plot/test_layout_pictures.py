@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+from matplotlib.collections import EllipseCollection
 from matplotlib.colors import to_rgba
 
 import jostle
@@ -17,6 +18,26 @@ def test_circles_are_drawn_at_their_true_sizes(ax, result):
     ink = 1 - np.asarray(ax.figure.canvas.buffer_rgba())[..., 0] / 255
     pixels = np.diff(ax.transData.transform([(0, 0), (1, 0)])[:, 0])[0]
     assert ink.sum() == pytest.approx(5 * np.pi * pixels**2, rel=0.01)
+
+
+@pytest.mark.parametrize(("side", "zoom"), [(40, 1), (150, 1), (150, 5), (150, 30)])
+def test_a_crowd_looks_as_it_would_drawn_circle_by_circle(ax, side, zoom):
+    rng = np.random.default_rng(0)
+    crowd = jostle.separate(np.mgrid[:side, :side].reshape(2, -1).T, rng.uniform(0.2, 0.5, side**2))
+    circles = jostle.plot.layout(crowd, ax=ax, color=rng.choice(["red", "blue"], side**2)).collections[0]
+    ax.set(xlim=(0, side / zoom), ylim=(0, side / zoom))
+    pictures = []
+    for kind in (type(circles), EllipseCollection):
+        circles.__class__ = kind
+        ax.figure.canvas.draw()
+        pictures.append(np.array(ax.figure.canvas.buffer_rgba(), float))
+    assert np.abs(pictures[0] - pictures[1]).mean() < 2 and pictures[0].mean() < 245
+
+
+def test_every_far_circle_of_a_crowd_has_its_leader(ax):
+    crowd = jostle.separate(np.zeros((1500, 2)), 1)
+    lines = jostle.plot.layout(crowd, ax=ax, leaders=True).collections[1]
+    assert sum((path.vertices == 0).all(axis=1).sum() for path in lines.get_paths()) == (crowd.moved > 1).sum()
 
 
 def test_labels_appear_as_typed_in_the_circles_with_room(tmp_path, result):

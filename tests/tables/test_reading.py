@@ -9,7 +9,9 @@ import numpy as np
 import openpyxl
 import polars as pl
 import pytest
+import xlsxwriter
 
+from jostle._tables import workbook_reading
 from jostle._tables.choices import Choices
 from jostle._tables.circles import circles_in, read_circles
 from jostle._tables.files import read_table
@@ -203,6 +205,32 @@ def test_a_formula_that_was_never_calculated_stays_as_its_text(read):
         read(workbook([["x", "y", "r"], [0, 0, 1], ["=A2", 0, 1]]), "a.xlsx")
 
 
+def test_a_formula_gives_its_saved_value(read):
+    with xlsxwriter.Workbook(saved := io.BytesIO()) as book:
+        sheet = book.add_worksheet()
+        for row, cells in enumerate(["xyr", (0, 0, 1), (5, 0), (9, 0, 1)]):
+            sheet.write_row(2 * row, 0, cells)
+        sheet.write_formula("C5", "=C3*2", value=2)
+    assert read(saved.getvalue(), "a.xlsx").r.tolist() == [1, 2, 1]
+
+
+def test_a_workbook_of_endless_formatted_rows_is_refused(read, monkeypatch):
+    monkeypatch.setattr(workbook_reading, "_MOST_BLANKS", 100)
+    with xlsxwriter.Workbook(saved := io.BytesIO()) as book:
+        sheet = book.add_worksheet()
+        sheet.write_row(0, 0, "xyr")
+        sheet.write_column(1, 0, [None] * 500, book.add_format({"bold": True}))
+    with pytest.raises(ValueError, match="empty but formatted cells, down to row 102"):
+        read(saved.getvalue(), "a.xlsx")
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+@pytest.mark.parametrize("note", [None, float("nan")])
+def test_geojson_is_read_as_python_and_windows_write_it(read, encoding, note):
+    feature = {"type": "Feature", "geometry": {"type": "Point", "coordinates": [2, 3]}, "properties": {"note": note}}
+    assert read(json.dumps(feature).encode(encoding), "a.geojson", radius=1).coordinates.tolist() == [[2, 3]]
+
+
 def test_workbook_cells_read_as_they_were_typed(read):
     rows = [["x", "y", "r", "day"], [0, 0, 1, datetime.date(2020, 2, 3)], [0, 0, 1.5, None]]
     circles = read(workbook(rows), "a.xlsx")
@@ -233,6 +261,7 @@ def test_projected_geojson_is_not_taken_for_degrees(read):
         ("a.parquet", CLEAN, "cannot be read as Parquet"),
         ("a.geojson", CLEAN, "is not JSON"),
         ("a.json", "[1]", "is not GeoJSON"),
+        ("a.json", '{"features": [{}, 7]}', "feature 2 is not GeoJSON"),
         ("a.geojson", '{"type": "Polygon", "coordinates": []}', "feature 1 is a Polygon"),
     ],
 )

@@ -18,8 +18,8 @@ _SIGPIPE = 13
 
 
 def _one_line(error: BaseException) -> str:
-    if isinstance(error, OSError) and error.filename and error.strerror:
-        return f"{error.filename}: {error.strerror}"
+    if isinstance(error, OSError) and error.strerror:
+        return f"{error.filename}: {error.strerror}" if error.filename else error.strerror
     if isinstance(error, MemoryError):
         return "there is not enough memory for this many circles"
     message = " ".join(str(error).splitlines()).replace("shrink=True", "--shrink")

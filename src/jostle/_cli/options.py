@@ -45,6 +45,14 @@ def _add_text_options(group: Any) -> None:
     group.add_argument("--encoding", metavar="NAME", help="of a text file in neither Unicode nor Windows-1252")
 
 
+def _add_radius_options(group: Any, **radius_option: str) -> None:
+    radius = group.add_mutually_exclusive_group()
+    radius.add_argument("--r", metavar="COLUMN")
+    radius.add_argument("--radius", type=_length, metavar="NUMBER", **radius_option)
+    radius.add_argument("--size", metavar="COLUMN", help="make area proportional to this value")
+    group.add_argument("--max-radius", type=_positive, metavar="NUMBER", help="the radius of the largest --size")
+
+
 def _add_table_options(parser: ArgumentParser) -> None:
     parser.add_argument("file", nargs="?", metavar="FILE", help=_FILES)
     parser.add_argument("--points", metavar='"X,Y X,Y"', help="positions instead of a file; X,Y,R gives a radius too")
@@ -58,11 +66,7 @@ def _add_table_options(parser: ArgumentParser) -> None:
     group.add_argument("--crs", help="the projection for degrees (default: Web Mercator), or none for plain numbers")
 
     group = parser.add_argument_group("radius", "r or radius is found by name; with degrees, lengths are in metres")
-    radius = group.add_mutually_exclusive_group()
-    radius.add_argument("--r", metavar="COLUMN")
-    radius.add_argument("--radius", type=_length, metavar="NUMBER", help="one radius for all")
-    radius.add_argument("--size", metavar="COLUMN", help="make area proportional to this value")
-    group.add_argument("--max-radius", type=_positive, metavar="NUMBER", help="the radius of the largest --size")
+    _add_radius_options(group, help="one radius for all")
 
     group = parser.add_argument_group("other columns")
     group.add_argument("--pinned", metavar="COLUMN", help="1 or true where a circle must stay")
@@ -102,12 +106,8 @@ def _add_check(parser: ArgumentParser) -> None:
 
 def _add_pack(parser: ArgumentParser) -> None:
     parser.add_argument("file", nargs="?", metavar="FILE", help=f"radii in {_FILES}")
-    group = parser.add_argument_group("radii")
-    radius = group.add_mutually_exclusive_group()
-    radius.add_argument("--r", metavar="COLUMN", help="(default: r or radius)")
-    radius.add_argument("--radius", type=_length, nargs="+", metavar="NUMBER", help="radii, used in turn")
-    radius.add_argument("--size", metavar="COLUMN", help="make area proportional to this value")
-    group.add_argument("--max-radius", type=_positive, metavar="NUMBER", help="the radius of the largest --size")
+    group = parser.add_argument_group("radii", "r or radius is found by name")
+    _add_radius_options(group, nargs="+", help="radii, used in turn")
     group.add_argument("-n", "--n", type=int, metavar="COUNT", help="how many circles, when there is no file")
     _add_text_options(group)
     layout = _add_space_options(parser, needs_container=True)

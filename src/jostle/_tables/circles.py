@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 import polars as pl
 
+from jostle._circles import LARGEST
 from jostle._projection import Projection
 from jostle._sizes import largest_for_points, radii_for_sizes
 from jostle._tables import names
@@ -23,8 +24,6 @@ from jostle._tables.positions import (
 )
 from jostle._tables.table import Column, Table
 from jostle._types import Floats, Ints, Mask
-
-_LARGEST = 1e150  # the core's limit, checked here so that the message names the table's row
 
 
 @dataclass(frozen=True)
@@ -80,7 +79,7 @@ def _radius_column(table: Table, choices: Choices, earlier: EarlierResult | None
 def _amounts(table: Table, column: Column, numbers: Floats, rows: Ints, kind: str) -> Floats:
     values = numbers if len(rows) == len(numbers) else numbers[rows]
     refuse(table, column, rows, ~np.isfinite(values), f"is not a finite number, and the row needs a {kind}")
-    refuse(table, column, rows, values > _LARGEST, f"is over the limit of {_LARGEST:g}")
+    refuse(table, column, rows, values > LARGEST, f"is over the limit of {LARGEST:g}")
     if kind == "mass":
         refuse(table, column, rows, values <= 0, "is not positive, as a mass must be")
     refuse(table, column, rows, values < 0, f"is negative, and a {kind} cannot be")
@@ -89,7 +88,7 @@ def _amounts(table: Table, column: Column, numbers: Floats, rows: Ints, kind: st
 
 def _on_plane(table: Table, axes: list[Column], rows: Ints, coordinates: Floats, to: Projection | None) -> Floats:
     advice = "degrees. If these are plain numbers, pass --crs none"
-    for axis, limit in enumerate((360, 90) if to else (_LARGEST, _LARGEST)):
+    for axis, limit in enumerate((360, 90) if to else (LARGEST, LARGEST)):
         complaint = f"is beyond {limit:g} {advice}" if to else f"is beyond the limit of {limit:g}"
         refuse(table, axes[axis], rows, np.abs(coordinates[:, axis]) > limit, complaint)
     if to is None:
