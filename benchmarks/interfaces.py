@@ -25,7 +25,6 @@ SIZES = (100, 10_000, 100_000, 1_000_000)
 SEED = 11
 METRES = 1000.0  # in one unit of a scene that is written as degrees
 EARTH = 6_378_137.0
-TOO_SLOW = (".xlsx", "--effort best", "play")  # a minute or so each at the largest size, so they stop one short of it
 
 
 def scattered(n: int, cover: float = 0.4) -> tuple[np.ndarray, np.ndarray]:
@@ -142,7 +141,7 @@ def _command_times(folder: Path, n: int) -> dict[str, float | None]:
     write_variants(folder)
     times: dict[str, float | None] = {}
     for name, line in _command_lines(n, xy.max()).items():
-        is_skipped = n > 100_000 and any(word in line for word in TOO_SLOW)
+        is_skipped = n > 100_000 and ".xlsx" in line  # over a minute each way
         times[name] = None if is_skipped else seconds(partial(command, folder, line))
         if line.endswith("out.csv") and not is_skipped:
             check_output(folder)

@@ -90,6 +90,13 @@ def test_parquet_keeps_types(jostle):
     assert saved_rows("out.xlsx")[0]["id"] == str(2**62 + 1)
 
 
+@pytest.mark.parametrize("kind", KINDS)
+def test_a_column_may_have_a_name_that_looks_like_a_pattern(jostle, kind):
+    jostle("separate", "in.csv", "-o", "in.parquet", table="x,y,^r$,*\n0,0,1,a\n")
+    jostle("separate", "in.parquet", "--r", "^r$", "--by", "*", "-o", f"out.{kind}")
+    assert [(row["^r$"], row["*"]) for row in saved_rows(f"out.{kind}")] == [("1", "a")]
+
+
 def test_geojson_keeps_its_other_members(jostle):
     point = {"type": "Point", "coordinates": [5, 50, 120]}
     features = [{"type": "Feature", "id": n, "geometry": point, "properties": {"tags": {"a": [n]}}} for n in (1, 2)]

@@ -4,6 +4,7 @@ import io
 import json
 import math
 from collections.abc import Collection, Iterable, Iterator
+from datetime import timedelta
 from itertools import chain, islice, repeat
 from typing import Any, BinaryIO
 
@@ -14,7 +15,7 @@ from msgspec import Raw, Struct
 from msgspec.json import Decoder, decode, encode
 
 from jostle._projection import is_geographic
-from jostle._tables.table import Column, Table, column_of_values, distinct, frame_of, joined
+from jostle._tables.table import Column, Table, column_of_values, distinct, frame_of, joined, text_of
 
 _BATCH = 5_000  # features handled at once, which keeps them in the cache and lets Ctrl-C be heard
 
@@ -143,6 +144,10 @@ def _is_plain(column: Column) -> bool:
     return column.values is None and (kind in (pl.String, pl.Float64, pl.Boolean) or kind.is_integer())
 
 
+def _for_json(value: Any) -> Any:
+    return text_of(value) if isinstance(value, (bytes, timedelta)) else value
+
+
 def _properties(columns: list[Column]) -> Iterator[Iterable[Any]]:
     """Each batch of rows, ready to be encoded."""
     names = distinct(column.name for column in columns)
@@ -151,10 +156,7 @@ def _properties(columns: list[Column]) -> Iterator[Iterable[Any]]:
             part.write_ndjson(lines := io.BytesIO())
             yield map(Raw, lines.getvalue().splitlines())
         return
-    cells = [
-        column.text() if column.cells.dtype in (pl.Binary, pl.Duration) else column.python_values()
-        for column in columns
-    ]
+    cells = [map(_for_json, column.python_values()) for column in columns]
     rows = (dict(zip(names, row, strict=True)) for row in zip(*cells, strict=True))
     while batch := list(islice(rows, _BATCH)):
         yield batch

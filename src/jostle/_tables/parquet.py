@@ -20,7 +20,7 @@ def read(data: bytes, source: str, wanted: Collection[str]) -> Table:
         frame = scan.collect()
     except (pl.exceptions.PolarsError, pl.exceptions.PanicException) as error:
         raise ValueError(f"{source} cannot be read as Parquet: {error}") from None
-    columns = [Column(cells.name, cells) for cells in frame]
+    columns = [Column(cells.name, cells.alias("")) for cells in frame]  # polars takes a name like ^a$ for a pattern
     return Table(source, columns, np.arange(1, frame.height + 1), left_behind="its metadata")
 
 
