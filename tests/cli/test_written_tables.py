@@ -92,7 +92,7 @@ def test_parquet_keeps_types(jostle):
 
 @pytest.mark.parametrize("kind", KINDS)
 def test_a_column_may_have_a_name_that_looks_like_a_pattern(jostle, kind):
-    jostle("separate", "in.csv", "-o", "in.parquet", table="x,y,^r$,*\n0,0,1,a\n")
+    jostle("separate", "in.csv", "--radius", 1, "-o", "in.parquet", table="x,y,^r$,*\n0,0,1,a\n")
     jostle("separate", "in.parquet", "--r", "^r$", "--by", "*", "-o", f"out.{kind}")
     assert [(row["^r$"], row["*"]) for row in saved_rows(f"out.{kind}")] == [("1", "a")]
 
