@@ -1,4 +1,4 @@
-"""Short vectors of floats for kernels, for the two hottest loops, whose scattered reads LLVM will not vectorise.
+"""Short vectors of floats for kernels, for the hottest loops, whose scattered reads LLVM will not vectorise.
 
 A vector takes + - * / and < with another of its kind, lane by lane; < gives a mask, which takes & and |. LLVM maps
 them to whatever the processor has. Indices are checked only under NUMBA_BOUNDSCHECK, like any other.
@@ -14,6 +14,10 @@ from numba.core.typing.templates import AbstractTemplate, infer_global, signatur
 from numba.extending import lower_builtin, models, register_model
 
 intrinsic: Any = extending.intrinsic  # callers pass no typing context, whatever the signatures below say
+
+WIDTH = 8  # lanes of single precision
+Lanes = Any  # a Vector of WIDTH float32
+Block = tuple[Lanes, Lanes, Lanes, Lanes]
 
 _LANE_TYPES = {types.float32: ir.FloatType(), types.float64: ir.DoubleType(), types.boolean: ir.IntType(1)}
 _BITS = 256
@@ -38,6 +42,10 @@ class _Model(models.PrimitiveModel):
 
 def _full(lane: Any) -> Vector:
     return Vector(lane, _BITS // lane.bitwidth)
+
+
+_LANES = _full(types.float32)
+_BLOCK = types.UniTuple(_LANES, 4)
 
 
 def _define(operation: Any, build: Any) -> None:
@@ -74,11 +82,7 @@ def _pointer(context: Any, builder: Any, array_type: Any, array: Any, index: Any
     return builder.bitcast(builder.gep(view.data, [index]), pointee.as_pointer())
 
 
-@intrinsic
-def splat(typing: Any, value: Any) -> Any:
-    """A vector with `value` in every lane."""
-    vector = _full(value)
-
+def _splatter(vector: Vector, value: Any) -> Any:
     def build(context: Any, builder: Any, _: Any, args: Any) -> Any:
         first = builder.insert_element(vector.llvm(None), args[0], _INDEX(0))
         return _shuffled(builder, first, first, [0] * vector.count)
@@ -86,22 +90,55 @@ def splat(typing: Any, value: Any) -> Any:
     return vector(value), build
 
 
-@intrinsic
-def load(typing: Any, array: Any, index: Any) -> Any:
+def _loader(array: Any, stride: int) -> Any:
     vector = _full(array.dtype)
 
     def build(context: Any, builder: Any, _: Any, args: Any) -> Any:
-        return builder.load(_pointer(context, builder, array, args[0], args[1], vector.llvm), align=4)
+        index = builder.mul(args[1], args[1].type(stride))
+        return builder.load(_pointer(context, builder, array, args[0], index, vector.llvm), align=4)
 
     return vector(array, types.int64), build
 
 
-@intrinsic
-def store(typing: Any, array: Any, index: Any, vector: Any) -> Any:
+def _storer(array: Any, vector: Vector, stride: int) -> Any:
     def build(context: Any, builder: Any, _: Any, args: Any) -> None:
-        builder.store(args[2], _pointer(context, builder, array, args[0], args[1], vector.llvm), align=4)
+        index = builder.mul(args[1], args[1].type(stride))
+        builder.store(args[2], _pointer(context, builder, array, args[0], index, vector.llvm), align=4)
 
     return types.void(array, types.int64, vector), build
+
+
+@intrinsic
+def splat(typing: Any, value: Any) -> Any:
+    """A vector with `value` in every lane."""
+    return _splatter(_full(value), value)
+
+
+@intrinsic
+def singles(typing: Any, value: Any) -> Any:
+    """`splat` in single precision."""
+    return _splatter(_LANES, types.float32)
+
+
+@intrinsic
+def load(typing: Any, array: Any, index: Any) -> Any:
+    return _loader(array, 1)
+
+
+@intrinsic
+def store(typing: Any, array: Any, index: Any, vector: Any) -> Any:
+    return _storer(array, vector, 1)
+
+
+@intrinsic
+def load_row(typing: Any, table: Any, row: Any) -> Any:
+    """`table.reshape(-1, WIDTH)[row]`."""
+    return _loader(table, WIDTH)
+
+
+@intrinsic
+def store_row(typing: Any, table: Any, row: Any, vector: Any) -> Any:
+    return _storer(table, vector, WIDTH)
 
 
 @intrinsic
@@ -120,14 +157,23 @@ def load_triples(typing: Any, array: Any, row: Any) -> Any:
     return types.UniTuple(vector, 3)(array, types.int64), build
 
 
-def _point_pointers(context: Any, builder: Any, call: Any, args: Any) -> list[Any]:
-    """The address, as one 64-bit word, of each single-precision point that eight row numbers name."""
+def _named_pointers(context: Any, builder: Any, call: Any, args: Any, first: Any, stride: int, pointee: Any) -> Any:
+    """Addresses in args[0], at `stride` times each of the eight 32-bit numbers of args[1] from `first` on."""
     pointers = []
-    for lane in range(8):
-        row = _pointer(context, builder, call.args[1], args[1], builder.add(args[2], args[2].type(lane)), _INDEX)
-        offset = builder.shl(builder.zext(builder.load(row), args[2].type), args[2].type(1))
-        pointers.append(_pointer(context, builder, call.args[0], args[0], offset, ir.DoubleType()))
+    for lane in range(WIDTH):
+        name = _pointer(context, builder, call.args[1], args[1], builder.add(first, first.type(lane)), _INDEX)
+        offset = builder.mul(builder.zext(builder.load(name), first.type), first.type(stride))
+        pointers.append(_pointer(context, builder, call.args[0], args[0], offset, pointee))
     return pointers
+
+
+def _point_pointers(context: Any, builder: Any, call: Any, args: Any) -> Any:
+    return _named_pointers(context, builder, call, args, args[2], 2, ir.DoubleType())  # a point is one 64-bit word
+
+
+def _quad_pointers(context: Any, builder: Any, call: Any, args: Any) -> Any:
+    first = builder.mul(args[2], args[2].type(WIDTH))
+    return _named_pointers(context, builder, call, args, first, 1, ir.VectorType(ir.FloatType(), 4))
 
 
 _WORDS, _SINGLES = ir.VectorType(ir.DoubleType(), 8), ir.VectorType(ir.FloatType(), 16)
@@ -162,6 +208,58 @@ def scatter_points(typing: Any, points: Any, rows: Any, index: Any, x: Any, y: A
 
 
 @intrinsic
+def gather_quads(typing: Any, table: Any, offsets: Any, row: Any) -> Any:
+    """The four floats at each of the eight uint32 `offsets[row]` of a table. Part k holds those of k and k + 4."""
+
+    def build(context: Any, builder: Any, call: Any, args: Any) -> Any:
+        quads = [builder.load(pointer, align=4) for pointer in _quad_pointers(context, builder, call, args)]
+        parts = [_shuffled(builder, quads[k], quads[k + 4], range(WIDTH)) for k in range(4)]
+        return context.make_tuple(builder, _BLOCK, parts)
+
+    return _BLOCK(table, offsets, types.int64), build
+
+
+@intrinsic
+def scatter_quads(typing: Any, table: Any, offsets: Any, row: Any, block: Any) -> Any:
+    """The reverse of `gather_quads`."""
+
+    def build(context: Any, builder: Any, call: Any, args: Any) -> None:
+        parts = cgutils.unpack_tuple(builder, args[3])
+        for k, pointer in enumerate(_quad_pointers(context, builder, call, args)):
+            half = range(4) if k < 4 else range(4, WIDTH)
+            builder.store(_shuffled(builder, parts[k % 4], parts[k % 4], half), pointer, align=4)
+
+    return types.void(table, offsets, types.int64, _BLOCK), build
+
+
+@intrinsic
+def transposed(typing: Any, block: Any) -> Any:
+    """Rearrange what `gather_quads` gives so that part k holds float k of all eight, or the other way round."""
+
+    def build(context: Any, builder: Any, call: Any, args: Any) -> Any:
+        a, b, c, d = cgutils.unpack_tuple(builder, args[0])
+        low, high = (0, 8, 1, 9, 4, 12, 5, 13), (2, 10, 3, 11, 6, 14, 7, 15)
+        front, back = (0, 1, 8, 9, 4, 5, 12, 13), (2, 3, 10, 11, 6, 7, 14, 15)
+        woven = [(_shuffled(builder, a, b, way), _shuffled(builder, c, d, way)) for way in (low, high)]
+        turned = [_shuffled(builder, *both, way) for both in woven for way in (front, back)]
+        return context.make_tuple(builder, _BLOCK, turned)
+
+    return _BLOCK(_BLOCK), build
+
+
+@intrinsic
+def unpacked(typing: Any, lanes: Any) -> Any:
+    """The eight numbers, as a tuple."""
+    numbers = types.UniTuple(types.float32, WIDTH)
+
+    def build(context: Any, builder: Any, call: Any, args: Any) -> Any:
+        values = [builder.extract_element(args[0], _INDEX(lane)) for lane in range(WIDTH)]
+        return context.make_tuple(builder, numbers, values)
+
+    return numbers(lanes), build
+
+
+@intrinsic
 def sqrt(typing: Any, vector: Any) -> Any:
     def build(context: Any, builder: Any, _: Any, args: Any) -> Any:
         name, kind = f"llvm.sqrt.v{vector.count}f{vector.lane.bitwidth}", ir.FunctionType(vector.llvm, [vector.llvm])
@@ -173,6 +271,17 @@ def sqrt(typing: Any, vector: Any) -> Any:
 @intrinsic
 def where(typing: Any, mask: Any, chosen: Any, otherwise: Any) -> Any:
     return chosen(mask, chosen, otherwise), lambda context, builder, _, args: builder.select(*args)
+
+
+@intrinsic
+def larger(typing: Any, a: Any, b: Any) -> Any:
+    """`b` where either is NaN, as in `smaller`."""
+    return a(a, b), lambda context, builder, _, args: builder.select(builder.fcmp_ordered(">", *args), *args)
+
+
+@intrinsic
+def smaller(typing: Any, a: Any, b: Any) -> Any:
+    return a(a, b), lambda context, builder, _, args: builder.select(builder.fcmp_ordered("<", *args), *args)
 
 
 @intrinsic

@@ -173,13 +173,14 @@ def test_a_stack_dropped_into_a_swarm_flings_nothing_out():
     world.add(lattice(5000, 70, 2.1, origin=(-73, -75)), 1)
     for step in range(260):
         if step == 150:
+            rim = np.hypot(*world.xy.T).max()
             world.add(np.zeros((500, 2)), 1)
         before = world.xy.copy()
         world.velocity = -20 * world.xy / np.maximum(np.hypot(*world.xy.T), 1e-9)[:, None]
         world.step(DT)
         assert np.percentile(speeds(world), 99.9) < 60
         assert np.hypot(*(world.xy - before).T).max() < 5
-        assert step < 150 or np.hypot(*world.xy.T).max() < 90
+        assert step < 150 or np.hypot(*world.xy.T).max() < rim + 4  # 500 more circles widen it by 3.6
     assert depths(world).max() < 0.4
 
 

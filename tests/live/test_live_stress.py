@@ -5,10 +5,11 @@ For a long run: NUMBA_BOUNDSCHECK=1 PYTHONPATH=tests/live python tests/live/test
 
 import pickle
 import sys
+from unittest.mock import patch
 
 import numpy as np
 import pytest
-from live_oracle import clearance, depths, first_hit, ids_near
+from live_oracle import clearance, depths, energy, first_hit, ids_near, speeds
 
 from jostle import Box, Disk, Periodic, Polygon, World
 
@@ -31,6 +32,7 @@ def random_container(rng, unit):
 
 class Trial:
     def __init__(self, seed):
+        self.split = [2000, 10, 0.1][seed % 3]  # so that small worlds are cut into zones too
         self.rng = rng = np.random.default_rng(seed)
         self.unit = unit = 10.0 ** rng.choice([-9, 0, 0, 2, 9])
         self.isolated = rng.random() < 0.3  # nothing from outside acts on the circles
@@ -95,12 +97,12 @@ class Trial:
     def step(self):
         dt, before = self.rng.choice([1e-4, 1 / 240, 1 / 60, 1 / 60, 1 / 20]), pickle.loads(pickle.dumps(self.world))
         self.world.step(dt)
-        self.check_motion(before)
+        self.check_motion(before, dt)
         self.check_contacts()
         before.step(dt)
         assert before.xy.tobytes() == self.world.xy.tobytes()
 
-    def check_motion(self, before):
+    def check_motion(self, before, dt):
         world, held = self.world, np.isin(self.world.ids, list(self.held))
         assert np.isfinite(world.xy).all() and np.isfinite(world.velocity).all()
         assert not world.velocity[world.pinned | held].any()
@@ -110,6 +112,8 @@ class Trial:
             assert (clearance(world.within, world.xy)[clearance(world.within, before.xy) > 0.5 * world.r] > 0).all()
         else:
             assert (clearance(world.within, world.xy)[free] >= world.r[free] - 1e-9 * self.unit).all()
+        sped = speeds(before) + 3 * np.hypot(*world.gravity) * dt  # a sunken pile may spring back a little
+        assert energy(world) <= 1.001 * np.sum(world.mass * sped**2, where=free) / 2 + 1e-300
         if self.isolated:
             scale = world.mass @ (np.abs(before.velocity) + np.abs(world.velocity)).sum(axis=1) + 1e-300
             assert np.abs(world.mass @ (world.velocity - before.velocity)).max() <= 1e-9 * scale + 1e-6 * np.sum(
@@ -130,9 +134,10 @@ class Trial:
 
     def run(self):
         calls = [self.add, self.remove, self.write, self.drag, self.ask, self.step]
-        for choice in self.rng.choice(len(calls), CALLS, p=[0.17, 0.05, 0.12, 0.08, 0.08, 0.5]):
-            calls[choice]()
-            assert self.world.ids.tolist() == self.ids
+        with patch("jostle._live.zoning._SMALLEST_SPLIT", self.split), patch("jostle._live.stepper._WORTH_A_THREAD", 0):
+            for choice in self.rng.choice(len(calls), CALLS, p=[0.17, 0.05, 0.12, 0.08, 0.08, 0.5]):
+                calls[choice]()
+                assert self.world.ids.tolist() == self.ids
 
 
 @pytest.mark.parametrize("seed", [*range(25), 6224])  # the last is a crush at very high speed

@@ -1,26 +1,15 @@
 """How far each contact may close, when moving and when placing, and how strained the contacts are."""
 
-from jostle._jit import inline, subroutine
-from jostle._live.batching import CLOSING, FAR, GAP, STILL
+from jostle._jit import inline, subroutine, uint64
 from jostle._live.choosing import hemmed_in
-from jostle._live.lanes import (
-    Block,
-    Lanes,
-    gather,
-    larger,
-    load,
-    smaller,
-    splat,
-    store,
-    transposed,
-    unpacked,
-    where,
-)
 from jostle._live.solver import (
+    CLOSING,
     CONTACT_ROWS,
+    FAR,
     FIRST,
     FRICTION,
     FRICTION_ROWS,
+    GAP,
     GRIP,
     LINK_ROWS,
     PUSH,
@@ -29,8 +18,21 @@ from jostle._live.solver import (
     SLIP,
     Batches,
 )
-from jostle._live.state import Scene
+from jostle._live.state import STILL, Scene
 from jostle._types import Floats, Ints
+from jostle._vectors import (
+    Block,
+    Lanes,
+    gather_quads,
+    larger,
+    load_row,
+    singles,
+    smaller,
+    store_row,
+    transposed,
+    unpacked,
+    where,
+)
 
 # In radii of the smaller circle. A contact that bears a load is left alone while it is between _SLOP deep and
 # _BAND open: correcting it would shift the load, and the pile would never come to rest.
@@ -54,63 +56,64 @@ LOADED, GRIPS, SUNK, PUSHES, SQUARES, EXCESS, DEEPEST, WORST, STRAINS = range(9)
 def list_allowances(scene: Scene, start: int, stop: int, unit: float, taken: Ints, batches: Batches) -> None:
     """Write each slot's radius, slop, clearance and bite into `motion`, which is free until the solver starts."""
     (kick_x, kick_y), dt, table, scale = scene.rules.kick, scene.rules.dt, batches.motion, 1 / unit
-    for slot in range(max(start, 0), min(stop, len(scene.bodies) - 1)):
+    for slot in range(uint64(start), uint64(stop)):
         body = scene.bodies[slot]
         travel = (abs(body.vx - kick_x) + abs(body.vy - kick_y)) * dt
         still = (abs(body.vx) + abs(body.vy)) * dt < STILL * body.r
         table[slot, 0], table[slot, 1] = body.r * scale, max(_SLOP * body.r - _STIR * travel, 0.0) * scale
-        table[slot, 2], table[slot, 3] = (
-            still * _CLEAR * body.r * scale,
-            -_BITE * body.r * scale if hemmed_in(taken, slot) else -FAR,
-        )
-    if stop == len(scene.bodies):  # nothing may sink into a wall or a pin
-        table[stop - 1, 0], table[stop - 1, 1], table[stop - 1, 2], table[stop - 1, 3] = FAR, 0.0, FAR, -FAR
+        table[slot, 2] = still * _CLEAR * body.r * scale
+        table[slot, 3] = -_BITE * body.r * scale if hemmed_in(taken, slot) else -FAR
+        if body.weight == 0:  # nothing may sink into a wall or a pin
+            table[slot, 0], table[slot, 1], table[slot, 2], table[slot, 3] = FAR, 0.0, FAR, -FAR
 
 
 @inline
 def _allowances(batches: Batches, batch: int) -> tuple[Block, Lanes]:
     """For each contact: the smaller of its circles' values, and the fastest slip that is tacky."""
-    a = gather(batches.motion, batches.links, batch * LINK_ROWS + FIRST)
-    b = gather(batches.motion, batches.links, batch * LINK_ROWS + SECOND)
+    a = gather_quads(batches.motion, batches.links, batch * LINK_ROWS + FIRST)
+    b = gather_quads(batches.motion, batches.links, batch * LINK_ROWS + SECOND)
     least = transposed((smaller(a[0], b[0]), smaller(a[1], b[1]), smaller(a[2], b[2]), smaller(a[3], b[3])))
     r, slop, _, bite = transposed((larger(a[0], b[0]), larger(a[1], b[1]), larger(a[2], b[2]), larger(a[3], b[3])))
-    on_fixed = where(splat(-FAR) < bite, slop, splat(0))  # a lone ball slides freely
-    return least, splat(_CREEP) * where(r < splat(FAR), least[1], on_fixed)
+    on_fixed = where(singles(-FAR) < bite, slop, singles(0))  # a lone ball slides freely
+    return least, singles(_CREEP) * where(r < singles(FAR), least[1], on_fixed)
 
 
 @inline
 def _prepare_friction(frictions: Floats, row: int, push: Lanes, creep: Lanes, rough: bool) -> Lanes:
     """Returns the most grip that each contact's push allows."""
-    zero, slip = splat(0), load(frictions, row + SLIP)
-    friction = where(slip * slip < creep * creep, splat(_TACK), zero)
+    zero, slip = singles(0), load_row(frictions, row + SLIP)
+    friction = where(slip * slip < creep * creep, singles(_TACK), zero)
     if rough:
-        friction = larger(friction, load(frictions, row + FRICTION))
-    store(frictions, row + FRICTION, friction)
-    store(frictions, row + GRIP, where(zero < friction * push, load(frictions, row + GRIP), zero))
+        friction = larger(friction, load_row(frictions, row + FRICTION))
+    store_row(frictions, row + FRICTION, friction)
+    store_row(frictions, row + GRIP, where(zero < friction * push, load_row(frictions, row + GRIP), zero))
+    store_row(frictions, row + GRIP + 1, zero)
     return friction * push
 
 
 @subroutine
 def prepare(batches: Batches, start: int, stop: int, rough: bool, strains: Floats) -> None:
     """Turn each contact's gap into the slack of both problems, and fill `strains`."""
-    contacts, one = batches.contacts, splat(1)
-    zero = loaded = grips = sunk = pushes = squares = excess = deepest = worst = splat(0)
+    contacts, one = batches.contacts, singles(1)
+    zero = loaded = grips = sunk = pushes = squares = excess = deepest = worst = singles(0)
     for batch in range(start, stop):
         row, ((r, slop, clear, bite), creep) = batch * CONTACT_ROWS, _allowances(batches, batch)
-        gap, closing = smaller(load(contacts, row + GAP), splat(FAR)), load(contacts, row + CLOSING)
-        push = where(gap < splat(_BAND) * r, load(contacts, row + PUSH), zero)
-        push = where(push < splat(FAR), push, zero)
+        gap, closing = smaller(load_row(contacts, row + GAP), singles(FAR)), load_row(contacts, row + CLOSING)
+        push = where(gap < singles(_BAND) * r, load_row(contacts, row + PUSH), zero)
+        push = where(push < singles(FAR), push, zero)
         moving = where(zero < push, zero, larger(gap, zero))
         placing = where(gap < zero, gap - clear, larger(gap - clear, zero))
         placing = where(zero < push, smaller(gap + slop, zero), placing)
         placing = larger(placing, bite)
-        store(contacts, row + SLACK, moving - closing)
-        store(contacts, row + SLACK + 1, placing - closing)
-        store(contacts, row + PUSH, push)
+        store_row(contacts, row + SLACK, moving - closing)
+        store_row(contacts, row + SLACK + 1, placing - closing)
+        for problem in range(2):
+            store_row(contacts, row + PUSH + 2 * problem, push)
+            store_row(contacts, row + PUSH + 2 * problem + 1, zero)
         grips = larger(grips, _prepare_friction(batches.frictions, batch * FRICTION_ROWS, push, creep, rough))
 
         bearing = where(zero < push, one, zero)
-        depth, burden = (zero - placing) * (bearing / r), smaller(push * (bearing / r), splat(1e6))
+        depth, burden = (zero - placing) * (bearing / r), smaller(push * (bearing / r), singles(1e6))
         loaded, sunk, pushes, squares = loaded + bearing, sunk + depth, pushes + burden, squares + burden * burden
         excess, deepest, worst = larger(excess, closing - moving), larger(deepest, zero - placing), larger(worst, depth)
     for k, lanes in enumerate((loaded, grips, sunk, pushes, squares, excess, deepest, worst)):

@@ -1,17 +1,17 @@
 """Between the bodies and the solver: write the chosen contacts into batches, and apply the pushes found."""
 
-import numpy as np
-
-from jostle._jit import inline, subroutine
+from jostle._jit import inline, int64, subroutine, uint32, uint64
 from jostle._live.approach import approach_circle, approach_walls, path_of, relative_path
-from jostle._live.candidates import NOWHERE
-from jostle._live.choosing import COLOURS, LEFT_OVER, Deal, solver_slots
-from jostle._live.lanes import WIDTH
+from jostle._live.choosing import COLOURS, LAST, Deal
+from jostle._live.planning import Plan
 from jostle._live.solver import (
+    CLOSING,
     CONTACT_ROWS,
+    FAR,
     FIRST,
     FRICTION,
     FRICTION_ROWS,
+    GAP,
     GRIP,
     LINK_ROWS,
     NORMAL_X,
@@ -21,45 +21,39 @@ from jostle._live.solver import (
     QUAD,
     SECOND,
     SHARE,
-    SLACK,
     SLIP,
     Batches,
 )
-from jostle._live.state import Index, Scene, friction_between
-
-GAP, CLOSING = SLACK, SLACK + 1  # what `fill` leaves in these rows for `prepare`
-FAR = 1e30  # fits a float32
-STILL = 1e-6  # radii: a shorter length is rounding error
+from jostle._live.state import NOWHERE, STILL, Scene, friction_between
+from jostle._vectors import WIDTH
 
 _CRAWL = 0.05  # reaches a step: over so short a way, the normal of the start is as good as any
 _ROUGHEST = 1e6  # more friction would change nothing, and could overflow
 
 
 @inline
-def _rows(batch: Index, rows: int) -> Index:
+def _rows(batch: int, rows: int) -> int:
     """A batch's first row, in a form that shows the compiler it is not negative."""
-    return np.int64(np.uint32(batch)) * rows
+    return int64(uint32(batch)) * rows
 
 
 @subroutine
-def pad(batches: Batches, deal: Deal, zones: int, fixed: int) -> None:
-    """Make the lanes that no contact fills push nothing."""
+def _pad(batches: Batches, batch: int, first: int, fixed: int) -> None:
+    """Make the lanes from `first` on push nothing."""
     links, contacts, frictions, _, _ = batches
-    for key in range((zones + 2) * COLOURS):
-        first, taken = deal.firsts[key] // WIDTH, deal.lanes[key]
-        end = first + (taken + WIDTH - 1) // WIDTH
-        for batch in range(first if key % COLOURS == LEFT_OVER else first + taken // WIDTH, end):
-            for lane in range(1 if key % COLOURS == LEFT_OVER else taken % WIDTH, WIDTH):
-                for row in range(LINK_ROWS):
-                    links[batch * LINK_ROWS + row, lane] = NOWHERE if row == PAIR else fixed * QUAD
-                for row in range(CONTACT_ROWS):
-                    contacts[batch * CONTACT_ROWS + row, lane] = FAR * (row == GAP)
-                for row in range(FRICTION_ROWS):
-                    frictions[batch * FRICTION_ROWS + row, lane] = 0.0
+    for lane in range(first, WIDTH):
+        for row in range(LINK_ROWS):
+            links[_rows(batch, LINK_ROWS) + row, lane] = NOWHERE if row == PAIR else fixed * QUAD
+        for row in range(PUSH + 1):
+            contacts[_rows(batch, CONTACT_ROWS) + row, lane] = FAR * (row == GAP)
+        for row in range(GRIP + 1):
+            frictions[_rows(batch, FRICTION_ROWS) + row, lane] = 0.0
 
 
 @inline
-def _fill_lane(scene: Scene, deal: Deal, k: int, scale: float, batches: Batches, at_wall: bool) -> None:
+def _fill_lane(
+    scene: Scene, deal: Deal, part: int, k: int, scale: float, trust: float, batches: Batches, at_wall: bool
+) -> None:
     bodies, rules, force, (links, contacts, frictions, _, _) = scene.bodies, scene.rules, scene.pairs.force, batches
     pair = deal.chosen[k]
     a, b = scene.pairs.slots[pair, 0], scene.pairs.slots[pair, 1]
@@ -70,41 +64,49 @@ def _fill_lane(scene: Scene, deal: Deal, k: int, scale: float, batches: Batches,
         way, weight = relative_path(bodies, rules, a, b), bodies[a].weight + bodies[b].weight
         met = approach_circle(way, a, b, 0.0 if scene.bouncy else _CRAWL)
         gap = met.gap
-    first, second = solver_slots(scene, pair)
-    share, per_force = bodies[a].weight / weight, rules.dt * rules.dt * scale * weight
+    fixed, mark = uint32(len(bodies) - 1), deal.marks[k]
+    share, per_force = bodies[a].weight / weight, rules.dt * rules.dt * scale * weight * trust
 
-    place = np.uint64(deal.firsts[deal.keys[k]] + deal.ranks[k])
-    batch, lane = place // np.uint64(WIDTH), place % np.uint64(WIDTH)
+    batch = deal.borders[uint64(2 * part + (mark & COLOURS != 0))] + deal.lanes[k] // uint32(WIDTH)
+    lane = deal.lanes[k] % uint32(WIDTH)
+    if mark & LAST:
+        _pad(batches, batch, lane + 1, fixed)
     link, row = _rows(batch, LINK_ROWS), _rows(batch, CONTACT_ROWS)
-    links[link + FIRST, lane], links[link + SECOND, lane], links[link + PAIR, lane] = first * QUAD, second * QUAD, pair
+    links[link + FIRST, lane], links[link + SECOND, lane] = a * QUAD, min(b, fixed) * QUAD
+    links[link + PAIR, lane] = pair
     contacts[row + NORMAL_X, lane], contacts[row + NORMAL_Y, lane] = met.normal_x, met.normal_y
     contacts[row + SHARE, lane], contacts[row + PUSH, lane] = share, force[pair, 0] * per_force
     contacts[row + GAP, lane] = gap * scale
-    contacts[row + CLOSING, lane] = (way.dx * met.normal_x + way.dy * met.normal_y) * scale
+    # After a bounce, only the rest of the way can close the gap, but a push changes the velocity of the whole step. A
+    # pair that is parting must show all its speed, or coming to rest would not be allowed, and the answer add energy.
+    other = bodies[min(b, fixed)]
+    dx, dy = (bodies[a].vx - other.vx) * rules.dt, (bodies[a].vy - other.vy) * rules.dt
+    closing = min(way.dx * met.normal_x + way.dy * met.normal_y, dx * met.normal_x + dy * met.normal_y)
+    contacts[row + CLOSING, lane] = closing * scale
     row = _rows(batch, FRICTION_ROWS)
-    frictions[row + SLIP, lane] = (way.dx * met.normal_y - way.dy * met.normal_x) * scale
+    frictions[row + SLIP, lane] = (dx * met.normal_y - dy * met.normal_x) * scale
     frictions[row + GRIP, lane] = force[pair, 1] * per_force
     if scene.rough:
         frictions[row + FRICTION, lane] = min(friction_between(scene.circles, scene.pairs.order, a, b), _ROUGHEST)
 
 
 @subroutine
-def fill(scene: Scene, deal: Deal, start: int, stop: int, unit: float, batches: Batches) -> None:
-    """Write a range of the chosen contacts into their batches, with lengths in `unit`s."""
-    walls = stop
+def fill(scene: Scene, deal: Deal, part: int, start: int, stop: int, plan: Plan, batches: Batches) -> None:
+    """Write a range of a zone's chosen contacts into their batches."""
+    walls, scale, trust = stop, 1 / plan.unit, plan.trust
     while walls > start and scene.pairs.slots[deal.chosen[walls - 1], 1] >= len(scene.bodies) - 1:
         walls -= 1
-    for k in range(np.uint64(start), np.uint64(walls)):
-        _fill_lane(scene, deal, k, 1 / unit, batches, False)
-    for k in range(np.uint64(walls), np.uint64(stop)):
-        _fill_lane(scene, deal, k, 1 / unit, batches, True)
+    for k in range(uint64(start), uint64(walls)):
+        _fill_lane(scene, deal, part, k, scale, trust, batches, False)
+    for k in range(uint64(walls), uint64(stop)):
+        _fill_lane(scene, deal, part, k, scale, trust, batches, True)
 
 
 @subroutine
 def apply_pushes(scene: Scene, batches: Batches, start: int, stop: int, unit: float) -> None:
     """Give each contact's impulse to both its circles in float64, so that momentum is kept to rounding."""
     bodies, force, (links, contacts, frictions, _, _) = scene.bodies, scene.pairs.force, batches
-    per_second, quad = 1 / scene.rules.dt, np.uint32(QUAD)
+    per_second, quad = 1 / scene.rules.dt, uint32(QUAD)
     for batch in range(start, stop):
         link, row = _rows(batch, LINK_ROWS), _rows(batch, CONTACT_ROWS)
         for lane in range(WIDTH):
@@ -113,11 +115,8 @@ def apply_pushes(scene: Scene, batches: Batches, start: int, stop: int, unit: fl
                 break
             first, second = bodies[links[link + FIRST, lane] // quad], bodies[links[link + SECOND, lane] // quad]
             per_push = unit * per_second / (first.weight + second.weight)
-            push, normal_x, normal_y = (
-                contacts[row + PUSH, lane] * per_push,
-                contacts[row + NORMAL_X, lane],
-                contacts[row + NORMAL_Y, lane],
-            )
+            normal_x, normal_y = contacts[row + NORMAL_X, lane], contacts[row + NORMAL_Y, lane]
+            push = contacts[row + PUSH, lane] * per_push
             grip = frictions[_rows(batch, FRICTION_ROWS) + GRIP, lane] * per_push
             x, y = push * normal_x - grip * normal_y, push * normal_y + grip * normal_x
             first.vx, first.vy = first.vx - x * first.weight, first.vy - y * first.weight

@@ -1,13 +1,9 @@
 """The first and last stages of a step: from the user's rows into slots, and back."""
 
-import math
-
-import numpy as np
-
 from jostle._circles import LARGEST
 from jostle._geometry import wrapped
-from jostle._jit import inline
-from jostle._live.direct import direct_kernel
+from jostle._jit import inline, int64, uint32, uint64
+from jostle._live.direct import FEW, direct_kernel, in_ranges
 from jostle._live.state import LOPSIDED, Bodies, Circles, Rules
 from jostle._types import Floats, Ints
 
@@ -31,33 +27,44 @@ def _tame(vectors: Floats) -> bool:
 
 
 @inline
-def _fitting(circles: Circles, rules: Rules) -> bool:
-    fine, walled = True, rules.period[0] == 0
-    for row in range(len(circles.r)):
-        fine &= (circles.r[row] <= rules.largest) | (circles.pinned[row] & walled)
-    return fine
+def _faulty(circles: Circles, rules: Rules, start: int, stop: int, bouncy: bool, rough: bool) -> bool:
+    r, pinned, walled = circles.r[start:stop], circles.pinned[start:stop], rules.period[0] == 0
+    fine = _tame(circles.xy[start:stop]) and _tame(circles.velocity[start:stop])
+    fine = fine and _within(r, SMALLEST, LARGEST) and _within(circles.mass[start:stop], SMALLEST, LARGEST)
+    fine = fine and (not bouncy or _within(circles.restitution[start:stop], 0.0, 1.0))
+    fine = fine and (not rough or _within(circles.friction[start:stop], 0.0, LARGEST))
+    for row in range(len(r)):
+        fine &= (r[row] <= rules.largest) | (pinned[row] & walled)
+    return not fine
 
 
 @inline
-def _survey(circles: Circles, rules: Rules) -> tuple[bool, tuple[bool, ...]]:
-    bouncy, rough = not _within(circles.restitution, 0.0, 0.0), not _within(circles.friction, 0.0, 0.0)
-    valid = _tame(circles.xy) and _tame(circles.velocity) and _fitting(circles, rules)
-    valid = valid and _within(circles.r, SMALLEST, LARGEST) and _within(circles.mass, SMALLEST, LARGEST)
-    valid = valid and (not bouncy or _within(circles.restitution, 0.0, 1.0))
-    valid = valid and (not rough or _within(circles.friction, 0.0, LARGEST))
-    pins, shared = False, np.uint32(0xFFFFFFFF)  # the layers that every circle is on and collides with
-    for row in range(len(circles.layer)):
-        shared = np.uint32(shared & circles.layer[row] & circles.mask[row])
-        pins |= circles.pinned[row]
+def _survey(circles: Circles, rules: Rules, start: int, stop: int) -> tuple[bool, ...]:
+    bouncy, rough = (
+        not _within(circles.restitution[start:stop], 0.0, 0.0),
+        not _within(circles.friction[start:stop], 0.0, 0.0),
+    )
+    layer, mask, pinned = circles.layer[start:stop], circles.mask[start:stop], circles.pinned[start:stop]
+    pins, shared = False, uint32(circles.layer[0] & circles.mask[0])
+    shared = uint32(shared & -int64(shared))  # one layer; if every circle is on it and collides with it, all meet
+    for row in range(len(layer)):
+        shared = uint32(shared & layer[row] & mask[row])
+        pins |= pinned[row]
     # A range that passes LOPSIDED is wider than its root on one side of any value in it.
-    uneven = not _within(circles.mass, circles.mass[0] / LOPSIDED**0.5, circles.mass[0] * LOPSIDED**0.5)
-    return valid, (bouncy, rough, shared == 0, pins, uneven)
+    uneven = not _within(circles.mass[start:stop], circles.mass[0] / LOPSIDED**0.5, circles.mass[0] * LOPSIDED**0.5)
+    return _faulty(circles, rules, start, stop, bouncy, rough), bouncy, rough, shared == 0, pins, uneven
+
+
+def load_bodies(circles: Circles, rules: Rules, slot_of: Ints, bodies: Bodies) -> tuple[bool, ...]:
+    """Fill `bodies`, with gravity and damping applied. Returns whether a value is invalid, then a Scene's flags."""
+    if len(slot_of) < FEW:
+        return _load(circles, rules, slot_of, bodies, 0, len(slot_of))
+    return tuple(map(any, zip(*in_ranges(len(slot_of), _load, circles, rules, slot_of, bodies), strict=True)))
 
 
 @direct_kernel
-def load_bodies(circles: Circles, rules: Rules, slot_of: Ints, bodies: Bodies) -> tuple[bool, tuple[bool, ...]]:
-    """Fill `bodies`, with gravity and damping applied. Returns whether all is valid, and the flags of a Scene."""
-    for row in range(len(slot_of)):
+def _load(circles: Circles, rules: Rules, slot_of: Ints, bodies: Bodies, start: int, stop: int) -> tuple[bool, ...]:
+    for row in range(uint64(start), uint64(stop)):
         body = bodies[slot_of[row]]
         body.x, body.y, body.r = circles.xy[row, 0], circles.xy[row, 1], circles.r[row] + rules.gap / 2
         body.since, body.restitution = 0.0, circles.restitution[row]
@@ -67,7 +74,7 @@ def load_bodies(circles: Circles, rules: Rules, slot_of: Ints, bodies: Bodies) -
             body.vx = circles.velocity[row, 0] * rules.decay + rules.kick[0]
             body.vy = circles.velocity[row, 1] * rules.decay + rules.kick[1]
             body.weight = 1 / circles.mass[row]
-    return _survey(circles, rules)
+    return _survey(circles, rules, start, stop)
 
 
 @direct_kernel
@@ -77,8 +84,3 @@ def store_bodies(ends: Floats, bodies: Bodies, slot_of: Ints, rules: Rules, xy: 
         slot = slot_of[row]
         xy[row, 0], xy[row, 1] = wrapped(ends[slot, 0], rules.period[0]), wrapped(ends[slot, 1], rules.period[1])
         velocity[row, 0], velocity[row, 1] = bodies[slot].vx, bodies[slot].vy
-
-
-@inline
-def speed_of(bodies: Bodies, slot: int) -> float:
-    return math.sqrt(bodies[slot].vx * bodies[slot].vx + bodies[slot].vy * bodies[slot].vy)

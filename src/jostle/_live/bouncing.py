@@ -2,39 +2,48 @@
 
 Each is the textbook impulse at the moment of contact, so energy at restitution 1 is kept to rounding. Whatever is
 too slow to bounce, or comes after the work allowed, is left to the solver, which stops it.
+
+Each moment of the step is a round of teamwork. A zone takes the collisions that nothing outside it can see.
 """
 
 from typing import NamedTuple
 
 import numpy as np
 
-from jostle._jit import inline
+from jostle._jit import inline, int64, uint32, uint64
+from jostle._live.adjacency import Adjacency
 from jostle._live.approach import Approach, approach_circle, approach_walls, meeting_share, relative_path
-from jostle._live.candidates import NOWHERE, Adjacency
 from jostle._live.direct import direct_kernel
-from jostle._live.state import Body, Scene, friction_between, layers_meet
-from jostle._types import Ints
+from jostle._live.events import FOR_THE_SEAM, MOMENTS, Queue, clear, dequeue, enqueue, new_queue, next_moment
+from jostle._live.state import NOWHERE, Body, Scene, friction_between, layers_meet
+from jostle._live.sweeps import sift
+from jostle._live.teamwork import BORED, close_round, next_part
+from jostle._live.zoning import Zoning
+from jostle._types import Floats, Ints
 
-MOMENTS = 64  # parts of a step; collisions within one part are taken in any order
 _EVENTS_PER_CIRCLE = 16  # bounds the work where collisions never end, as in a collapsing clump
 _EVENTS_AT_LEAST = 4096
+_PAIRS_PER_EVENT = 32  # looking at so many again costs as much as one more event
+_STINT = 200_000  # events that a thread takes before it is tired
 _SLOWEST = 1e-7  # radii a step: a slower approach is rounding error
 
-
-class Queue(NamedTuple):
-    """A chain of events for each moment, and after those a chain of the events that are free for use."""
-
-    heads: Ints
-    events: Ints  # (k, 2): a pair, and the next event in the chain
+_NOW, _SPENT = range(2)  # in the last row of Bounces.progress: the moment, and the events so far
 
 
-def new_queue(count: int) -> Queue:
-    return Queue(np.empty(MOMENTS + 2, np.uint32), np.empty((4 * count + _EVENTS_AT_LEAST, 2), np.uint32))
+class Bounces(NamedTuple):
+    """Room for the collisions of one step."""
+
+    queue: Queue
+    progress: Ints  # a cache line for each part, with the events of its last round; then one for all
+
+
+def new_bounces(count: int, zones: int) -> Bounces:
+    return Bounces(new_queue(count, zones), np.zeros((zones + 2, 8), np.int64))
 
 
 @inline
 def _time_of(scene: Scene, a: int, b: int, share: float) -> float:
-    since = max(scene.bodies[a].since, scene.bodies[min(b, np.uint32(len(scene.bodies) - 1))].since)
+    since = max(scene.bodies[a].since, scene.bodies[min(b, uint32(len(scene.bodies) - 1))].since)
     return since + share * (scene.rules.dt - since)
 
 
@@ -44,31 +53,19 @@ def _moment(time: float, dt: float) -> int:
 
 
 @inline
-def _enqueue(queue: Queue, pair: int, moment: int) -> None:
-    heads, events = queue
-    event = heads[MOMENTS]
-    if event != NOWHERE:
-        heads[MOMENTS] = events[event, 1]
-    elif heads[MOMENTS + 1] < len(events):  # the count of events ever used
-        event = heads[MOMENTS + 1]
-        heads[MOMENTS + 1] += 1
-    else:
-        return
-    events[event, 0], events[event, 1], heads[moment] = pair, heads[moment], event
+def _schedule(queue: Queue, part: int, keeper: int, moment: int, pair: int) -> None:
+    """A zone writes only to its own chains. The seam, which works alone, may write to any."""
+    zones = len(queue.heads)
+    zone = part if part < zones else keeper if keeper < zones else int64(pair) & zones - 1
+    enqueue(queue, uint64(zone), uint64(moment + FOR_THE_SEAM * (keeper == zones)), pair)
 
 
 @inline
-def _dequeue(queue: Queue, moment: int) -> int:
-    heads, events = queue
-    event = heads[moment]
-    heads[moment], events[event, 1], heads[MOMENTS] = events[event, 1], heads[MOMENTS], event
-    return events[event, 0]
-
-
-@inline
-def _foresee(scene: Scene, queue: Queue, listed: Ints, start: int, stop: int, now: int) -> None:
+def _foresee(
+    scene: Scene, queue: Queue, keeper: Ints, part: int, listed: Ints, start: int, stop: int, now: int
+) -> None:
     """Queue the meetings of the pairs listed[start:stop]."""
-    for k in range(np.uint64(start), np.uint64(stop)):
+    for k in range(uint64(start), uint64(stop)):
         pair = listed[k]
         a, b = scene.pairs.slots[pair, 0], scene.pairs.slots[pair, 1]
         if b < len(scene.bodies) - 1:
@@ -76,7 +73,8 @@ def _foresee(scene: Scene, queue: Queue, listed: Ints, start: int, stop: int, no
         else:
             share = approach_walls(scene, a, b).share
         if share <= 1:
-            _enqueue(queue, pair, max(_moment(_time_of(scene, a, b, share), scene.rules.dt), now))
+            moment = max(_moment(_time_of(scene, a, b, share), scene.rules.dt), now)
+            _schedule(queue, part, max(keeper[a], keeper[min(b, uint32(len(keeper) - 1))]), moment, pair)
 
 
 @inline
@@ -92,7 +90,7 @@ def _kick(body: Body, x: float, y: float, time: float) -> None:
 def _collide(scene: Scene, pair: int, met: Approach, time: float) -> bool:
     """Bounce a pair that meets, unless it should come to rest. Returns whether it bounced."""
     rules, (a, b) = scene.rules, (scene.pairs.slots[pair, 0], scene.pairs.slots[pair, 1])
-    first, second = scene.bodies[a], scene.bodies[min(b, np.uint32(len(scene.bodies) - 1))]
+    first, second = scene.bodies[a], scene.bodies[min(b, uint32(len(scene.bodies) - 1))]
     restitution, weight = max(first.restitution, second.restitution), first.weight + second.weight
     x, y, vx, vy = met.normal_x, met.normal_y, first.vx - second.vx, first.vy - second.vy
     speed, fall = vx * x + vy * y, rules.kick[0] * x + rules.kick[1] * y
@@ -115,34 +113,70 @@ def _collide(scene: Scene, pair: int, met: Approach, time: float) -> bool:
 
 
 @inline
-def _handle(scene: Scene, queue: Queue, adjacency: Adjacency, pair: int, now: int) -> None:
-    """Either circle may have changed course since the event was queued, so look again."""
+def _handle(scene: Scene, queue: Queue, adjacency: Adjacency, part: int, pair: int, now: int) -> int:
+    """Either circle may have changed course since the event was queued, so look again. Returns the work, in events."""
     bodies, dt, (a, b) = scene.bodies, scene.rules.dt, (scene.pairs.slots[pair, 0], scene.pairs.slots[pair, 1])
-    fixed = np.uint32(len(bodies) - 1)
+    fixed, (starts, listed, keeper), looked = uint32(len(bodies) - 1), adjacency, 0
     if b < fixed:
         met = approach_circle(relative_path(bodies, scene.rules, a, b), a, b, 0.0)
     else:
         met = approach_walls(scene, a, b)
     if met.share > 1:
-        return
+        return 1
     time = _time_of(scene, a, b, met.share)
     if _moment(time, dt) > now:
-        _enqueue(queue, pair, _moment(time, dt))
+        _schedule(queue, part, part, _moment(time, dt), pair)
     elif _collide(scene, pair, met, time):
         for slot in (a, min(b, fixed)):
             if bodies[slot].weight:
-                _foresee(scene, queue, adjacency.listed, adjacency.starts[slot], adjacency.starts[slot + 1], now)
+                _foresee(scene, queue, keeper, part, listed, int64(starts[slot]), int64(starts[slot + 1]), now)
+                looked += int64(starts[slot + 1] - starts[slot])
+    return 1 + looked // _PAIRS_PER_EVENT
+
+
+@inline
+def _advance(bounces: Bounces, first: bool, allowed: int) -> bool:
+    """Go on to the next moment that has events, which may be this one again. Returns whether there is one."""
+    state = bounces.progress[len(bounces.progress) - 1]
+    now, spent = (0, 0) if first else (state[_NOW], state[_SPENT])
+    for part in range(len(bounces.progress) - 1):
+        spent += bounces.progress[part, 0]
+    state[_NOW], state[_SPENT] = next_moment(bounces.queue, now), spent
+    return state[_NOW] < MOMENTS and spent < allowed
 
 
 @direct_kernel
-def bounce(scene: Scene, queue: Queue, adjacency: Adjacency, close: Ints, count: int) -> None:
-    """Play out the collisions of the first `count` close pairs, and all that follow from them."""
-    for moment in range(MOMENTS + 1):
-        queue.heads[moment] = NOWHERE
-    queue.heads[MOMENTS + 1] = 0
-    _foresee(scene, queue, close, 0, count, 0)
-    allowed = _EVENTS_PER_CIRCLE * len(scene.bodies) + _EVENTS_AT_LEAST
-    for now in range(MOMENTS):
-        while queue.heads[now] != NOWHERE and allowed > 0:
-            _handle(scene, queue, adjacency, _dequeue(queue, now), now)
-            allowed -= 1
+def bounce(
+    scene: Scene,
+    zoning: Zoning,
+    adjacency: Adjacency,
+    sweeps: Floats,
+    close: Ints,
+    stops: Ints,
+    bounces: Bounces,
+    counters: Ints,
+    favourite: int,
+) -> int:
+    """Help to `sift` the pairs, and to play out their collisions. Returns as `next_part` does."""
+    (queue, progress), (starts, circle_pairs, _) = bounces, zoning
+    zones, allowed = len(queue.heads), _EVENTS_PER_CIRCLE * len(scene.bodies) + _EVENTS_AT_LEAST
+    most, stint = min(allowed // 4, _STINT) // zones, _STINT
+    turn, part = next_part(counters, BORED, zones, zones, favourite, False)
+    while turn >= 0:
+        now, seam, spent = progress[zones + 1, _NOW], part == zones, 0
+        if turn == 0:
+            if not seam:
+                clear(queue, part)
+            stops[part] = sift(scene, sweeps, circle_pairs, starts[part], starts[part + 1], close)
+            _foresee(scene, queue, adjacency.keeper, part, close, starts[part], stops[part], 0)
+            stint -= (starts[part + 1] - starts[part]) // _PAIRS_PER_EVENT
+        else:
+            chain = uint64(now + FOR_THE_SEAM * seam)
+            for zone in range(uint64(0 if seam else part), uint64(zones if seam else part + 1)):
+                while queue.heads[zone, chain] != NOWHERE and spent < most:
+                    spent += _handle(scene, queue, adjacency, part, dequeue(queue, zone, chain), now)
+        progress[part, 0], stint = spent, stint - spent
+        if seam:
+            close_round(counters, turn, not _advance(bounces, turn == 0, allowed))
+        turn, part = next_part(counters, turn, part, zones, favourite, stint < 0)
+    return turn

@@ -1,62 +1,51 @@
 """Which close pairs go to the solver, and in which lane of which batch.
 
-Contacts of one colour share no circle, so eight can be solved at once. Nor do contacts of different zones, so threads
-can solve them at once. Those between two zones make up the seam. Last come the lopsided contacts: those of any circle
-that touches a much heavier one.
+Contacts of one colour share no circle, so eight can be solved at once. Each zone, and the seam, has two *sections* of
+batches. The second is for lopsided contacts: those of any circle that touches a much heavier one.
 """
 
 from typing import Any, NamedTuple
 
-import numpy as np
 from numba.cpython.unsafe import numbers
 
-from jostle._jit import inline
+from jostle._jit import inline, int64, subroutine, uint32, uint64
 from jostle._live.approach import approach_walls, meeting_share, relative_path
-from jostle._live.direct import direct_kernel
-from jostle._live.lanes import WIDTH
-from jostle._live.state import APART, FIXED, LOPSIDED, Index, Scene, layers_meet
+from jostle._live.state import APART, FIXED, LOPSIDED, Scene, layers_meet
 from jostle._types import Ints
+from jostle._vectors import WIDTH
 
 COLOURS = 64
-LEFT_OVER = COLOURS - 1  # the colour of contacts that found no other; each gets a batch of its own
+LAST = 2 * COLOURS  # in Deal.marks: the rest of this contact's batch is empty
+
+_LEFT_OVER = COLOURS - 1  # the colour of contacts that found no other; each gets a batch of its own
+_BLOCK = 8192  # contacts that are batched together, so that their circles stay in the cache from colour to colour
+_SPARE_BATCHES = 4096  # for left-over contacts, beyond one for each circle
 
 _trailing_zeros: Any = numbers.trailing_zeros
 _IDLE, _WATCHED, _URGENT = range(3)
 _NEARLY = 1.05  # reaches: an elastic pair that ends the step this near is watched, in case a push closes it
 _ELASTIC = 0.9  # with less restitution, collisions often end in the solver, so every close pair is watched
-_SPARE_BATCHES = 4096  # for left-over contacts, beyond one for each circle
 _ROUNDING = 1e-9
 
 
 class Deal(NamedTuple):
-    """Room for dealing contacts into batches."""
+    """Room for dealing contacts into batches. A zone's entries start at the index of its first pair."""
 
     chosen: Ints  # indices in Pairs
-    keys: Ints  # of each chosen pair: its zone * COLOURS + its colour; the seam and the lopsided come last
-    ranks: Ints  # of each chosen pair: its lane, counted from its key's first
+    marks: Ints  # of each chosen pair: its colour, plus COLOURS if it is lopsided, plus LAST
+    lanes: Ints  # of each chosen pair, counted from its section's first
     taken: Ints  # for each slot, a bit for each colour that it has
     light: Ints  # for each slot, whether it touches a much heavier circle
-    listed: Ints  # room for a list of slots
-    lanes: Ints  # how many each key takes
-    firsts: Ints  # each key's first lane
-    borders: Ints  # each zone's first batch, and then the count of batches
-
-
-@inline
-def solver_slots(scene: Scene, pair: int) -> tuple[Index, Index]:
-    """Whatever cannot move takes the walls' slot, which any number of lanes may share."""
-    fixed = np.uint32(len(scene.bodies) - 1)
-    a, b = scene.pairs.slots[pair, 0], min(scene.pairs.slots[pair, 1], fixed)
-    if scene.pins:
-        return (a if scene.bodies[a].weight else fixed), (b if scene.bodies[b].weight else fixed)
-    return a, b
+    stops: Ints  # where the entries of each zone, and of the seam, end
+    borders: Ints  # each section's first batch, and then the count of batches
+    tallies: Ints  # scratch for each zone and the seam: two numbers for each mark
 
 
 @inline
 def hemmed_in(taken: Ints, slot: int) -> bool:
     """Whether a slot has three contacts or more."""
-    others = taken[slot] & (taken[slot] - np.uint64(1))
-    return others & (others - np.uint64(1)) != 0
+    others = taken[slot] & (taken[slot] - uint64(1))
+    return others & (others - uint64(1)) != 0
 
 
 @inline
@@ -74,79 +63,73 @@ def _urgency(scene: Scene, pair: int) -> int:
     return int((ending < reach * _NEARLY**2) | (max(bodies[a].restitution, bodies[b].restitution) < _ELASTIC))
 
 
-@inline
-def _keep_solvable(scene: Scene, chosen: Ints, count: int) -> Index:
-    """Returns how many pairs are kept, or 0 if none of them is urgent."""
-    kept, urgent = np.uint64(0), False
-    for k in range(count):
+@subroutine
+def keep_solvable(scene: Scene, chosen: Ints, start: int, stop: int) -> tuple[int, bool]:
+    """Drop the close pairs that the solver has no use for. Returns where the rest end, and whether any is urgent."""
+    if not (scene.layered or scene.pins or scene.bouncy):
+        return stop, stop > start
+    kept, urgent, fixed = uint64(start), False, uint32(len(scene.bodies) - 1)
+    for k in range(uint64(start), uint64(stop)):
         pair = chosen[k]
-        a, b = solver_slots(scene, pair)
-        slots = scene.pairs.slots
-        if scene.layered and not layers_meet(scene.circles, scene.pairs.order, slots[pair, 0], slots[pair, 1]):
+        a, b = scene.pairs.slots[pair, 0], scene.pairs.slots[pair, 1]
+        if scene.layered and not layers_meet(scene.circles, scene.pairs.order, a, b):
             scene.impulses[pair] = APART
-        elif a == b:
+        elif scene.pins and scene.bodies[a].weight + scene.bodies[min(b, fixed)].weight == 0:
             scene.impulses[pair] = FIXED
         else:
             urgency = _urgency(scene, pair) if scene.bouncy else _URGENT
             urgent |= urgency == _URGENT
             chosen[kept] = pair
-            kept += np.uint64(urgency != _IDLE)
-    return np.int64(kept) if urgent else 0
+            kept += uint64(urgency != _IDLE)
+    return int64(kept), urgent
 
 
-@inline
-def _mark_light(scene: Scene, count: int, deal: Deal) -> None:
-    for slot in range(len(scene.bodies)):
-        deal.light[slot] = 0
-    for k in range(count):
-        a, b = solver_slots(scene, deal.chosen[k])
+@subroutine
+def mark_light(scene: Scene, deal: Deal, start: int, stop: int) -> None:
+    for k in range(uint64(start), uint64(stop)):
+        pair = deal.chosen[k]
+        a, b = scene.pairs.slots[pair, 0], min(scene.pairs.slots[pair, 1], uint32(len(scene.bodies) - 1))
         first, second = scene.bodies[a].weight, scene.bodies[b].weight
         if max(first, second) > LOPSIDED * min(first, second) > 0:
             deal.light[a if first > second else b] = 1
 
 
 @inline
-def _colour(scene: Scene, count: int, deal: Deal, zone_of: Ints, zones: int) -> Index:
-    """Returns how many pairs are kept."""
-    taken, fixed, one = deal.taken, np.uint64(len(scene.bodies) - 1), np.uint64(1)
-    kept, allowed = np.uint64(0), len(scene.bodies) + _SPARE_BATCHES
-    for k in range(count):
-        pair = deal.chosen[kept] = deal.chosen[k]
-        a, b = solver_slots(scene, pair)
-        first, second = taken[a], taken[b]
-        colour = np.uint64(_trailing_zeros(~(first | second) | one << np.uint64(LEFT_OVER)))
-        if colour == LEFT_OVER:
-            allowed -= 1
-            if allowed < 0:  # only in a deep stack, where the rest can wait
-                continue
-        taken[a], taken[b], taken[fixed] = first | one << colour, second | one << colour, 0
-        zone = zone_of[min(a, b)]
-        zone = zone if (max(a, b) == fixed) | (zone_of[max(a, b)] == zone) else np.uint8(zones)
-        if scene.uneven and deal.light[a] | deal.light[b]:
-            zone = np.uint8(zones + 1)
-        key = deal.keys[kept] = np.uint16(np.uint64(zone) * np.uint64(COLOURS) + colour)
-        deal.ranks[kept] = deal.lanes[key]
-        deal.lanes[key] += WIDTH if colour == LEFT_OVER else 1
-        kept += one
-    return np.int64(kept)
+def _colour(scene: Scene, deal: Deal, pair: int) -> int:
+    """The lowest colour that neither circle has yet. What cannot move may be in any number of lanes."""
+    taken, bodies, one = deal.taken, scene.bodies, uint64(1)
+    a, b = scene.pairs.slots[pair, 0], min(scene.pairs.slots[pair, 1], uint32(len(bodies) - 1))
+    first, second = taken[a], taken[b]
+    colour = uint64(_trailing_zeros(~(first | second) | one << uint64(_LEFT_OVER)))
+    taken[a] = first | uint64(not scene.pins or bodies[a].weight != 0) << colour
+    taken[b] = second | uint64(bodies[b].weight != 0 if scene.pins else b < len(bodies) - 1) << colour
+    return colour + uint64(COLOURS if scene.uneven and deal.light[a] | deal.light[b] else 0)
 
 
-@direct_kernel
-def choose(scene: Scene, count: int, deal: Deal, zone_of: Ints, zones: int) -> tuple[int, int]:
-    """Of the `count` close pairs in `deal.chosen`, keep and deal out the solver's. Returns contacts and batches."""
-    if scene.layered or scene.pins or scene.bouncy:
-        count = _keep_solvable(scene, deal.chosen, count)
-    if count == 0:
-        return 0, 0
-    for slot in range(len(scene.bodies)):
-        deal.taken[slot] = 0
-    for key in range((zones + 2) * COLOURS):
-        deal.lanes[key] = 0
-    if scene.uneven:
-        _mark_light(scene, count, deal)
-    count = _colour(scene, count, deal, zone_of, zones)
-    batches = deal.borders[0] = 0
-    for key in range((zones + 2) * COLOURS):
-        deal.firsts[key] = batches * WIDTH
-        batches = deal.borders[key // COLOURS + 1] = batches + (deal.lanes[key] + WIDTH - 1) // WIDTH
-    return count, batches
+@subroutine
+def deal_out(scene: Scene, deal: Deal, part: int, start: int, circles: int) -> None:
+    """Give a lane to each contact of a zone with so many circles. `borders` gets the sizes of its two sections."""
+    firsts, ends, sizes = deal.tallies[part, 0], deal.tallies[part, 1], deal.borders[2 * part + 1 : 2 * part + 3]
+    kept, stop, allowed = uint64(start), deal.stops[part], circles + _SPARE_BATCHES
+    sizes[0] = sizes[1] = 0
+    for block in range(start, stop, _BLOCK):
+        first = kept
+        for mark in range(LAST):
+            ends[mark] = 0
+        for k in range(uint64(block), uint64(min(block + _BLOCK, stop))):
+            pair = deal.chosen[kept] = deal.chosen[k]
+            mark = deal.marks[kept] = _colour(scene, deal, pair)
+            left_over = mark % uint64(COLOURS) == _LEFT_OVER
+            allowed -= left_over
+            if allowed >= 0 or not left_over:  # else it is in a deep stack, where the rest can wait
+                deal.lanes[kept] = ends[mark]
+                ends[mark] += WIDTH if left_over else 1
+                kept += uint64(1)
+        for mark in range(LAST):
+            firsts[mark] = sizes[mark // COLOURS] * WIDTH
+            sizes[mark // COLOURS] += (ends[mark] + WIDTH - 1) // WIDTH
+        for k in range(first, kept):
+            mark = deal.marks[k]
+            deal.marks[k] = mark + LAST * ((deal.lanes[k] + 1 == ends[mark]) | (mark % COLOURS == _LEFT_OVER))
+            deal.lanes[k] += firsts[mark]
+    deal.stops[part] = kept

@@ -1,11 +1,15 @@
 """Kernels that are called many times a frame."""
 
-from functools import wraps
+from collections.abc import Callable
+from functools import partial, wraps
 from typing import Any
 
 import numba
 
 from jostle._jit import Function, kernel
+from jostle._threads import run_ranges
+
+FEW = 10_000  # circles; with fewer, each layer of Python round a kernel shows in the time of a step
 
 
 def direct_kernel(function: Function) -> Function:
@@ -24,5 +28,9 @@ def direct_kernel(function: Function) -> Function:
             compiled = dispatcher.compile(tuple(map(numba.typeof, arguments)))
         return compiled(*arguments)
 
-    call.dispatcher = dispatcher  # type: ignore[attr-defined]
     return call  # type: ignore[return-value]
+
+
+def in_ranges(count: int, ranged: Callable[..., Any], *arguments: Any) -> list[Any]:
+    """`run_ranges` for a kernel whose last arguments are a start and a stop."""
+    return run_ranges(partial(ranged, *arguments), count)

@@ -23,6 +23,7 @@ from jostle._types import Floats, Ints, Mask, Point
 _LONGEST_HOP = 0.5  # radii of the held circle
 _HOPS = 4  # small circles ask for short hops, but not for more than this many to a sweep
 _THERE = 0.02  # radii of the smallest circle about: the last of the way is not worth a hop
+_NEARLY_THERE = 0.25  # the same where nothing fixed is about, as the step itself shoves so much aside
 _PASSES = 32.0  # of the solver in a hop, which has no last step to start from
 _ROUNDING = 1e-9  # radii
 _HEFT = 8.0  # the held circle's mass, over that of the circles which would fill its place
@@ -32,6 +33,7 @@ _PATIENCE = 2  # hops that get nowhere, before a sweep ends
 _STIRRED = 0.1  # radii: a circle that has moved this far brings its neighbours into the next hop
 _MANY = 500  # circles in a hop; beyond that it has to move a whole hop, and the step sees to what is left
 _CHAIN = 300  # how many circles are followed from the held one before it hops, to find a jam behind them
+_MOST_NEIGHBOURS = 8  # for each circle; only a stack has more, and there the first few searches find them all
 _LEG = 16  # hops, after which the circles left behind are dropped
 _WORK = 100_000  # circles stepped for one sweep, at most; the rest of the way waits for the next step
 _WORK_PER_HOP = 200  # what a hop costs beyond its circles
@@ -52,18 +54,22 @@ def _way_to(walls: Walls, period: Point, x: float, y: float, r: float, target: P
 @kernel
 def _enlist(others: Obstacles, circles: Circles, stirred: Ints, margin: float, enlisted: Mask, new: Ints) -> int:
     """Write the rows near the stirred ones that are not yet enlisted, and some near those. Returns how many."""
-    count = done = 0
+    count = done = spent = 0
     while done < len(stirred) + count and (done < len(stirred) or count < _CHAIN * (len(stirred) == 1)):
         row = stirred[done] if done < len(stirred) else new[done - len(stirred)]
         done += 1
         if done > len(stirred) and circles.pinned[row]:
             continue
         x, y, r = circles.xy[row, 0], circles.xy[row, 1], circles.r[row]
-        for k in range(gather(others.grid, x, y, r + others.grid.gap / 2 + margin, others.near)):
+        found = gather(others.grid, x, y, r + others.grid.gap / 2 + margin, others.near)
+        for k in range(found):
             other = others.grid.order[others.near[k]]
             if not enlisted[other]:
                 enlisted[other], new[count] = True, other
                 count += 1
+        spent += found
+        if spent > _MOST_NEIGHBOURS * len(enlisted) + _WORK:
+            break
     return count
 
 
@@ -114,14 +120,14 @@ class _Sweep:
         enlisted[self._row], seen_at = True, xy.copy()  # where each was when its neighbours were last enlisted
         _, way, distance = self._way()
         stride, patience, depth = min(_LONGEST_HOP * self._r, distance), _PATIENCE, 0.0
-        fewest = distance / _HOPS
-        for _ in range(_LEG):
+        for done in range(_LEG):
             if distance <= self._near_enough:
                 break
             rows = np.append(rows, new[: _enlist(others, self._circles, stirred, stride, enlisted, new)])
             smallest, seen_at[stirred] = r[rows].min(), xy[stirred]
-            stride = min(_LONGEST_HOP * self._r, max(fewest, _LONGEST_HOP * smallest))
-            hop, self._near_enough = min(stride, distance), _THERE * smallest
+            stride = min(_LONGEST_HOP * self._r, max(distance / max(_HOPS - done, 1), _LONGEST_HOP * smallest))
+            fixed = self._stepper.walls.kind == POLYGON or self._circles.pinned[rows[1:]].any()
+            hop, self._near_enough = min(stride, distance), (_THERE if fixed else _NEARLY_THERE) * smallest
             touched, depth = self._hop(rows, way * (hop / distance) * (depth < _CRUSH))
             self.brushed.update(touched.tolist())
             self._work_left -= len(rows) + _WORK_PER_HOP
@@ -144,7 +150,8 @@ class _Sweep:
         little = Circles(xy, velocity, r, mass, nothing, nothing, circles.pinned[rows], *layers)
         little.pinned[0] = False
         self._stepper.forget(_PASSES)
-        self._stepper.step(little, self._rules, np.minimum(0.6 * math.hypot(*way) + 0.1 * r, r))
+        outcome = self._stepper.step(little, self._rules, np.minimum(0.6 * math.hypot(*way) + 0.1 * r, r))
+        self._stepper.store(outcome, self._rules, little)
         circles.xy[rows] = little.xy
         _measure_depths(little, self._rules, depths := np.empty(count))
         return _Contact(rows[depths >= -TOUCHING], depths.max())

@@ -1,90 +1,88 @@
-"""Where circles end a step. Whatever the solver left undone, none ends beyond a wall or a pinned circle."""
+"""Whatever the solver left undone, no circle ends a step beyond a wall or a pinned circle."""
 
 import math
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 
 from jostle._containers.walls import POLYGON, Walls, confine, edges_near, is_clear, nearest_wall
 from jostle._geometry import nearest_image
-from jostle._jit import inline, subroutine
+from jostle._jit import inline, subroutine, uint64
 from jostle._live.approach import NEVER, Approach, Path, approach_edge, approach_wall, entry
-from jostle._live.choosing import hemmed_in
 from jostle._live.direct import direct_kernel
-from jostle._live.state import Circles, Placing, Scene
-from jostle._live.sweeps import NEAR_PIN, NEAR_WALL, PINNED, Berths
+from jostle._live.state import Circles, Scene
+from jostle._live.sweeps import NEAR_PIN, PINNED, Berths
 from jostle._neighbours.grid import Grid, R, X, Y, build_grid
 from jostle._neighbours.nearby import gather
-from jostle._types import Floats, Ints, Point
+from jostle._threads import run_all, run_ranges, share_count
+from jostle._types import Floats, Ints, Mask, Point
 
 # In radii of the smaller circle.
 _GIVE = 0.1  # how far a circle may be pressed into a pin before the guard stops it
 _BURIED = 0.5  # one that starts deeper than this was put there, and is free to find its way out
-_STRIDE = 0.5  # how far it may always be shifted in a step; beyond that, no farther than the deepest overlap
 _SLIDES = 3  # how many obstacles a circle may slide along in one step
 _MOST_PIECES = 1024  # of one path; only a path many times round a periodic plane has more
+SEARCH_COST = 20  # answers: what a search costs beyond those that it gives
+_STINT = 5_000_000  # answers, after which a kernel returns so that Ctrl-C is heard
 
 
 class Obstacles(NamedTuple):
     """Circles that others are cast against."""
 
     grid: Grid  # its order holds rows of the world, and its radii include half the gap
+    bounds: tuple[float, float, float, float]  # of them all
     near: Ints  # room for the answers of searches
+    spent: Ints  # one number, the cost of the searches so far
 
 
 def obstacles_of(circles: Circles, rows: Ints, gap: float, period: Point, walls: Walls) -> Obstacles:
     grid = build_grid(circles.xy.take(rows, axis=0), circles.r[rows] + gap / 2, 0.0, period)
+    grid = grid._replace(order=rows.astype(np.int32).take(grid.order), gap=gap)
     near = np.empty(max(len(rows) * (4 if period[0] else 1), len(walls.edges)) + 1, np.int32)
-    return Obstacles(grid._replace(order=rows.astype(np.int32).take(grid.order), gap=gap), near)
+    return Obstacles(grid, _bounds(grid), near, np.zeros(1, np.int64))
 
 
 @direct_kernel
-def flag_near_pins(pins: Grid, berths: Berths, one: Ints) -> None:
-    disks, flags = berths
-    for slot in range(len(flags)):
-        if not flags[slot] & PINNED and gather(pins, disks[slot, X], disks[slot, Y], disks[slot, R], one):
-            flags[slot] |= NEAR_PIN
+def _bounds(grid: Grid) -> tuple[float, float, float, float]:
+    if grid.period[0] > 0:
+        return -math.inf, -math.inf, math.inf, math.inf
+    xmin = ymin = math.inf
+    xmax = ymax = -math.inf
+    for k in range(len(grid.order)):
+        x, y, r = grid.disks[k, X], grid.disks[k, Y], grid.disks[k, R]
+        xmin, ymin, xmax, ymax = min(xmin, x - r), min(ymin, y - r), max(xmax, x + r), max(ymax, y + r)
+    return xmin, ymin, xmax, ymax
 
 
 @inline
-def _shift(placing: Placing, slot: int, r: float) -> Point:
-    """How far a circle moves to remove overlap.
+def search(obstacles: Obstacles, x: float, y: float, reach: float, out: Ints) -> int:
+    """As `gather`, and quick where no obstacle is about."""
+    xmin, ymin, xmax, ymax = obstacles.bounds
+    if max(max(xmin - x, x - xmax), max(ymin - y, y - ymax)) > reach:
+        return 0
+    return gather(obstacles.grid, x, y, reach, out)
 
-    The solver takes contacts for flat, so in a crush it may squirt a circle far past neighbours that it never saw.
-    """
-    motion, taken, unit, deepest = placing
-    x, y = (motion[slot, 2] - motion[slot, 0]) * unit, (motion[slot, 3] - motion[slot, 1]) * unit
-    limit = max(_STRIDE * r, deepest - 2 * r if hemmed_in(taken, slot) else deepest)
-    scale = limit / math.sqrt(x * x + y * y) if x * x + y * y > limit * limit else 1.0
-    return x * scale, y * scale
+
+def flag_near_pins(pins: Obstacles, berths: Berths) -> None:
+    run_ranges(lambda start, stop: _flag(pins, berths, np.empty(1, np.int32), start, stop), len(berths.flags))
 
 
 @direct_kernel
-def place(scene: Scene, placing: Placing, berths: Berths, ends: Floats, suspects: Ints) -> int:
-    """Write where each circle ends, and list the slots that may have met a pin or a polygon. Returns how many."""
-    bodies, rules, walls, count = scene.bodies, scene.rules, scene.walls, 0
-    for slot in range(len(ends)):
-        body, flags = bodies[slot], berths.flags[slot]
-        x, y = body.x + body.vx * rules.dt, body.y + body.vy * rules.dt
-        if len(placing.motion):
-            shift_x, shift_y = _shift(placing, slot, body.r)
-            x, y = x + shift_x, y + shift_y
-        dx, dy = nearest_image(x - berths.disks[slot, X], y - berths.disks[slot, Y], rules.period)
-        room = max(berths.disks[slot, R] - body.r, 0.0)
-        if (dx * dx + dy * dy >= room * room) | (flags & (NEAR_WALL | NEAR_PIN) != 0) and body.weight:
-            if walls.kind != POLYGON:
-                x, y = confine(walls, x, y, body.r - rules.gap / 2)
-            suspects[count] = slot
-            count += 1
-        ends[slot, X], ends[slot, Y], ends[slot, R] = x, y, body.r
-    return count
+def _flag(pins: Obstacles, berths: Berths, one: Ints, start: int, stop: int) -> None:
+    disks, flags = berths
+    for slot in range(uint64(start), uint64(stop)):
+        if not flags[slot] & PINNED and search(pins, disks[slot, X], disks[slot, Y], disks[slot, R], one):
+            flags[slot] |= NEAR_PIN
 
 
 @inline
 def _first_circle(obstacles: Obstacles, circles: Circles, row: int, path: Path, give: float) -> Approach:
     grid, first = obstacles.grid, Approach(NEVER, 0.0, 0.0, 0.0)
     r, middle_x, middle_y = path.r + grid.gap / 2, path.x + path.dx / 2, path.y + path.dy / 2
-    for k in range(gather(grid, middle_x, middle_y, r + math.hypot(path.dx, path.dy) / 2, obstacles.near)):
+    found = search(obstacles, middle_x, middle_y, r + math.hypot(path.dx, path.dy) / 2, obstacles.near)
+    obstacles.spent[0] += found + SEARCH_COST
+    for k in range(found):
         j = obstacles.near[k]
         other = grid.order[j]
         if other == row or not (circles.layer[row] & circles.mask[other] and circles.layer[other] & circles.mask[row]):
@@ -163,17 +161,34 @@ def _settle(walls: Walls, x: float, y: float, r: float) -> Point:
     return (x, y) if wedged else (new_x, new_y)
 
 
+def guard(scene: Scene, pins: Obstacles, suspects: Mask, count: int, ends: Floats) -> None:
+    """Cut short the ways of the `count` suspects."""
+
+    def stint(span: tuple[int, int]) -> tuple[int, int]:
+        own = pins._replace(near=np.empty_like(pins.near), spent=np.zeros(1, np.int64))
+        return _guard(scene, own, suspects, ends, *span), span[1]
+
+    shares = share_count(8 * count)  # a cast is some eight times the usual work for a circle
+    spans = list(pairwise(len(ends) * share // shares for share in range(shares + 1)))
+    while spans:
+        spans = [(start, stop) for start, stop in run_all(stint, spans) if start < stop]
+
+
 @direct_kernel
-def guard(scene: Scene, pins: Obstacles, suspects: Ints, count: int, ends: Floats) -> None:
-    """Cut short the ways of the first `count` suspects."""
-    for k in range(count):
-        slot = suspects[k]
+def _guard(scene: Scene, pins: Obstacles, suspects: Mask, ends: Floats, start: int, stop: int) -> int:
+    """Returns the first slot not done."""
+    for slot in range(start, stop):
+        if not suspects[slot]:
+            continue
+        if pins.spent[0] > _STINT:
+            return slot
         row = scene.pairs.order[slot]
         x, y, r = scene.circles.xy[row, 0], scene.circles.xy[row, 1], scene.circles.r[row]
         end = ends[slot, X], ends[slot, Y]
         if is_clear(scene.walls, x, y, 0.0):  # one that starts outside takes the shortest way in
             end = _slide(scene, pins, slot, Path(x, y, end[0] - x, end[1] - y, r))
         ends[slot, X], ends[slot, Y] = _settle(scene.walls, end[0], end[1], r)
+    return stop
 
 
 @direct_kernel

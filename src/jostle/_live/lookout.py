@@ -1,18 +1,22 @@
 """Keeping the list of candidates true from step to step, at a bounded cost for each circle."""
 
 import math
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from jostle._containers.walls import POLYGON, Walls
-from jostle._live.candidates import NOWHERE, Adjacency, adjacency_of, carry_forces, list_candidates, unsorted, zones_for
+from jostle._live.adjacency import Adjacency, adjacency_of
+from jostle._live.candidates import Candidates, list_candidates, unsorted
+from jostle._live.carrying import Former, carry_forces, slots_by_row
 from jostle._live.guard import Obstacles, flag_near_pins, obstacles_of
-from jostle._live.state import Circles, Pairs, Rules
+from jostle._live.state import NOWHERE, Circles, Rules
 from jostle._live.sweeps import widen
-from jostle._live.workspace import Workspace
+from jostle._live.workspace import Loaded, Workspace
+from jostle._live.zoning import zones_for
 from jostle._neighbours.grid import Grid, build_grid
 from jostle._neighbours.pairs import find_pairs, scan
+from jostle._threads import run_ranges
 from jostle._types import Ints
 
 
@@ -33,6 +37,7 @@ _CARE_WHEN_LARGE = Care(tries=2, stray=1.0, overshoot=2.0, steps=6.0, roomiest=1
 _CARE_FOR_ONE_STEP = Care(tries=1, stray=0.0, overshoot=0.0, steps=0.0, roomiest=0.0, stack=4.0)
 _TINY, _SMALL = 200, 2000  # circles
 _ROOM_IN_A_CROWD = 0.25  # radii: more would list the neighbours' neighbours
+_STRAYING_SHARE = 0.05  # berths are stale once this share of the circles is out of them, however slightly
 _GRACE = 4  # steps for which a few circles may be out of their berths, and may meet others late
 
 # A search that finds too many pairs is tried again with less: first fast circles look less far ahead, then berths
@@ -50,31 +55,41 @@ class Lookout:
         self.pins: Obstacles | None = None  # None if there is nothing to guard
         self.sight = math.inf  # radii of its path that a circle looks along
         self.renumbered = True
-        self._former: tuple[Pairs, Ints | None] | None = None  # after add or remove: the last list, and its rows now
+        self._former: Former | None = None  # after add or remove
         self._adjacency: Adjacency | None = None
         self._strayed = self._thrift = 0
 
+    def __getstate__(self) -> dict[str, Any]:
+        return {**vars(self), "_adjacency": None}
+
     @property
     def adjacency(self) -> Adjacency:
-        self._adjacency = self._adjacency or adjacency_of(self.candidates.pairs)
+        self._adjacency = self._adjacency or adjacency_of(self.candidates.pairs, self.candidates.zoning)
         return self._adjacency
 
-    def renumber(self, row_now: Ints | None) -> None:
-        """Circles were added, or removed. `row_now` has the new row of each old one, NOWHERE if it is gone."""
-        pairs, rows = self._former or (self.candidates.pairs, None)
+    def _last_list(self) -> Former:
+        return self._former or Former(self.candidates.pairs, self.candidates.zoning, None)
+
+    def after_renumbering(self, row_now: Ints | None) -> Former:
+        """What to pass to `renumber` when circles come or go. `row_now` has the new row of each old one, or NOWHERE."""
+        pairs, zoning, rows = self._last_list()
         if row_now is not None:
             rows = row_now if rows is None else np.where(rows == NOWHERE, rows, row_now.take(rows, mode="clip"))
-        self._former, self.renumbered = (pairs, rows), True
+        return Former(pairs, zoning, rows)
+
+    def renumber(self, former: Former) -> None:
+        self._former, self.renumbered = former, True
 
     def start_afresh(self, count: int, once: bool) -> None:
         """Give renumbered circles slots to be loaded into."""
         by_size = _CARE_WHEN_TINY if count < _TINY else _CARE_WHEN_SMALL if count < _SMALL else _CARE_WHEN_LARGE
         self.candidates, self.care = unsorted(count), _CARE_FOR_ONE_STEP if once else by_size
 
-    def holds(self, stale: bool, straying: bool) -> bool:
+    def holds(self, lost: bool, straying: int) -> bool:
         """Whether the candidates will do for another step."""
         self._strayed = self._strayed + 1 if straying else 0
-        return not (stale or self.renumbered or self._strayed > _GRACE)
+        many = straying > _STRAYING_SHARE * len(self.candidates.slot_of)
+        return not (lost or many or self.renumbered or self._strayed > _GRACE)
 
     def look_farther(self, longest: float) -> None:
         self.sight = self.sight * _RECOVERY if longest > self.sight else math.inf
@@ -86,32 +101,43 @@ class Lookout:
         else:
             self._thrift += 1
 
-    def search(self, circles: Circles, rules: Rules, work: Workspace, contacts: int) -> None:
+    def search(self, circles: Circles, rules: Rules, work: Workspace, travel: float, contacts: int) -> None:
         """List the candidates anew, and move the bodies to their new slots. `contacts` counts the last step's."""
-        grid, shares = self._find(rules, work, contacts)
-        found, pins = list_candidates(grid, shares, self.walls, work.bodies, self.candidates), None
-        if contacts:
-            pairs, rows = self._former or (self.candidates.pairs, None)
-            carry_forces(pairs, found, rows)
+        found, old_slots = self._list(rules, work, travel, contacts)
+        former, pins = self._last_list(), None
+        if not contacts or not len(former.pairs.slots):
+            found.pairs.force.fill(0.0)
+        else:
+            old_slots = slots_by_row(former, len(old_slots))[old_slots] if self.renumbered else old_slots
+            carry_forces(former, old_slots, found.pairs)
         if self.walls.kind == POLYGON or np.count_nonzero(circles.pinned):
             pins = obstacles_of(circles, np.flatnonzero(circles.pinned), rules.gap, rules.period, self.walls)
-            flag_near_pins(pins.grid, found.berths, pins.near[:1])
-        work.reorder(grid.order)
+            flag_near_pins(pins, found.berths)
         self.candidates, self.pins, self._former, self._adjacency, self.renumbered = found, pins, None, None, False
         self._strayed = 0
 
-    def _find(self, rules: Rules, work: Workspace, contacts: int) -> tuple[Grid, list[Ints]]:
-        care, thrift, count = self.care, min(self._thrift, len(_THRIFTY_DEPTHS) + 1), len(work.sweeps)
+    def _list(self, rules: Rules, work: Workspace, travel: float, contacts: int) -> tuple[Candidates, Ints]:
+        """Also returns the old slot of each new one."""
+        grid, shares = self._find(rules, work.loaded, travel, contacts)
+        return list_candidates(grid, shares, self.walls, work, self.candidates.pairs.order), grid.order.view(np.uint32)
+
+    def _find(self, rules: Rules, loaded: Loaded, travel: float, contacts: int) -> tuple[Grid, list[Ints]]:
+        care, thrift, count = self.care, min(self._thrift, len(_THRIFTY_DEPTHS) + 1), len(loaded.sweeps)
         xy, r = np.empty((count, 2)), np.empty(count)
-        roomiest = 0.0 if thrift else _ROOM_IN_A_CROWD if contacts > count else care.roomiest
-        area = widen(work.bodies, rules, work.sweeps, care.steps, roomiest, xy, r)
+        roomiest = 0.0 if thrift else _ROOM_IN_A_CROWD if 2 * contacts > count else care.roomiest
+
+        def berth(start: int, stop: int) -> float:
+            bodies, sweeps = loaded.bodies[start:stop], loaded.sweeps[start:stop]
+            return widen(bodies, rules, sweeps, care.steps, travel / count, roomiest, xy[start:stop], r[start:stop])
+
+        area = sum(run_ranges(berth, count)) / count
         grid, limit = build_grid(xy, r, 0.0, rules.period), _PAIRS_PER_CIRCLE * count + _SPARE_PAIRS
         depth = _THRIFTY_DEPTHS[thrift - 2] if thrift >= 2 else care.stack + 1.5 * area
         if thrift > len(_THRIFTY_DEPTHS):
-            pairs = np.empty((limit + 1, 2), np.int32)
-            shares: list[Ints] = [pairs[: min(scan(grid, depth, 0, 1, limit, pairs), limit)]]
+            pairs = np.empty((limit // 2 + 1, 2), np.int32)
+            shares: list[Ints] = [pairs[: min(scan(grid, depth, 0, 1, limit // 2, pairs), limit // 2)]]
         else:
-            expected = max(1.25 * len((self._former or self.candidates)[0].slots) / count + 1, 4.0)
-            shares = find_pairs(grid, depth=depth, expected=expected, limit=limit, fewest_shares=zones_for(count // 2))
-        self._thrift = max(thrift - (sum(map(len, shares)) < limit / 2), 0)
+            expected = max(1.25 * len(self._last_list().pairs.slots) / count + 1, 4.0)
+            shares = find_pairs(grid, depth=depth, expected=expected, limit=limit, fewest_shares=zones_for(count))
+        self._thrift = max(thrift - (sum(map(len, shares)) < limit // 2), 0)
         return grid, shares

@@ -1,6 +1,7 @@
 """How many passes the solver makes."""
 
 import math
+import struct
 from typing import Any
 
 import numpy as np
@@ -24,43 +25,78 @@ _SPARE_VISITS = 3000  # to batches; they take 50 microseconds, and let a small w
 _SETTLED, _PLACED = 1e-7, 1e-5  # shares of the largest error: a pass that changes less is the last
 _RUNAWAY = 20.0  # momentum lets a change grow to ten times the first pass's; beyond this it has become unstable
 
-# `effort` is the passes that recent steps called for. `deepest` is the deepest overlap to remove. `runaway` is the
-# change that would show the passes to be unstable, and 0 once they have been.
+# A pass moves a heavy circle only by the light one's share, so a mass ratio of 1000 needs some sixty passes. Where few
+# contacts are so lopsided, they get those passes by themselves before the rest begin.
+_SHORTEST_HEAD_START, _LONGEST_HEAD_START = 16, 120
+_AFFORDABLE = 5  # passes over all contacts that a head start may cost
+
 PLAN = np.dtype(
-    [(name, np.float64) for name in ("effort", "deepest", "momentum", "tolerance", "runaway")]
-    + [(name, np.int64) for name in ("stage", "done", "passes", "rough")]
+    [
+        ("unit", "f8"),  # the solver's length
+        ("effort", "f8"),  # the passes that recent steps called for
+        ("trust", "f8"),  # the share of the last step's pushes to start from
+        ("deepest", "f8"),  # the deepest overlap to remove, in the unit
+        ("runaway", "f8"),  # the change that would show the passes to be unstable, and 0 once they have been
+        *((name, "f8") for name in ("momentum", "tolerance")),
+        *((name, "i8") for name in ("done", "passes", "head_start", "rough", "warm")),
+        *((name, "i8") for name in ("stage", "batches", "contacts", "suspects", "overshot")),
+    ]
 )
 Plan = Any  # one record of PLAN
+_BEGINNING = struct.Struct(f"3d{PLAN.itemsize - 24}x")
+_RESULTS = struct.Struct(f"8xd{PLAN.itemsize - 56}x5q")
 
 
-def new_strains() -> Floats:
-    return np.empty((MOST_PARTS + 1, STRAINS))
+class Planner:
+    """Python's side of a plan. It goes by the bytes, as NumPy is slow to read and write a record."""
+
+    def __init__(self) -> None:
+        self._bytes = bytearray(PLAN.itemsize)
+        self.plans, self.sums = np.frombuffer(self._bytes, PLAN), np.empty((MOST_PARTS + 1, STRAINS))
+
+    def begin(self, unit: float, effort: float) -> None:
+        _BEGINNING.pack_into(self._bytes, 0, unit, effort, 1.0)
+
+    def results(self) -> tuple[float, int, int, int, int, int]:
+        """The effort, and the last five fields."""
+        return _RESULTS.unpack(self._bytes)
 
 
-def begin_plan(plans: np.ndarray, effort: float) -> None:
-    plans[0] = effort, 0.0, MOST_MOMENTUM, 0.0, 0.0, 0, 0, 0, 0
+@subroutine
+def total(sums: Floats, zones: int, column: int) -> float:
+    found = 0.0
+    for part in range(zones + 1):
+        found += sums[part, column]
+    return found
 
 
 @inline
-def _next_effort(effort: float, total: Floats) -> float:
-    ratio = min(total[SUNK] / max(total[LOADED], 1.0) / _USUAL_DEPTH, 30.0)
+def plan_head_start(batches: int, lopsided: int) -> int:
+    passes = min(_AFFORDABLE * batches // lopsided, _LONGEST_HEAD_START) if lopsided else 0
+    return passes if passes >= _SHORTEST_HEAD_START else 0
+
+
+@inline
+def _next_effort(effort: float, strain: Floats) -> float:
+    ratio = min(strain[SUNK] / max(strain[LOADED], 1.0) / _USUAL_DEPTH, 30.0)
     if effort < _EFFORT_FOR_THE_WORST:
-        ratio = max(ratio, min(total[WORST] / _WORST_DEPTH, 2.0))
+        ratio = max(ratio, min(strain[WORST] / _WORST_DEPTH, 2.0))
     effort = min(effort * max(ratio, 0.01) ** (_RISE if ratio > 1 else _FALL), _EFFORT_FOR_DEPTH)
-    load = total[SQUARES] / total[PUSHES] if total[PUSHES] else 0.0  # a mean in which heavy loads count for more
+    load = strain[SQUARES] / strain[PUSHES] if strain[PUSHES] else 0.0  # a mean in which heavy loads count for more
     return min(max(effort, _EFFORT_UNLOADED + _EFFORT_PER_ROOT_LOAD * math.sqrt(load)), _MOST_EFFORT)
 
 
 @subroutine
-def plan_passes(plan: Plan, strains: Floats, zones: int, batches: int) -> None:
-    total = strains[zones]
+def plan_passes(plan: Plan, strains: Floats, zones: int) -> None:
+    strain = strains[zones]
     for zone in range(zones):
         for k in range(STRAINS):
-            total[k] = total[k] + strains[zone, k] if k < EXCESS else max(total[k], strains[zone, k])
-    plan.effort, plan.rough, plan.deepest = _next_effort(plan.effort, total), total[GRIPS] > 0, total[DEEPEST]
-    plan.passes = round(plan.effort) + _SPARE_VISITS // (batches + 8)
-    moving = total[EXCESS] > 0 or total[LOADED] > 0
-    plan.tolerance = _SETTLED * total[EXCESS] if moving else _PLACED * min(total[DEEPEST], 1.0)
+            strain[k] = strain[k] + strains[zone, k] if k < EXCESS else max(strain[k], strains[zone, k])
+    plan.effort, plan.rough, plan.deepest = _next_effort(plan.effort, strain), strain[GRIPS] > 0, strain[DEEPEST]
+    plan.passes = round(plan.effort) + _SPARE_VISITS // (plan.batches + 8)
+    plan.momentum, plan.warm = MOST_MOMENTUM, strain[LOADED] > 0
+    moving = strain[EXCESS] > 0 or plan.warm != 0
+    plan.tolerance = _SETTLED * strain[EXCESS] if moving else _PLACED * min(strain[DEEPEST], 1.0)
 
 
 @inline

@@ -6,8 +6,7 @@ from typing import Any
 import numpy as np
 
 from jostle._circles import MOST_CIRCLES
-from jostle._live.candidates import NOWHERE
-from jostle._live.state import Circles
+from jostle._live.state import NOWHERE, Circles
 from jostle._types import Ints
 
 
@@ -19,7 +18,7 @@ class UnknownId(KeyError, ValueError):
 
 
 class Roster:
-    """Ids rise with the rows and are never used twice."""
+    """Ids rise with the rows and are never used twice. Adding and removing give a new roster."""
 
     def __init__(self) -> None:
         vectors, numbers, flags = np.empty((0, 2)), np.empty(0), np.empty(0, np.uint32)
@@ -39,7 +38,7 @@ class Roster:
         ids.flags.writeable = False
         self._columns, self.ids, self.circles = columns, ids, Circles(*arrays)
 
-    def add(self, new: Circles) -> Ints:
+    def plus(self, new: Circles) -> "Roster":
         start, stop, columns = len(self.ids), len(self.ids) + len(new.r), self._columns
         if stop > MOST_CIRCLES:
             raise ValueError(f"that makes {stop:,} circles, and the limit is {MOST_CIRCLES:,}")
@@ -50,19 +49,23 @@ class Roster:
         ids = np.arange(self._next_id, self._next_id + len(new.r), dtype=np.int64)
         for column, values in zip(columns, (ids, *new), strict=True):
             column[start:stop] = values
-        self._next_id += len(ids)
-        self._hold(columns, stop)
-        return ids
+        return self._successor(columns, stop, self._next_id + len(ids))
 
-    def remove(self, rows: Ints) -> Ints:
-        """Returns the new row of each old one, NOWHERE for those removed."""
+    def minus(self, rows: Ints) -> tuple["Roster", Ints]:
+        """Also returns the new row of each old one, NOWHERE for those removed."""
         kept = np.ones(len(self.ids), np.bool_)
         kept[rows] = False
         survivors = np.flatnonzero(kept)
         row_now = np.full(len(kept), NOWHERE, np.uint32)
         row_now[survivors] = np.arange(len(survivors))
-        self._hold([column.take(survivors, axis=0) for column in self._columns], len(survivors))
-        return row_now
+        columns = [column.take(survivors, axis=0) for column in self._columns]
+        return self._successor(columns, len(survivors), self._next_id), row_now
+
+    def _successor(self, columns: list[Any], count: int, next_id: int) -> "Roster":
+        roster = Roster.__new__(Roster)
+        roster._hold(columns, count)
+        roster._next_id = next_id
+        return roster
 
     def row(self, id: Any) -> int:
         try:

@@ -12,7 +12,7 @@ from jostle._containers.walls import Walls
 from jostle._jit import inline
 from jostle._types import Floats, Ints, Mask, Point
 
-Index = Any  # a whole number, often unsigned: Numba then need not allow for counting from the end
+NOWHERE = 2**32 - 1  # in place of a slot, a row or a pair
 
 
 class Circles(NamedTuple):
@@ -41,7 +41,7 @@ class Rules(NamedTuple):
 
 
 class Pairs(NamedTuple):
-    """What may collide soon: circles with circles, then circles with walls."""
+    """What may collide soon: zone after zone, and last the circles with walls."""
 
     slots: Ints  # (m, 2) uint32; a second slot of n + k means wall k
     force: Floats  # (m, 2): the push and the friction that each pair last bore
@@ -54,6 +54,7 @@ BODY = np.dtype([(name, np.float64) for name in ("x", "y", "vx", "vy", "r", "wei
 Body = Any  # one record of BODY
 Bodies = Any  # an array of n + 1
 
+STILL = 1e-6  # radii: a shorter length is rounding error
 LOPSIDED = 40.0  # a ratio of masses that the usual passes of the solver cannot cope with
 
 # In place of an impulse:
@@ -75,15 +76,6 @@ class Scene(NamedTuple):
     layered: bool  # whether some pairs may not collide
     pins: bool  # whether some circle is pinned
     uneven: bool  # whether some masses may differ by LOPSIDED
-
-
-class Placing(NamedTuple):
-    """The solver's answer for positions."""
-
-    motion: Floats  # as in Batches; no rows if the solver had nothing to do
-    taken: Ints  # as in Deal
-    unit: float  # of `motion`
-    deepest: float  # the deepest overlap that it set out to remove
 
 
 @inline

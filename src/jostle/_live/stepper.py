@@ -3,8 +3,8 @@
 1. Load the circles into slots, and sweep a disc round each one's path (`bodies`, `sweeps`).
 2. If any has left its berth, search for neighbours again (`lookout`, `candidates`).
 3. Bounce the pairs that have restitution (`bouncing`).
-4. Solve all other contacts together (`choosing`, then `resolving`: `batching`, `allowances`, `solver`).
-5. Place the circles, and hold them on their side of walls and pins (`guard`).
+4. Solve all other contacts together (`resolving`: `choosing`, `batching`, `allowances`, `solver`, `trust`).
+5. Place the circles (`placing`), and hold them on their side of walls and pins (`guard`).
 
 If a collision sends a circle far beyond its sweep, the step is tried again with a wider one.
 """
@@ -16,13 +16,12 @@ import numpy as np
 from jostle._containers.walls import Walls
 from jostle._live.bodies import load_bodies, store_bodies
 from jostle._live.bouncing import bounce
-from jostle._live.choosing import choose
-from jostle._live.energy import WILD, energy_allowed, limit_energy
-from jostle._live.guard import guard, place
+from jostle._live.guard import guard
 from jostle._live.lookout import Lookout
-from jostle._live.resolving import Job, solve
-from jostle._live.state import Circles, Placing, Rules, Scene
-from jostle._live.sweeps import overshoot, sift, sweep
+from jostle._live.placing import Outlook
+from jostle._live.resolving import DONE, Job, resolve
+from jostle._live.state import Circles, Rules, Scene
+from jostle._live.sweeps import sweep
 from jostle._live.workspace import Workspace
 from jostle._neighbours.pairs import TooManyPairs
 from jostle._types import Floats, Ints
@@ -30,7 +29,8 @@ from jostle._types import Floats, Ints
 FASTEST = 1e12  # radii a step; beyond this, float64 cannot tell which side of a wall a path ends on
 
 _NO_EXTRA = np.empty(0)
-_NO_PLACING = Placing(np.empty((0, 4), np.float32), np.empty(0, np.uint64), 1.0, 0.0)
+_WORTH_A_THREAD = 4000  # contacts
+_PAIRS_TO_A_CONTACT, _PAIRS_TO_A_BOUNCE = 25, 4  # sifting or foreseeing so many is the work of one contact
 
 # What a step leaves behind for `Contacts`, and nothing writes to afterwards: Pairs.slots, Pairs.order, an impulse for
 # each pair, and each slot's x, y and r at the end.
@@ -59,66 +59,86 @@ class Stepper:
         vars(self).update(state, _work=Workspace())
 
     def step(self, circles: Circles, rules: Rules, extra: Floats | None = None) -> Outcome:
-        """Move the circles on, in place. Raises InvalidCircles before changing anything.
+        """Work out where the circles go, for `store`. Raises InvalidCircles if an array holds a bad value.
 
         Circles that get this one step only come with `extra`: how far each may be pushed.
         """
-        count, work, lookout = len(circles.r), self._work, self.lookout
-        if lookout.renumbered:
-            lookout.start_afresh(count, once=extra is not None)
-        work.fit_circles(count)
-        for retries in range(lookout.care.tries - 1, -1, -1):
-            scene, unit, longest = self._look_ahead(circles, rules, extra)
-            placing, candidates = self._collide(scene, unit), lookout.candidates
-            foreseen = candidates.berths.disks if scene.bouncy else work.sweeps
-            if not retries or longest > lookout.sight or not overshoot(scene, foreseen, lookout.care.overshoot):
-                break
-            travel = np.hypot(work.bodies["vx"], work.bodies["vy"])[candidates.slot_of] * rules.dt
-            extra = travel if extra is None else np.maximum(extra, travel)
+        work, lookout = self._work, self.lookout
+        try:
+            if lookout.renumbered:
+                lookout.start_afresh(len(circles.r), once=extra is not None)
+            work.fit_circles(len(circles.r))
+            retries = lookout.care.tries - 1
+            while (outcome := self._try(circles, rules, extra, retries > 0)) is None:
+                bodies, retries = work.loaded.bodies, retries - 1
+                travel = np.sqrt(bodies["vx"] ** 2 + bodies["vy"] ** 2)[lookout.candidates.slot_of] * rules.dt
+                extra = travel if extra is None else np.maximum(extra, travel)
+                del bodies  # the next search frees them
+            return outcome
+        except BaseException:  # after Ctrl-C the workspace may be half made, or another thread still at work in it
+            self._work = Workspace()
+            raise
+
+    def store(self, outcome: Outcome, rules: Rules, circles: Circles) -> None:
+        """Write the last step's positions and velocities."""
+        bodies, slot_of = self._work.loaded.bodies, self.lookout.candidates.slot_of
+        store_bodies(outcome[3], bodies, slot_of, rules, circles.xy, circles.velocity)
+
+    def _try(self, circles: Circles, rules: Rules, extra: Floats | None, may_fail: bool) -> Outcome | None:
+        work, lookout = self._work, self.lookout
+        scene, unit, longest = self._look_ahead(circles, rules, extra)
+        pairs, ends = len(scene.impulses), np.empty((len(circles.r), 3))
+        if scene.bouncy:
+            job, threaded = work.job or self._new_job(), pairs >= _WORTH_A_THREAD * _PAIRS_TO_A_BOUNCE
+            zones, deal = len(job.zoning.starts) - 2, job.deal
+            room = job.outlook.sweeps, deal.chosen, deal.stops, work.bounces(zones)
+            work.team.run(bounce, (scene, job.zoning, lookout.adjacency, *room), zones if threaded else 1)
+            del job  # it holds batches that may have to make way
+        work.planner.begin(unit, self._effort)
+        contacts, stage = self._contacts, None
+        while stage != DONE:  # it stops short when it needs more batches
+            threaded = contacts + pairs // _PAIRS_TO_A_CONTACT >= _WORTH_A_THREAD
+            parts = len(lookout.candidates.zoning.starts) - 2 if threaded else 1
+            work.team.run(resolve, (scene, work.job or self._new_job(), ends), parts)
+            effort, stage, batches, contacts, suspects, overshot = work.planner.results()
+            if batches:
+                work.fit_batches(batches)
+        self._contacts, self._effort = contacts, effort
+        if may_fail and overshot and longest <= lookout.sight:
+            return None
         lookout.look_farther(longest)
-        ends = np.empty((count, 3))
-        suspects = place(scene, placing, candidates.berths, ends, work.suspects)
         if suspects and lookout.pins is not None:
             guard(scene, lookout.pins, work.suspects, suspects, ends)
-        allowed = energy_allowed(circles, rules) if longest > WILD else None
-        store_bodies(ends, work.bodies, candidates.slot_of, rules, circles.xy, circles.velocity)
-        if allowed is not None:
-            limit_energy(circles, allowed)
         return scene.pairs.slots, scene.pairs.order, scene.impulses, ends
+
+    def _new_job(self) -> Job:
+        work, (pairs, zoning, berths, _) = self._work, self.lookout.candidates
+        outlook = Outlook(work.loaded.sweeps, berths, self.lookout.care.overshoot, work.suspects)
+        deal = work.deal(len(pairs.slots))
+        work.job = Job(zoning, outlook, deal, work.batches, work.planner.plans, work.planner.sums)
+        return work.job
 
     def _look_ahead(self, circles: Circles, rules: Rules, extra: Floats | None) -> tuple[Scene, float, float]:
         """Load the bodies and find their candidates. Also returns a unit of length, and the longest path in radii."""
         lookout, work, listed = self.lookout, self._work, self.lookout.candidates
-        valid, features = load_bodies(circles, rules, listed.slot_of, work.bodies)
+        flags = load_bodies(circles, rules, listed.slot_of, work.loaded.bodies)
         extra = _NO_EXTRA if extra is None else extra[listed.pairs.order]
         while True:
-            stale, straying, smallest, widest, longest = sweep(
-                work.bodies, rules, lookout.sight, extra, listed.berths, work.sweeps, lookout.care.stray
+            lost, straying, smallest, widest, longest, travel = sweep(
+                work.loaded.bodies, work.loaded.sweeps, rules, lookout.sight, extra, listed.berths, lookout.care.stray
             )
-            if not valid or longest > FASTEST:
+            if flags[0] or longest > FASTEST:
                 raise InvalidCircles
-            if lookout.holds(stale, straying):
+            if lookout.holds(lost, straying):
                 break
             try:
-                lookout.search(circles, rules, work, self._contacts)
+                work.job = None
+                lookout.search(circles, rules, work, travel, self._contacts)
                 break
             except TooManyPairs:
                 if not len(extra):
                     lookout.economise(longest)
                 extra = _NO_EXTRA
         pairs = lookout.candidates.pairs
-        scene = Scene(circles, work.bodies, pairs, self.walls, rules, np.empty(len(pairs.slots)), *features)
+        scene = Scene(circles, work.loaded.bodies, pairs, self.walls, rules, np.empty(len(pairs.slots)), *flags[1:])
         return scene, max(smallest, widest / FASTEST), longest
-
-    def _collide(self, scene: Scene, unit: float) -> Placing:
-        """Change the velocities."""
-        work, candidates, deal = self._work, self.lookout.candidates, self._work.deal(len(scene.impulses))
-        close = sift(scene, work.sweeps, candidates.circle_pairs, deal.chosen)
-        if scene.bouncy:
-            bounce(scene, work.queue, self.lookout.adjacency, deal.chosen, close)
-        self._contacts, batches = choose(scene, close, deal, candidates.zone_of, candidates.zones)
-        if not batches:
-            return _NO_PLACING
-        job = Job(deal, work.batches(batches), work.team.counters, work.plan, work.strains)
-        placing, self._effort = solve(scene, job, work.team, self._contacts, unit, candidates.zones, self._effort)
-        return placing

@@ -3,13 +3,10 @@
 import math
 from typing import NamedTuple
 
-import numpy as np
-
 from jostle._geometry import nearest_image
-from jostle._jit import inline
-from jostle._live.bodies import speed_of
-from jostle._live.direct import direct_kernel
-from jostle._live.state import APART, Bodies, Index, Rules, Scene
+from jostle._jit import inline, int64, subroutine, uint64
+from jostle._live.direct import FEW, direct_kernel, in_ranges
+from jostle._live.state import APART, Bodies, Rules, Scene
 from jostle._neighbours.grid import R, X, Y
 from jostle._types import Floats, Ints
 
@@ -17,7 +14,9 @@ NEAR_WALL, NEAR_PIN, PINNED = 1, 2, 4  # bits of Berths.flags
 
 MARGIN = 0.06  # radii: how far a circle may be nudged off its path and still meet only what was foreseen
 _SKIN = 0.1  # radii: the least room in a berth, which lets a pile settle without a search at every step
-_STRAYING_SHARE = 0.05  # berths are stale once this share of the circles is out of them, however slightly
+
+
+Survey = tuple[bool, int, float, float, float, float]
 
 
 class Berths(NamedTuple):
@@ -31,20 +30,38 @@ def _widest_allowed(rules: Rules) -> float:
     return min(rules.period[0], rules.period[1]) / 4 if rules.period[0] > 0 else math.inf
 
 
-@direct_kernel
 def sweep(
-    bodies: Bodies, rules: Rules, sight: float, extra: Floats, berths: Berths, sweeps: Floats, stray: float
-) -> tuple[bool, bool, float, float, float]:
-    """Fill `sweeps` with discs round at most `sight` radii of each path. `extra` is empty, or widens each.
+    bodies: Bodies, out: Floats, rules: Rules, sight: float, extra: Floats, berths: Berths, stray: float
+) -> Survey:
+    """Fill `out` with discs round at most `sight` radii of each path. `extra` is empty, or widens each.
 
-    Returns whether the berths are stale, as they are if one sweep is `stray` radii out; whether any is out at all; the
-    smallest radius; the widest sweep; and the longest path, in its circle's radii.
+    Returns whether a disc is `stray` radii out of its berth; how many are out at all; the smallest radius; the widest
+    disc; the longest path, in its circle's radii; and the length of all paths.
     """
+    if len(out) < FEW:
+        return _sweep(bodies, rules, sight, extra, berths, stray, out, 0, len(out))
+    found = in_ranges(len(out), _sweep, bodies, rules, sight, extra, berths, stray, out)
+    lost, straying, smallest, widest, longest, travel = zip(*found, strict=True)
+    return any(lost), sum(straying), min(smallest), max(widest), max(longest), sum(travel)
+
+
+@direct_kernel
+def _sweep(
+    bodies: Bodies,
+    rules: Rules,
+    sight: float,
+    extra: Floats,
+    berths: Berths,
+    stray: float,
+    sweeps: Floats,
+    start: int,
+    stop: int,
+) -> Survey:
     smallest, widest, longest, limit = math.inf, 0.0, 0.0, _widest_allowed(rules)
-    straying, lost = 0, False
-    for slot in range(len(sweeps)):
+    straying, lost, travelled = 0, False, 0.0
+    for slot in range(uint64(start), uint64(stop)):
         body, half = bodies[slot], rules.dt / 2
-        travel = speed_of(bodies, slot) * rules.dt
+        travel = math.sqrt(body.vx * body.vx + body.vy * body.vy) * rules.dt
         if travel > min(longest, sight) * body.r:
             longest = max(longest, travel / body.r)
             if travel > sight * body.r:
@@ -53,60 +70,54 @@ def sweep(
         radius = min((1 + MARGIN) * body.r + travel / 2 + (extra[slot] if len(extra) else 0.0), limit)
         sweeps[slot, X], sweeps[slot, Y], sweeps[slot, R] = x, y, radius
         smallest, widest = min(smallest, body.r), max(widest, radius)
+        travelled += 2 * (radius - (1 + MARGIN) * body.r)
 
         dx, dy = nearest_image(x - berths.disks[slot, X], y - berths.disks[slot, Y], rules.period)
         room, moved = berths.disks[slot, R] - radius, dx * dx + dy * dy
-        if moved > room * abs(room):
-            straying += 1
-            lost |= math.sqrt(moved) > room + stray * body.r
+        straying += moved > room * abs(room)
+        room += stray * body.r
+        lost |= moved > room * abs(room)
         if (body.weight == 0) | (berths.flags[slot] >= PINNED):  # the guard keeps a copy of the pins
-            lost |= (moved != 0) | (room != 0) | (body.weight != 0) | (berths.flags[slot] < PINNED)
-    return lost or straying > _STRAYING_SHARE * len(sweeps), straying > 0, smallest, widest, longest
+            lost |= (
+                (moved != 0) | (berths.disks[slot, R] != radius) | (body.weight != 0) | (berths.flags[slot] < PINNED)
+            )
+    return lost, straying, smallest, widest, longest, travelled
 
 
 @direct_kernel
-def widen(bodies: Bodies, rules: Rules, sweeps: Floats, steps: float, roomiest: float, xy: Floats, r: Floats) -> float:
+def widen(
+    bodies: Bodies, rules: Rules, sweeps: Floats, steps: float, travel: float, roomiest: float, xy: Floats, r: Floats
+) -> float:
     """Fill `xy` and `r` with berths that have room for so many more steps, but for `roomiest` radii at most.
 
-    Returns the mean of their areas, each in units of its circle's.
+    All have room for the mean `travel`, since a slow circle may be fast after its next collision. Returns the sum of
+    their areas, each in units of its circle's.
     """
-    count, travel, areas, limit = len(r), 0.0, 0.0, _widest_allowed(rules)
-    for slot in range(count):
-        travel += 2 * (sweeps[slot, R] - (1 + MARGIN) * bodies[slot].r)
-    ahead = steps * travel / count  # by the mean, since a slow circle may be fast after its next collision
-    for slot in range(count):
+    areas, limit = 0.0, _widest_allowed(rules)
+    for slot in range(len(r)):
         body = bodies[slot]
-        own = steps * (sweeps[slot, R] - (1 + MARGIN) * body.r)
-        skin = max(_SKIN * body.r, min(max(ahead, own), roomiest * body.r)) if body.weight else 0.0
+        ahead = steps * max(travel, sweeps[slot, R] - (1 + MARGIN) * body.r)
+        skin = max(_SKIN * body.r, min(ahead, roomiest * body.r)) if body.weight else 0.0
         xy[slot, 0], xy[slot, 1], r[slot] = sweeps[slot, X], sweeps[slot, Y], min(sweeps[slot, R] + skin, limit)
-        areas += min(r[slot] / body.r, count + 1.0) ** 2
-    return areas / count
+        areas += min(r[slot] / body.r, len(r) + 1.0) ** 2
+    return areas
 
 
-@direct_kernel
-def sift(scene: Scene, sweeps: Floats, circle_pairs: int, close: Ints) -> Index:
-    """List the pairs whose sweeps overlap, and every pair with a wall. Returns how many; the others are APART."""
-    slots, rules, impulses, found = scene.pairs.slots, scene.rules, scene.impulses, np.uint64(0)
-    for pair in range(np.uint64(circle_pairs)):
+@subroutine
+def sift(scene: Scene, sweeps: Floats, circle_pairs: int, start: int, stop: int, close: Ints) -> int:
+    """Of a range of pairs, list those whose sweeps overlap and those with a wall. The others are APART.
+
+    The list begins at `close[start]`. Returns where it ends.
+    """
+    slots, rules, impulses, found = scene.pairs.slots, scene.rules, scene.impulses, uint64(start)
+    for pair in range(uint64(start), uint64(min(stop, circle_pairs))):
         a, b = slots[pair, 0], slots[pair, 1]
         dx, dy = nearest_image(sweeps[b, X] - sweeps[a, X], sweeps[b, Y] - sweeps[a, Y], rules.period)
         reach = sweeps[a, R] + sweeps[b, R]
         near = dx * dx + dy * dy < reach * reach
         close[found], impulses[pair] = pair, APART * (not near)
-        found += np.uint64(near)
-    for pair in range(np.uint64(circle_pairs), np.uint64(len(slots))):
+        found += uint64(near)
+    for pair in range(uint64(circle_pairs), uint64(stop)):
         close[found], impulses[pair] = pair, 0.0
-        found += np.uint64(1)
-    return np.int64(found)
-
-
-@direct_kernel
-def overshoot(scene: Scene, foreseen: Floats, allowed: float) -> bool:
-    """Whether collisions have sent a circle `allowed` radii beyond its disc."""
-    beyond, dt = False, scene.rules.dt
-    for slot in range(len(scene.bodies) - 1):
-        body = scene.bodies[slot]
-        x, y = body.x + body.vx * dt - foreseen[slot, X], body.y + body.vy * dt - foreseen[slot, Y]
-        x, y = nearest_image(x, y, scene.rules.period)
-        beyond |= x * x + y * y > (foreseen[slot, R] + (allowed - 1) * body.r) ** 2
-    return beyond
+        found += uint64(1)
+    return int64(found)

@@ -6,19 +6,21 @@ last. Nobody waits for a thread that has not arrived, so one thread alone does t
 
 import time
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import numpy as np
 from numba import types
 
-from jostle._jit import inline
-from jostle._live.lanes import intrinsic
+from jostle._jit import inline, subroutine
 from jostle._threads import run_all, thread_count
 from jostle._types import Ints
+from jostle._vectors import intrinsic
 
 MOST_PARTS = 8
 OVER = -1  # in place of a round: the work is finished
 BORED = -2  # in place of a round: another thread seems to have lost its core
+TIRED = -3  # in place of a round: this thread has done a stint, and returns so that Ctrl-C is heard
 
 _LINE = 8  # int64s in a cache line; each counter has its own
 _ROUND, _DONE, _CLAIMS = 0, _LINE, 2 * _LINE
@@ -55,45 +57,52 @@ def _read(_: Any, counters: Any, index: Any) -> Any:
     return types.int64(counters, types.intp), build
 
 
-@inline
-def round_after(counters: Ints, last: int) -> int:
-    """Wait for a round other than `last`."""
+@subroutine
+def next_part(counters: Ints, now: int, done: int, parts: int, favourite: int, tired: bool) -> tuple[int, int]:
+    """Report a part of a round as done, and wait for more. Part `parts` is a closing.
+
+    A thread begins as if it had closed a round. Returns a round and a part of it, or OVER, BORED or TIRED.
+    """
+    if done < parts and _add(counters, _DONE, 1) + 1 == (now + 1) * parts:
+        return now, parts
+    if tired:
+        return TIRED, 0
+    closed = BORED  # the last round in which nothing was left to claim
     for _ in range(_PATIENCE):
         now = _read(counters, _ROUND)
-        if now != last:
-            return now
-    return BORED
+        if now == OVER:
+            return OVER, 0
+        if now != closed:
+            for k in range(parts):
+                part = favourite + k - parts * (favourite + k >= parts)
+                if _raise_to(counters, _CLAIMS + part * _LINE, now + 1) == now:
+                    return now, part
+            closed = now
+    return BORED, 0
 
 
 @inline
-def claim(counters: Ints, now: int, part: int) -> bool:
-    return _raise_to(counters, _CLAIMS + part * _LINE, now + 1) == now
-
-
-@inline
-def finish(counters: Ints, now: int, parts: int) -> bool:
-    """Report a part as done. Returns whether it was the round's last."""
-    return _add(counters, _DONE, 1) + 1 == (now + 1) * parts
-
-
-@inline
-def begin(counters: Ints, now: int) -> None:
-    _replace(counters, _ROUND, now)
+def close_round(counters: Ints, now: int, last: bool) -> None:
+    _replace(counters, _ROUND, OVER if last else now + 1)
 
 
 class Team:
     """On a busy machine, a thread that loses its core holds up the rest. Then one thread works alone for a while."""
 
     def __init__(self) -> None:
-        self.counters, self._jobs_alone = np.zeros(_CLAIMS + MOST_PARTS * _LINE, np.int64), 0
+        self._counters, self._jobs_alone = np.zeros(_CLAIMS + MOST_PARTS * _LINE, np.int64), 0
+        self._leaving = False
 
-    def run(self, work: Callable[[int], int], parts: int) -> None:
-        """Call `work(the part to try first)` on each thread until it returns OVER."""
-        self.counters.fill(0)
+    def run(self, kernel: Callable[..., int], arguments: tuple[Any, ...], parts: int) -> None:
+        """Call `kernel(*arguments, counters, the part to try first)` on each thread until it returns OVER."""
+        self._counters.fill(0)
         self._jobs_alone = max(self._jobs_alone - 1, 0)
         if parts == 1 or self._jobs_alone or (threads := min(parts, thread_count())) == 1:
-            work(0)
+            while kernel(*arguments, self._counters, 0) != OVER:
+                pass
             return
+        work = partial(kernel, *arguments, self._counters)
+        self._leaving = False
         start, favourites = time.perf_counter(), [thread * parts // threads for thread in range(threads)]
         stalls, ends = zip(*run_all(lambda favourite: self._take_part(work, favourite), favourites), strict=True)
         end = time.perf_counter()
@@ -104,11 +113,13 @@ class Team:
         """Returns the longest wait for one round, and the time at the end."""
         stall, waiting_for, since = 0.0, OVER, 0.0
         try:
-            while work(favourite) != OVER:
-                if self.counters[_ROUND] != waiting_for:
-                    waiting_for, since = self.counters[_ROUND], time.perf_counter()
+            while not self._leaving and (state := work(favourite)) != OVER:
+                if state == TIRED:
+                    continue
+                if self._counters[_ROUND] != waiting_for:
+                    waiting_for, since = self._counters[_ROUND], time.perf_counter()
                 time.sleep(_NAP)
                 stall = max(stall, time.perf_counter() - since)
         finally:
-            self.counters[_ROUND] = OVER  # after Ctrl-C, the others stop at the end of the round
+            self._leaving = True  # after Ctrl-C, the others stop at the end of their stints
         return stall, time.perf_counter()

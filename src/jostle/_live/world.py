@@ -3,7 +3,7 @@
 import copy
 import math
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import lru_cache
 from typing import Any
 
@@ -29,7 +29,7 @@ from jostle._live.dragging import dragged
 from jostle._live.particle import Particle
 from jostle._live.queries import Hit, cast_ray, rows_near
 from jostle._live.roster import Roster, UnknownId
-from jostle._live.state import Circles, Rules
+from jostle._live.state import NOWHERE, Circles, Rules
 from jostle._live.stepper import FASTEST, InvalidCircles, Stepper
 from jostle._types import Ints, Point
 
@@ -44,6 +44,15 @@ def _rules(dt: float, gravity: Point, damping: float, gap: float, period: Point,
         raise ValueError(f"dt must be at least {_SHORTEST_STEP:g}, but is {dt}")
     kick = gravity[0] * dt + 0.0, gravity[1] * dt + 0.0  # adding 0 turns -0 into 0, which the cache cannot tell apart
     return Rules(dt, kick, math.exp(-damping * dt), gap, period, largest)
+
+
+def _whole(change: Callable[..., None], *arguments: Any) -> None:
+    """Make a change that Ctrl-C must not leave half done. It must bear being made twice."""
+    try:
+        change(*arguments)
+    except KeyboardInterrupt:
+        change(*arguments)
+        raise
 
 
 def _array(name: str, doc: str) -> Any:
@@ -164,19 +173,28 @@ class World:
         new = Circles(xy, velocity, r, mass, *surface, pinned_mask(pinned, count), *layers)
         self._check(new)
         with self._lock:
+            roster, lookout = self._roster.plus(new), self._stepper.lookout
+            ids = roster.ids[len(self) :].copy()
             if count:
-                self._stepper.lookout.renumber(None)
-            ids = self._roster.add(new)
+                lookout.renumber(lookout.after_renumbering(None))
+            self._roster = roster
         return int(ids[0]) if single else ids
 
     def remove(self, ids: Any) -> None:
         """Remove one circle or many. If any id is unknown, none is removed."""
         with self._lock:
             rows = self._roster.rows(ids)
-            if rows.size:
-                self._stepper.lookout.renumber(None)  # first, in case Ctrl-C comes between the next two
-                self._stepper.lookout.renumber(self._roster.remove(rows))
-                self._targets = {id: target for id, target in self._targets.items() if id in self}
+            if not rows.size:
+                return
+            (roster, row_now), lookout = self._roster.minus(rows), self._stepper.lookout
+            targets = {id: target for id, target in self._targets.items() if row_now[self[id].row] != NOWHERE}
+            former = lookout.after_renumbering(row_now)
+
+            def commit() -> None:
+                lookout.renumber(former)
+                self._roster, self._targets = roster, targets
+
+            _whole(commit)
 
     def rows(self, ids: Any) -> Ints:
         """The rows of these ids in the world's arrays, in the same shape."""
@@ -197,28 +215,34 @@ class World:
         dt = number("dt", dt, "positive")
         with self._lock:
             rules = _rules(dt, self._gravity, self._damping, self._gap, self._period, self._largest)
+            circles, ids, before = self._roster.circles, self._roster.ids, self._record
             try:
-                record = self._advance(rules) if len(self._roster.ids) else None
+                if self._targets:
+                    record: Record | None = self._step_with_drags(rules)
+                elif len(ids):
+                    record = Record(self._stepper.step(circles, rules), ids, rules.period, _NO_ROWS, _NO_PAIRS)
+                else:
+                    record = None
             except InvalidCircles:
                 pass
             else:
-                self._before, self._record, self._contacts = self._record, record, None
-                return
+                return _whole(self._commit, record, before, rules)
             self._check(self._roster.circles)
             velocity = (self.velocity * rules.decay + rules.kick) * ~self.pinned[:, None]
             speeds, rule = np.hypot(*velocity.T) / self.r, f"must not carry a circle over {FASTEST:g} radii in a step"
             refuse("velocity", velocity, speeds >= speeds.max(), rule)
 
-    def _advance(self, rules: Rules) -> Record:
+    def _step_with_drags(self, rules: Rules) -> Record:
         circles, ids = self._roster.circles, self._roster.ids
-        if not self._targets:
-            return Record(self._stepper.step(circles, rules), ids, rules.period, _NO_ROWS, _NO_PAIRS)
         self._check(circles)
         held = self.rows(list(self._targets))
         moved, brushed = dragged(circles, held, list(self._targets.values()), self._hopper, rules)
-        outcome = self._stepper.step(moved, rules)
-        circles.xy[:] = moved.xy
-        return Record(outcome, ids, rules.period, held, brushed)
+        return Record(self._stepper.step(moved, rules), ids, rules.period, held, brushed)
+
+    def _commit(self, record: Record | None, before: Record | None, rules: Rules) -> None:
+        if record is not None:
+            self._stepper.store(record.outcome, rules, self._roster.circles)
+        self._before, self._record, self._contacts = before, record, None
 
     @property
     def contacts(self) -> Contacts:
