@@ -1,7 +1,7 @@
-"""`World` beside Box2D and pymunk, the sandbox's frame time, memory, and every method on awkward inputs.
+"""`World` beside Box2D and pymunk, the sandbox's frame time, memory, Ctrl-C, and every method on awkward inputs.
 
 For one part:
-python -m benchmarks.live [peers|sandbox|memory|everything] [--seed N] [--counts N ...] [--scenes NAME ...]
+python -m benchmarks.live [peers|sandbox|memory|everything|interrupts] [--seed N] [--counts N ...] [--scenes NAME ...]
 """
 
 import argparse
@@ -14,7 +14,7 @@ from itertools import chain
 import numpy as np
 
 import jostle
-from benchmarks import live_everything
+from benchmarks import live_everything, live_interrupts
 from benchmarks.live_engines import Box2D, Jostle, Pymunk, ThreadedBox2D
 from benchmarks.live_scenes import DT, live, penetration
 from benchmarks.report import print_table
@@ -22,6 +22,7 @@ from benchmarks.report import print_table
 SCENES = "gas", "pile", "swarm"
 ENGINES = {"jostle": Jostle, "Box2D": Box2D, "Box2D, 2 threads": ThreadedBox2D, "pymunk": Pymunk}
 LAST = 60  # steps whose median is the headline
+SHORT = 240  # steps that are raced with over 10,000 circles, as the peers would take minutes more
 TURN = 30  # steps that an engine takes before the next has its turn, so that a busy machine slows all alike
 
 
@@ -37,6 +38,12 @@ class Run:
                 self.engine.set_velocity(velocity)
             self.xy = self.engine.frame()
             self.times.append(1000 * (time.perf_counter() - start))
+
+    def figures(self, ours):
+        median, mean = np.median(self.times[-LAST:]), np.mean(self.times)
+        lead = f"{median / np.median(ours.times[-LAST:]):.1f}x / {mean / np.mean(ours.times):.1f}x"
+        times = (f"{value:.3g}" for value in (median, mean, max(self.times)))
+        return len(self.times), *times, "" if self is ours else lead, self.quality()
 
     def quality(self):
         scene, xy, squares = self.scene, self.xy.astype(float), np.sum(self.engine.velocity() ** 2, axis=1)
@@ -61,22 +68,22 @@ def _race(kind, count, seed, steps):
     scene = live(kind, count, seed)
     skipped = {Pymunk: kind != "gas", ThreadedBox2D: count != 10_000}  # each would take minutes more
     runs = {name: Run(engine, scene) for name, engine in ENGINES.items() if not skipped.get(engine)}
-    for _ in range((steps or scene.steps) // TURN):
+    raced = steps or (SHORT if count > 10_000 and not scene.chase else scene.steps)
+    for _ in range(raced // TURN):
         for run in runs.values():
             run.advance(TURN)
-    ours = runs["jostle"].times
-    for name, run in runs.items():
-        median, mean = np.median(run.times[-LAST:]), np.mean(run.times)
-        ratios = f"{median / np.median(ours[-LAST:]):.1f}x / {mean / np.mean(ours):.1f}x" if name != "jostle" else ""
-        times = median, mean, np.percentile(run.times, 99), max(run.times)
-        yield kind, f"{count:,}", name, *(f"{value:.3g}" for value in times), ratios, run.quality()
+    ours = runs["jostle"]
+    yield from ((kind, f"{count:,}", name, *run.figures(ours)) for name, run in runs.items())
+    if raced < scene.steps and not steps:
+        ours.advance(scene.steps - raced)
+        yield kind, f"{count:,}", "jostle", *ours.figures(ours)
 
 
 def peers(seed, counts, scenes, steps):
     _warm_up()
     print_table(
-        f"Live scenes, seed {seed}{f', first {steps} steps' if steps else ''}: ms a step, reading positions included",
-        ("scene", "circles", "engine", "median of last 60", "mean", "99th centile", "slowest",
+        f"Live scenes, seed {seed}: ms a step, reading positions included",
+        ("scene", "circles", "engine", "steps", "median of last 60", "mean", "slowest",
          "jostle's lead: median / mean", "penetration: mean / worst"),
         (row for count in counts or (100, 10_000, 50_000) for kind in scenes if count > 100 or kind == "gas"
          for row in _race(kind, count, seed, steps)),
@@ -133,7 +140,7 @@ def _churn(seed, count=1000, steps=100_000):
             world.remove(ids.popleft())
             ids.append(world.add(rng.uniform(0, scene.width, 2), 0.1, velocity=rng.normal(0, 1.4, 2), restitution=1))
         world.step(DT)
-        if step in (steps // 100, steps // 10, steps):
+        if step in (steps // 100, steps):
             held, peak = tracemalloc.get_traced_memory()
             yield f"{count:,} with adds and removes, step {step:,}", f"{held / count:.0f}", f"{peak / count:.0f}"
     tracemalloc.stop()
@@ -152,6 +159,7 @@ def main(part=None, seed=11, counts=None, scenes=None, steps=None) -> None:
         "sandbox": lambda: sandbox(seed),
         "memory": lambda: memory(seed),
         "everything": lambda: live_everything.main(seed, counts, scenes),
+        "interrupts": lambda: live_interrupts.main(seed, counts),
     }
     for name in [part] if part else parts:
         parts[name]()
@@ -159,7 +167,7 @@ def main(part=None, seed=11, counts=None, scenes=None, steps=None) -> None:
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("part", nargs="?", choices=("peers", "sandbox", "memory", "everything"))
+    parser.add_argument("part", nargs="?", choices=("peers", "sandbox", "memory", "everything", "interrupts"))
     parser.add_argument("--seed", type=int, default=11)
     parser.add_argument("--counts", type=int, nargs="+")
     parser.add_argument("--scenes", nargs="+")

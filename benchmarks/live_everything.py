@@ -1,8 +1,12 @@
 """Every method of `World`, and its step on inputs that nobody tuned to."""
 
 import copy
+import os
 import pickle
 import time
+from functools import partial
+from itertools import pairwise
+from unittest.mock import patch
 
 import numpy as np
 
@@ -10,8 +14,9 @@ import jostle
 from benchmarks.live_scenes import DT
 from benchmarks.report import print_table
 
-COUNTS = 100, 10_000, 1_000_000
-STEPS = 10
+COUNTS = 100, 10_000, 100_000, 1_000_000
+STEPS = 5
+LARGE = 100_000  # circles; from here up, one core is timed too
 
 
 def _scatter(rng, r, cover=0.6, within=lambda side: jostle.Box(0, 0, side, side), speed=10.0, **options):
@@ -75,20 +80,38 @@ def _milliseconds(call):
     return 1000 * (time.perf_counter() - start)
 
 
-def _step_cell(name, count, seed):
-    world = INPUTS[name](count, np.random.default_rng(seed))
-    times = [_milliseconds(lambda: world.step(DT)) for _ in range(STEPS if count < 100_000 else 3)]
-    assert np.isfinite(world.xy).all()
-    return f"{_figure(np.median(times))} / {_figure(max(times))}"
+def _step_times(name, count, seed):
+    """The median and the slowest of the first steps, each the least of a few runs."""
+    runs = []
+    for _ in range(1 if count > LARGE else 3):
+        world = INPUTS[name](count, np.random.default_rng(seed))
+        runs.append([_milliseconds(partial(world.step, DT)) for _ in range(STEPS)])
+        assert np.isfinite(world.xy).all()
+    return np.median(runs, axis=1).min(), np.max(runs, axis=1).min()
+
+
+def _step_rows(inputs, counts, seed):
+    plain = None
+    for name in "plain", *(name for name in inputs if name != "plain"):
+        times = {count: _step_times(name, count, seed) for count in counts}
+        plain = plain or times
+        with patch.dict(os.environ, JOSTLE_THREADS="1"):
+            gains = [_step_times(name, count, seed)[0] / times[count][0] for count in counts if count >= LARGE]
+        yield (
+            name,
+            *(" / ".join(map(_figure, cell)) for cell in times.values()),
+            f"{max(times[count][0] / plain[count][0] for count in counts):.1f}x",
+            ", ".join(f"{times[more][0] / times[few][0]:.0f}x" for few, more in pairwise(counts) if more == 10 * few),
+            ", ".join(f"{gain:.2f}x" for gain in gains),
+        )
 
 
 def _figure(value):
     return f"{value:.3g}" if value < 999 else f"{value:,.0f}"
 
 
-def _method_times(count, seed):
-    rng = np.random.default_rng(seed)
-    world = INPUTS["mixed radii"](count, rng)
+def methods(world):
+    """A call of each method, by name."""
     xy, r, middle = world.xy.copy(), world.r.copy(), world.xy.mean(axis=0)
 
     def drag():
@@ -96,7 +119,7 @@ def _method_times(count, seed):
         world.step(DT)
         world.release(0)
 
-    calls = {
+    return {
         "add all": lambda: jostle.World().add(xy, r),
         "step": lambda: world.step(DT),
         "step with a drag of 7 radii": drag,
@@ -108,8 +131,12 @@ def _method_times(count, seed):
         "deepcopy": lambda: copy.deepcopy(world),
         "pickle and unpickle": lambda: pickle.loads(pickle.dumps(world)),
         "add one": lambda: world.add(middle, 1),
-        "remove one": lambda: world.remove(world.ids[count // 2]),
+        "remove one": lambda: world.remove(world.ids[len(world) // 2]),
     }
+
+
+def _method_times(count, seed):
+    calls = methods(INPUTS["mixed radii"](count, np.random.default_rng(seed)))
     rounds = [[_milliseconds(call) for call in calls.values()] for _ in range(9 if count < 100_000 else 3)]
     return dict(zip(calls, np.median(rounds, axis=0), strict=True))
 
@@ -119,9 +146,12 @@ def main(seed, counts=None, inputs=None):
     counts, inputs = counts or COUNTS, inputs or [*INPUTS, "methods"]
     heads = [f"{count:,}" for count in counts]
     for name in INPUTS:
-        _step_cell(name, 200, seed)
-    rows = ((name, *(_step_cell(name, count, seed) for count in counts)) for name in inputs if name != "methods")
-    print_table("World's first steps on awkward inputs: ms, median / slowest", ("input", *heads), rows)
+        _step_times(name, 200, seed)
+    print_table(
+        f"World's first {STEPS} steps on awkward inputs: ms, median / slowest",
+        ("input", *heads, "most against plain", "ten times the circles", f"two cores against one, from {LARGE:,}"),
+        _step_rows([name for name in inputs if name != "methods"], counts, seed),
+    )
     if "methods" in inputs:
         times = [_method_times(count, seed) for count in counts]
         rows = ((name, *(_figure(column[name]) for column in times)) for name in times[0])

@@ -85,6 +85,18 @@ def test_a_spoon_crosses_a_pile():
     assert depths(run(world, 10)).max() < 0.3
 
 
+def test_a_drag_in_a_large_world_clears_its_way_and_leaves_the_rest():
+    world = World()
+    world.add(lattice(16_000, 160, 2.4), 1)
+    spoon, before = world.add((-10, 120), 4), world.xy.copy()
+    for x in range(-5, 60, 5):
+        world.drag(spoon, (x, 120))
+        assert run(world, 1)[spoon].position == (x, 120)
+        assert world.near((x, 120), 3.5).tolist() == [spoon]
+    far = np.hypot(*(before - (30, 120)).T) > 90
+    assert (world.xy[far] == before[far]).all()
+
+
 def test_a_held_circle_carries_weight_and_falls_when_released():
     world = World(gravity=(0, -10))
     world.add([(0, 0), (0, 2)], 1, mass=[1, 1000])

@@ -100,6 +100,17 @@ def test_momentum_is_kept_and_energy_never_made(within, restitution, friction):
     assert energy(world) <= before * (1 + 1e-6)
 
 
+@pytest.mark.parametrize("restitution", [0, 1])
+@pytest.mark.parametrize("seed", range(3))
+def test_a_crush_of_heavy_and_light_makes_no_energy_in_any_step(restitution, seed):
+    world, rng = World(Box(0, 0, 20, 20)), np.random.default_rng(seed)
+    xy, mass = rng.uniform(0, 20, (120, 2)), 10 ** rng.uniform(0, 5, 120)
+    world.add(xy, 1, velocity=rng.normal(0, 1e4, (120, 2)), mass=mass, restitution=restitution)
+    for dt in rng.choice([1e-4, DT], 20):
+        before = energy(world)
+        assert energy(run(world, 1, dt)) <= before * 1.0001
+
+
 @pytest.mark.parametrize("gravity", [10, 100, 1000])
 @pytest.mark.parametrize("light", [10, 1])
 def test_a_heavy_circle_rests_on_a_light_one(gravity, light):

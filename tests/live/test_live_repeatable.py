@@ -1,6 +1,7 @@
 import copy
 import multiprocessing
 import pickle
+import sys
 import tracemalloc
 from concurrent.futures import ThreadPoolExecutor
 
@@ -51,7 +52,8 @@ def test_the_thread_count_changes_no_bit(monkeypatch, count):
     fates = set()
     for threads in "1", "2", "5":
         monkeypatch.setenv("JOSTLE_THREADS", threads)
-        world = pit(count, count / 10, friction=0.3)
+        world = pit(count, count / 10, friction=0.3, restitution=0.2)
+        world.pinned[::501], world.mass[::300] = True, 500
         fates.add(run(world, 30).xy.tobytes())
         assert len(world.contacts) > count / 2
     assert len(fates) == 1
@@ -83,6 +85,47 @@ def test_a_world_continues_in_a_child_process(method):
     world = run(busy_world(), 30)
     with multiprocessing.get_context(method).Pool(1) as pool:
         assert pool.apply_async(fate, [world]).get(timeout=120) == fate(world)
+
+
+class Interrupter:
+    """Raises KeyboardInterrupt at one of the places where Ctrl-C could: as a function begins, or as C code returns."""
+
+    def __init__(self, place):
+        self.left = place
+
+    def __call__(self, frame, event, _):
+        self.left -= event in ("call", "c_return") and "jostle._live" in frame.f_globals.get("__name__", "")
+        if self.left < 0:
+            raise KeyboardInterrupt
+
+
+def state_of(world):
+    arrays = world.ids, world.xy, world.velocity, world.contacts.began, world.contacts.impulse
+    return [array.tobytes() for array in arrays]
+
+
+@pytest.mark.parametrize(
+    ("call", "stride"),
+    [(lambda w: w.step(DT), 7), (lambda w: w.add((9, 50), 1), 2), (lambda w: w.remove([5, 6]), 1)],
+    ids=["step", "add", "remove"],
+)
+def test_ctrl_c_leaves_a_call_done_or_not_begun(call, stride):
+    start = run(busy_world(100), 20)
+    start.drag(5, start.xy[5] + 0.3)
+    call(finished := copy.copy(start))
+    outcomes, world = [state_of(start), state_of(finished)], copy.copy(start)
+    sys.setprofile(counter := Interrupter(10**6))
+    call(world)
+    sys.setprofile(None)
+    places, seen = 10**6 - counter.left, set()
+    for place in {*range(0, places - 12, stride), *range(places - 12, places)}:
+        world = copy.copy(start)
+        with pytest.raises(KeyboardInterrupt):
+            sys.setprofile(Interrupter(place))
+            call(world)
+        seen.add(outcomes.index(state_of(world)))
+        assert np.abs(run(world, 1).xy[:4] - finished.xy[:4]).max() < 0.5
+    assert 0 in seen
 
 
 def test_memory_is_small_and_flat_under_adds_and_removes():

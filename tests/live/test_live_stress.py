@@ -5,6 +5,7 @@ For a long run: NUMBA_BOUNDSCHECK=1 PYTHONPATH=tests/live python tests/live/test
 
 import pickle
 import sys
+from contextlib import ExitStack
 from unittest.mock import patch
 
 import numpy as np
@@ -14,6 +15,13 @@ from live_oracle import clearance, depths, energy, first_hit, ids_near, speeds
 from jostle import Box, Disk, Periodic, Polygon, World
 
 CALLS = 40
+
+# Lowered, so that worlds small enough for the oracle take the paths of large ones too.
+THRESHOLDS = (
+    {},
+    {"zoning._SMALLEST_SPLIT": 10, "stepper._WORTH_A_THREAD": 0, "dragging._ABOUT": 5},
+    {"zoning._SMALLEST_SPLIT": 0.01, "zoning._WORTH_THREADS": 0, "stepper._WORTH_A_THREAD": 0, "dragging._LARGE": 0},
+)
 
 
 def random_container(rng, unit):
@@ -32,7 +40,7 @@ def random_container(rng, unit):
 
 class Trial:
     def __init__(self, seed):
-        self.split = [2000, 10, 0.1][seed % 3]  # so that small worlds are cut into zones too
+        self.thresholds = THRESHOLDS[seed % len(THRESHOLDS)]
         self.rng = rng = np.random.default_rng(seed)
         self.unit = unit = 10.0 ** rng.choice([-9, 0, 0, 2, 9])
         self.isolated = rng.random() < 0.3  # nothing from outside acts on the circles
@@ -134,13 +142,15 @@ class Trial:
 
     def run(self):
         calls = [self.add, self.remove, self.write, self.drag, self.ask, self.step]
-        with patch("jostle._live.zoning._SMALLEST_SPLIT", self.split), patch("jostle._live.stepper._WORTH_A_THREAD", 0):
+        with ExitStack() as patches:
+            for name, value in self.thresholds.items():
+                patches.enter_context(patch(f"jostle._live.{name}", value))
             for choice in self.rng.choice(len(calls), CALLS, p=[0.17, 0.05, 0.12, 0.08, 0.08, 0.5]):
                 calls[choice]()
                 assert self.world.ids.tolist() == self.ids
 
 
-@pytest.mark.parametrize("seed", [*range(25), 6224])  # the last is a crush at very high speed
+@pytest.mark.parametrize("seed", [*range(20), 94, 195, 399, 6224])  # the last four tempt a crush to gain energy
 def test_random_calls_keep_every_promise(seed):
     Trial(seed).run()
 

@@ -3,7 +3,6 @@
 from jostle._jit import inline, int64, subroutine, uint32, uint64
 from jostle._live.approach import approach_circle, approach_walls, path_of, relative_path
 from jostle._live.choosing import COLOURS, LAST, Deal
-from jostle._live.planning import Plan
 from jostle._live.solver import (
     CLOSING,
     CONTACT_ROWS,
@@ -28,7 +27,6 @@ from jostle._live.state import NOWHERE, STILL, Scene, friction_between
 from jostle._vectors import WIDTH
 
 _CRAWL = 0.05  # reaches a step: over so short a way, the normal of the start is as good as any
-_ROUGHEST = 1e6  # more friction would change nothing, and could overflow
 
 
 @inline
@@ -51,9 +49,7 @@ def _pad(batches: Batches, batch: int, first: int, fixed: int) -> None:
 
 
 @inline
-def _fill_lane(
-    scene: Scene, deal: Deal, part: int, k: int, scale: float, trust: float, batches: Batches, at_wall: bool
-) -> None:
+def _fill_lane(scene: Scene, deal: Deal, part: int, k: int, scale: float, batches: Batches, at_wall: bool) -> None:
     bodies, rules, force, (links, contacts, frictions, _, _) = scene.bodies, scene.rules, scene.pairs.force, batches
     pair = deal.chosen[k]
     a, b = scene.pairs.slots[pair, 0], scene.pairs.slots[pair, 1]
@@ -65,7 +61,7 @@ def _fill_lane(
         met = approach_circle(way, a, b, 0.0 if scene.bouncy else _CRAWL)
         gap = met.gap
     fixed, mark = uint32(len(bodies) - 1), deal.marks[k]
-    share, per_force = bodies[a].weight / weight, rules.dt * rules.dt * scale * weight * trust
+    share, per_force = bodies[a].weight / weight, rules.dt * rules.dt * scale * weight
 
     batch = deal.borders[uint64(2 * part + (mark & COLOURS != 0))] + deal.lanes[k] // uint32(WIDTH)
     lane = deal.lanes[k] % uint32(WIDTH)
@@ -87,26 +83,29 @@ def _fill_lane(
     frictions[row + SLIP, lane] = (dx * met.normal_y - dy * met.normal_x) * scale
     frictions[row + GRIP, lane] = force[pair, 1] * per_force
     if scene.rough:
-        frictions[row + FRICTION, lane] = min(friction_between(scene.circles, scene.pairs.order, a, b), _ROUGHEST)
+        frictions[row + FRICTION, lane] = friction_between(bodies, a, b)
 
 
 @subroutine
-def fill(scene: Scene, deal: Deal, part: int, start: int, stop: int, plan: Plan, batches: Batches) -> None:
-    """Write a range of a zone's chosen contacts into their batches."""
-    walls, scale, trust = stop, 1 / plan.unit, plan.trust
+def fill(scene: Scene, deal: Deal, part: int, start: int, stop: int, unit: float, batches: Batches) -> None:
+    """Write a range of a zone's chosen contacts into their batches, with lengths in `unit`s."""
+    walls = stop
     while walls > start and scene.pairs.slots[deal.chosen[walls - 1], 1] >= len(scene.bodies) - 1:
         walls -= 1
     for k in range(uint64(start), uint64(walls)):
-        _fill_lane(scene, deal, part, k, scale, trust, batches, False)
+        _fill_lane(scene, deal, part, k, 1 / unit, batches, False)
     for k in range(uint64(walls), uint64(stop)):
-        _fill_lane(scene, deal, part, k, scale, trust, batches, True)
+        _fill_lane(scene, deal, part, k, 1 / unit, batches, True)
 
 
 @subroutine
-def apply_pushes(scene: Scene, batches: Batches, start: int, stop: int, unit: float) -> None:
-    """Give each contact's impulse to both its circles in float64, so that momentum is kept to rounding."""
+def apply_pushes(scene: Scene, batches: Batches, start: int, stop: int, unit: float) -> float:
+    """Give each contact's impulse to both its circles in float64, so that momentum is kept to rounding.
+
+    Returns twice the kinetic energy that they add.
+    """
     bodies, force, (links, contacts, frictions, _, _) = scene.bodies, scene.pairs.force, batches
-    per_second, quad = 1 / scene.rules.dt, uint32(QUAD)
+    per_second, quad, gained = 1 / scene.rules.dt, uint32(QUAD), 0.0
     for batch in range(start, stop):
         link, row = _rows(batch, LINK_ROWS), _rows(batch, CONTACT_ROWS)
         for lane in range(WIDTH):
@@ -119,7 +118,10 @@ def apply_pushes(scene: Scene, batches: Batches, start: int, stop: int, unit: fl
             push = contacts[row + PUSH, lane] * per_push
             grip = frictions[_rows(batch, FRICTION_ROWS) + GRIP, lane] * per_push
             x, y = push * normal_x - grip * normal_y, push * normal_y + grip * normal_x
+            vx, vy = second.vx - first.vx, second.vy - first.vy
             first.vx, first.vy = first.vx - x * first.weight, first.vy - y * first.weight
             second.vx, second.vy = second.vx + x * second.weight, second.vy + y * second.weight
-            force[pair, 0], force[pair, 1] = push * per_second, grip * per_second
+            gained += x * (vx + second.vx - first.vx) + y * (vy + second.vy - first.vy)
             scene.impulses[pair] += push
+            force[pair, 0], force[pair, 1] = push * per_second, grip * per_second
+    return gained

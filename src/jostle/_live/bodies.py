@@ -1,5 +1,7 @@
 """The first and last stages of a step: from the user's rows into slots, and back."""
 
+import math
+
 from jostle._circles import LARGEST
 from jostle._geometry import wrapped
 from jostle._jit import inline, int64, uint32, uint64
@@ -8,51 +10,42 @@ from jostle._live.state import LOPSIDED, Bodies, Circles, Rules
 from jostle._types import Floats, Ints
 
 SMALLEST = 1 / LARGEST  # for a radius or a mass: its square and its inverse must be floats
+_ROUGHEST = 1e12  # more friction would change nothing, and could overflow
+_ROOT_LOPSIDED = LOPSIDED**0.5
 
 
 @inline
-def _within(values: Floats, lowest: float, highest: float) -> bool:
+def _within(values: Floats, rows: range, lowest: float, highest: float) -> bool:
     fine = True
-    for i in range(len(values)):  # no early exit, so that it vectorises
-        fine &= (values[i] >= lowest) & (values[i] <= highest)
+    for row in rows:  # no early exit, so that it vectorises
+        fine &= (values[row] >= lowest) & (values[row] <= highest)
     return fine
 
 
 @inline
-def _tame(vectors: Floats) -> bool:
+def _tame(vectors: Floats, rows: range) -> bool:
     fine = True
-    for i in range(len(vectors)):
-        fine &= (abs(vectors[i, 0]) <= LARGEST) & (abs(vectors[i, 1]) <= LARGEST)
+    for row in rows:
+        fine &= (abs(vectors[row, 0]) <= LARGEST) & (abs(vectors[row, 1]) <= LARGEST)
     return fine
 
 
 @inline
-def _faulty(circles: Circles, rules: Rules, start: int, stop: int, bouncy: bool, rough: bool) -> bool:
-    r, pinned, walled = circles.r[start:stop], circles.pinned[start:stop], rules.period[0] == 0
-    fine = _tame(circles.xy[start:stop]) and _tame(circles.velocity[start:stop])
-    fine = fine and _within(r, SMALLEST, LARGEST) and _within(circles.mass[start:stop], SMALLEST, LARGEST)
-    fine = fine and (not bouncy or _within(circles.restitution[start:stop], 0.0, 1.0))
-    fine = fine and (not rough or _within(circles.friction[start:stop], 0.0, LARGEST))
-    for row in range(len(r)):
-        fine &= (r[row] <= rules.largest) | (pinned[row] & walled)
-    return not fine
-
-
-@inline
-def _survey(circles: Circles, rules: Rules, start: int, stop: int) -> tuple[bool, ...]:
-    bouncy, rough = (
-        not _within(circles.restitution[start:stop], 0.0, 0.0),
-        not _within(circles.friction[start:stop], 0.0, 0.0),
-    )
-    layer, mask, pinned = circles.layer[start:stop], circles.mask[start:stop], circles.pinned[start:stop]
-    pins, shared = False, uint32(circles.layer[0] & circles.mask[0])
+def _survey(circles: Circles, rules: Rules, rows: range) -> tuple[bool, ...]:
+    bouncy, rough = not _within(circles.restitution, rows, 0.0, 0.0), not _within(circles.friction, rows, 0.0, 0.0)
+    valid = _tame(circles.xy, rows) & _tame(circles.velocity, rows)
+    valid &= _within(circles.r, rows, SMALLEST, LARGEST) & _within(circles.mass, rows, SMALLEST, LARGEST)
+    valid &= not bouncy or _within(circles.restitution, rows, 0.0, 1.0)
+    valid &= not rough or _within(circles.friction, rows, 0.0, LARGEST)
+    pins, walled, shared = False, rules.period[0] == 0, uint32(circles.layer[0] & circles.mask[0])
     shared = uint32(shared & -int64(shared))  # one layer; if every circle is on it and collides with it, all meet
-    for row in range(len(layer)):
-        shared = uint32(shared & layer[row] & mask[row])
-        pins |= pinned[row]
+    for row in rows:
+        shared = uint32(shared & circles.layer[row] & circles.mask[row])
+        pins |= circles.pinned[row]
+        valid &= (circles.r[row] <= rules.largest) | (circles.pinned[row] & walled)
     # A range that passes LOPSIDED is wider than its root on one side of any value in it.
-    uneven = not _within(circles.mass[start:stop], circles.mass[0] / LOPSIDED**0.5, circles.mass[0] * LOPSIDED**0.5)
-    return _faulty(circles, rules, start, stop, bouncy, rough), bouncy, rough, shared == 0, pins, uneven
+    uneven = not _within(circles.mass, rows, circles.mass[0] / _ROOT_LOPSIDED, circles.mass[0] * _ROOT_LOPSIDED)
+    return not valid, bouncy, rough, shared == 0, pins, uneven
 
 
 def load_bodies(circles: Circles, rules: Rules, slot_of: Ints, bodies: Bodies) -> tuple[bool, ...]:
@@ -68,13 +61,14 @@ def _load(circles: Circles, rules: Rules, slot_of: Ints, bodies: Bodies, start: 
         body = bodies[slot_of[row]]
         body.x, body.y, body.r = circles.xy[row, 0], circles.xy[row, 1], circles.r[row] + rules.gap / 2
         body.since, body.restitution = 0.0, circles.restitution[row]
+        body.roughness = math.sqrt(min(circles.friction[row], _ROUGHEST)) if circles.friction[row] else 0.0
         if circles.pinned[row]:
             body.vx = body.vy = body.weight = 0.0
         else:
             body.vx = circles.velocity[row, 0] * rules.decay + rules.kick[0]
             body.vy = circles.velocity[row, 1] * rules.decay + rules.kick[1]
             body.weight = 1 / circles.mass[row]
-    return _survey(circles, rules, start, stop)
+    return _survey(circles, rules, range(uint64(start), uint64(stop)))
 
 
 @direct_kernel

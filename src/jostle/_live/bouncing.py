@@ -104,7 +104,7 @@ def _collide(scene: Scene, pair: int, met: Approach, time: float) -> bool:
     speed_now = speed + fall * (time / rules.dt - 0.5) * (int(first.weight > 0) - int(second.weight > 0))
     push, grip = max((1 + restitution) * speed_now, speed) / weight, 0.0
     if scene.rough:
-        limit = push * friction_between(scene.circles, scene.pairs.order, a, b)
+        limit = push * friction_between(scene.bodies, a, b)
         grip = min(max((vy * x - vx * y) / weight, -limit), limit)
     _kick(first, grip * y - push * x, -grip * x - push * y, time)
     _kick(second, push * x - grip * y, push * y + grip * x, time)

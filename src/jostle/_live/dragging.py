@@ -12,19 +12,28 @@ import numpy as np
 
 from jostle._containers.walls import POLYGON, Walls, confine
 from jostle._geometry import nearest_image
-from jostle._jit import kernel
+from jostle._jit import kernel, uint64
 from jostle._live.contacts import TOUCHING
 from jostle._live.guard import Obstacles, free_share, obstacles_of
-from jostle._live.state import Circles, Rules
+from jostle._live.state import Circles, Rules, rows_meet
 from jostle._live.stepper import FASTEST, Stepper
 from jostle._neighbours.nearby import gather
 from jostle._types import Floats, Ints, Mask, Point
 
+
+class _Pace(NamedTuple):
+    """A large world has less time for a drag in each frame, and leaves more of its overlap to the steps that follow."""
+
+    hops: int  # small circles ask for short hops, but not for more than this many to a sweep
+    passes: float  # of the solver in a hop, which has no last step to start from
+    there: float  # stands in for _THERE where nothing fixed is about
+
+
+_PACE_WHEN_SMALL, _PACE_WHEN_LARGE = _Pace(4, 32.0, 0.02), _Pace(3, 24.0, 0.5)
+_LARGE = 15_000  # circles
+
 _LONGEST_HOP = 0.5  # radii of the held circle
-_HOPS = 4  # small circles ask for short hops, but not for more than this many to a sweep
 _THERE = 0.02  # radii of the smallest circle about: the last of the way is not worth a hop
-_NEARLY_THERE = 0.25  # the same where nothing fixed is about, as the step itself shoves so much aside
-_PASSES = 32.0  # of the solver in a hop, which has no last step to start from
 _ROUNDING = 1e-9  # radii
 _HEFT = 8.0  # the held circle's mass, over that of the circles which would fill its place
 _CRUSH = 0.15  # radii: a held circle that has sunk this far into another waits for it to get clear
@@ -34,6 +43,8 @@ _STIRRED = 0.1  # radii: a circle that has moved this far brings its neighbours 
 _MANY = 500  # circles in a hop; beyond that it has to move a whole hop, and the step sees to what is left
 _CHAIN = 300  # how many circles are followed from the held one before it hops, to find a jam behind them
 _MOST_NEIGHBOURS = 8  # for each circle; only a stack has more, and there the first few searches find them all
+_ABOUT = 3000  # circles: a leg takes no notice of those beyond about so many
+_FIRST_LOOK, _LOOKS = 6.0, 6  # how far beyond the way they are first sought, in held radii; and how often that doubles
 _LEG = 16  # hops, after which the circles left behind are dropped
 _WORK = 100_000  # circles stepped for one sweep, at most; the rest of the way waits for the next step
 _WORK_PER_HOP = 200  # what a hop costs beyond its circles
@@ -49,6 +60,17 @@ def _way_to(walls: Walls, period: Point, x: float, y: float, r: float, target: P
     """The nearest place to the target that a box or a disk allows, and the shortest way there."""
     goal = target if walls.kind == POLYGON else confine(walls, target[0], target[1], r)
     return goal, nearest_image(goal[0] - x, goal[1] - y, period)
+
+
+@kernel
+def _list_about(circles: Circles, row: int, reach: float, period: Point, rows: Ints) -> tuple[int, int]:
+    """Write the rows that come within a square round one, and every pin. Returns how many, and how many are within."""
+    xy, count, about = circles.xy, uint64(0), 0
+    for other in range(len(rows)):
+        dx, dy = nearest_image(xy[other, 0] - xy[row, 0], xy[other, 1] - xy[row, 1], period)
+        rows[count], within = other, max(abs(dx), abs(dy)) <= reach + circles.r[other]
+        count, about = count + uint64(within | circles.pinned[other]), about + within
+    return count, about
 
 
 @kernel
@@ -79,7 +101,7 @@ def _measure_depths(circles: Circles, rules: Rules, depths: Floats) -> None:
     xy, r = circles.xy, circles.r
     for row in range(len(r)):
         dx, dy = nearest_image(xy[row, 0] - xy[0, 0], xy[row, 1] - xy[0, 1], rules.period)
-        meets = row > 0 and circles.layer[0] & circles.mask[row] != 0 and circles.layer[row] & circles.mask[0] != 0
+        meets = row > 0 and rows_meet(circles, 0, row)
         depths[row] = (r[0] + r[row] + rules.gap - math.hypot(dx, dy)) / min(r[0], r[row]) if meets else -1.0
 
 
@@ -91,6 +113,7 @@ class _Sweep:
         self._rules = rules._replace(dt=1.0, kick=(0.0, 0.0), decay=1.0, largest=math.inf)
         self._r = float(circles.r[row])
         self._near_enough = _ROUNDING * self._r
+        self._pace = _PACE_WHEN_LARGE if len(circles.r) > _LARGE else _PACE_WHEN_SMALL
         self._work_left = _WORK + len(circles.r)
         self.brushed: set[int] = set()  # the rows that it touched
 
@@ -103,7 +126,7 @@ class _Sweep:
         circles, walls, rules = self._circles, self._stepper.walls, self._rules
         goal, way, distance = self._way()
         while distance > self._near_enough:
-            others = obstacles_of(circles, np.arange(len(circles.r)), rules.gap, rules.period, walls)
+            others = obstacles_of(circles, self._rows_about(distance), rules.gap, rules.period, walls)
             self._work_left -= len(circles.r) // 16
             way *= min(1.0, FASTEST * self._r / distance)
             circles.xy[self._row] += free_share(others, walls, circles, self._row, *way) * way
@@ -111,6 +134,16 @@ class _Sweep:
                 return
             goal, way, distance = self._way()
         circles.xy[self._row] = goal
+
+    def _rows_about(self, distance: float) -> Ints:
+        """All that the held circle could touch on its way, the pins, and enough of the rest to show a jam."""
+        rows, reach = np.arange(len(self._circles.r)), distance + _FIRST_LOOK * (self._r + self._rules.gap)
+        for _ in range(_LOOKS if len(rows) > 2 * _ABOUT else 0):
+            count, about = _list_about(self._circles, self._row, reach, self._rules.period, rows)
+            if about >= _ABOUT:
+                return rows[:count]
+            reach *= 2
+        return np.arange(len(rows))
 
     def _plough(self, others: Obstacles) -> bool:
         """Hop for one leg, or until the circle is there or in the open. Returns False if it is stuck or out of time."""
@@ -125,9 +158,11 @@ class _Sweep:
                 break
             rows = np.append(rows, new[: _enlist(others, self._circles, stirred, stride, enlisted, new)])
             smallest, seen_at[stirred] = r[rows].min(), xy[stirred]
-            stride = min(_LONGEST_HOP * self._r, max(distance / max(_HOPS - done, 1), _LONGEST_HOP * smallest))
+            stride = min(
+                _LONGEST_HOP * self._r, max(distance / max(self._pace.hops - done, 1), _LONGEST_HOP * smallest)
+            )
             fixed = self._stepper.walls.kind == POLYGON or self._circles.pinned[rows[1:]].any()
-            hop, self._near_enough = min(stride, distance), (_THERE if fixed else _NEARLY_THERE) * smallest
+            hop, self._near_enough = min(stride, distance), (_THERE if fixed else self._pace.there) * smallest
             touched, depth = self._hop(rows, way * (hop / distance) * (depth < _CRUSH))
             self.brushed.update(touched.tolist())
             self._work_left -= len(rows) + _WORK_PER_HOP
@@ -137,7 +172,7 @@ class _Sweep:
             patience, distance = _PATIENCE if distance - left > _STUCK * hop else patience - 1, left
             if patience == 0 or self._work_left <= 0:
                 return False
-            if not len(touched) and patience == _PATIENCE and distance > _HOPS * stride:
+            if not len(touched) and patience == _PATIENCE and distance > self._pace.hops * stride:
                 break
         return True
 
@@ -149,7 +184,7 @@ class _Sweep:
         xy, layers = circles.xy.take(rows, axis=0), (circles.layer[rows], circles.mask[rows])
         little = Circles(xy, velocity, r, mass, nothing, nothing, circles.pinned[rows], *layers)
         little.pinned[0] = False
-        self._stepper.forget(_PASSES)
+        self._stepper.forget(self._pace.passes)
         outcome = self._stepper.step(little, self._rules, np.minimum(0.6 * math.hypot(*way) + 0.1 * r, r))
         self._stepper.store(outcome, self._rules, little)
         circles.xy[rows] = little.xy

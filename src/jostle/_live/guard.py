@@ -8,10 +8,10 @@ import numpy as np
 
 from jostle._containers.walls import POLYGON, Walls, confine, edges_near, is_clear, nearest_wall
 from jostle._geometry import nearest_image
-from jostle._jit import inline, subroutine, uint64
+from jostle._jit import inline, int64, subroutine, uint64
 from jostle._live.approach import NEVER, Approach, Path, approach_edge, approach_wall, entry
 from jostle._live.direct import direct_kernel
-from jostle._live.state import Circles, Scene
+from jostle._live.state import Circles, Scene, rows_meet
 from jostle._live.sweeps import NEAR_PIN, PINNED, Berths
 from jostle._neighbours.grid import Grid, R, X, Y, build_grid
 from jostle._neighbours.nearby import gather
@@ -85,7 +85,7 @@ def _first_circle(obstacles: Obstacles, circles: Circles, row: int, path: Path, 
     for k in range(found):
         j = obstacles.near[k]
         other = grid.order[j]
-        if other == row or not (circles.layer[row] & circles.mask[other] and circles.layer[other] & circles.mask[row]):
+        if other == row or not rows_meet(circles, row, int64(other)):
             continue
         x, y = nearest_image(grid.disks[j, X] - middle_x, grid.disks[j, Y] - middle_y, grid.period)
         x, y, reach, least = x + path.dx / 2, y + path.dy / 2, r + grid.disks[j, R], min(r, grid.disks[j, R])
@@ -133,7 +133,7 @@ def cast(obstacles: Obstacles, walls: Walls, circles: Circles, row: int, path: P
 @inline
 def _slide(scene: Scene, pins: Obstacles, slot: int, path: Path) -> Point:
     """Follow a path as far as obstacles allow, sliding along them."""
-    body, row = scene.bodies[slot], scene.pairs.order[slot]
+    body, row = scene.bodies[slot], int64(scene.pairs.order[slot])
     x, y, dx, dy, r = path
     for _ in range(_SLIDES):
         if dx * dx + dy * dy == 0:

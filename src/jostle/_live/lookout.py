@@ -1,7 +1,7 @@
 """Keeping the list of candidates true from step to step, at a bounded cost for each circle."""
 
 import math
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -10,7 +10,7 @@ from jostle._live.adjacency import Adjacency, adjacency_of
 from jostle._live.candidates import Candidates, list_candidates, unsorted
 from jostle._live.carrying import Former, carry_forces, slots_by_row
 from jostle._live.guard import Obstacles, flag_near_pins, obstacles_of
-from jostle._live.state import NOWHERE, Circles, Rules
+from jostle._live.state import NOWHERE, Circles, Rules, writable
 from jostle._live.sweeps import widen
 from jostle._live.workspace import Loaded, Workspace
 from jostle._live.zoning import zones_for
@@ -31,9 +31,9 @@ class Care(NamedTuple):
     stack: float  # how many circles deep a stack is searched in full
 
 
-_CARE_WHEN_TINY = Care(tries=6, stray=0.5, overshoot=1.0, steps=16.0, roomiest=3.5, stack=16.0)
+_CARE_WHEN_TINY = Care(tries=6, stray=0.5, overshoot=1.0, steps=16.0, roomiest=3.0, stack=16.0)
 _CARE_WHEN_SMALL = Care(tries=3, stray=0.5, overshoot=1.0, steps=6.0, roomiest=2.0, stack=4.0)
-_CARE_WHEN_LARGE = Care(tries=2, stray=1.0, overshoot=2.0, steps=6.0, roomiest=1.6, stack=2.0)
+_CARE_WHEN_LARGE = Care(tries=2, stray=1.0, overshoot=2.0, steps=6.0, roomiest=1.4, stack=2.0)
 _CARE_FOR_ONE_STEP = Care(tries=1, stray=0.0, overshoot=0.0, steps=0.0, roomiest=0.0, stack=4.0)
 _TINY, _SMALL = 200, 2000  # circles
 _ROOM_IN_A_CROWD = 0.25  # radii: more would list the neighbours' neighbours
@@ -59,8 +59,13 @@ class Lookout:
         self._adjacency: Adjacency | None = None
         self._strayed = self._thrift = 0
 
-    def __getstate__(self) -> dict[str, Any]:
-        return {**vars(self), "_adjacency": None}
+    def copy(self) -> "Lookout":
+        """Only the forces are ever written to, so the other arrays are shared."""
+        twin, pairs = Lookout.__new__(Lookout), self.candidates.pairs
+        candidates = self.candidates._replace(pairs=pairs._replace(force=pairs.force.copy()))
+        state = {**vars(self), "candidates": candidates, "_adjacency": None}
+        vars(twin).update({name: writable(value) for name, value in state.items()})
+        return twin
 
     @property
     def adjacency(self) -> Adjacency:

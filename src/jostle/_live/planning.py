@@ -34,17 +34,18 @@ PLAN = np.dtype(
     [
         ("unit", "f8"),  # the solver's length
         ("effort", "f8"),  # the passes that recent steps called for
-        ("trust", "f8"),  # the share of the last step's pushes to start from
+        ("momentum", "f8"),  # the most that a pass carries on by; 0 from the beginning asks for plain passes
+        ("gained", "f8"),  # twice the kinetic energy that the answer added
         ("deepest", "f8"),  # the deepest overlap to remove, in the unit
         ("runaway", "f8"),  # the change that would show the passes to be unstable, and 0 once they have been
-        *((name, "f8") for name in ("momentum", "tolerance")),
-        *((name, "i8") for name in ("done", "passes", "head_start", "rough", "warm")),
+        ("tolerance", "f8"),  # a pass that changes less is the last
+        *((name, "i8") for name in ("done", "passes", "head_start", "rough")),
         *((name, "i8") for name in ("stage", "batches", "contacts", "suspects", "overshot")),
     ]
 )
 Plan = Any  # one record of PLAN
 _BEGINNING = struct.Struct(f"3d{PLAN.itemsize - 24}x")
-_RESULTS = struct.Struct(f"8xd{PLAN.itemsize - 56}x5q")
+_RESULTS = struct.Struct(f"8xd8xd{PLAN.itemsize - 72}x5q")
 
 
 class Planner:
@@ -54,11 +55,11 @@ class Planner:
         self._bytes = bytearray(PLAN.itemsize)
         self.plans, self.sums = np.frombuffer(self._bytes, PLAN), np.empty((MOST_PARTS + 1, STRAINS))
 
-    def begin(self, unit: float, effort: float) -> None:
-        _BEGINNING.pack_into(self._bytes, 0, unit, effort, 1.0)
+    def begin(self, unit: float, effort: float, plain: bool) -> None:
+        _BEGINNING.pack_into(self._bytes, 0, unit, effort, 0.0 if plain else MOST_MOMENTUM)
 
-    def results(self) -> tuple[float, int, int, int, int, int]:
-        """The effort, and the last five fields."""
+    def results(self) -> tuple[float, float, int, int, int, int, int]:
+        """The effort, the energy gained, and the last five fields."""
         return _RESULTS.unpack(self._bytes)
 
 
@@ -87,15 +88,15 @@ def _next_effort(effort: float, strain: Floats) -> float:
 
 
 @subroutine
-def plan_passes(plan: Plan, strains: Floats, zones: int) -> None:
+def plan_passes(plan: Plan, strains: Floats, zones: int, rough: bool) -> None:
     strain = strains[zones]
     for zone in range(zones):
         for k in range(STRAINS):
             strain[k] = strain[k] + strains[zone, k] if k < EXCESS else max(strain[k], strains[zone, k])
-    plan.effort, plan.rough, plan.deepest = _next_effort(plan.effort, strain), strain[GRIPS] > 0, strain[DEEPEST]
+    plan.effort, plan.deepest = _next_effort(plan.effort, strain), strain[DEEPEST]
+    plan.rough = (rough or strain[GRIPS] > 0) and plan.momentum > 0
     plan.passes = round(plan.effort) + _SPARE_VISITS // (plan.batches + 8)
-    plan.momentum, plan.warm = MOST_MOMENTUM, strain[LOADED] > 0
-    moving = strain[EXCESS] > 0 or plan.warm != 0
+    moving = strain[EXCESS] > 0 or strain[LOADED] > 0
     plan.tolerance = _SETTLED * strain[EXCESS] if moving else _PLACED * min(strain[DEEPEST], 1.0)
 
 

@@ -18,13 +18,13 @@ from jostle._live.solver import LINK_ROWS, QUAD, Batches, add_pushes, carry_on, 
 from jostle._live.state import Scene
 from jostle._live.sweeps import sift
 from jostle._live.teamwork import BORED, close_round, next_part
-from jostle._live.trust import revised_trust, weigh_energy
 from jostle._live.zoning import Zoning
 from jostle._types import Floats, Ints
 from jostle._vectors import WIDTH
 
 _SIFT, _WIPE, _MARK, _DEAL, _FILL, _PREPARE, _CLEAR, _START = range(8)
-_LEAN, _HEAD_START, _CARRY, _PASS, _WEIGH, _APPLY, _PLACE, DONE = range(8, 16)
+# _LEAN and _HEAD_START are _CARRY and _PASS for the lopsided contacts alone.
+_LEAN, _HEAD_START, _CARRY, _PASS, _APPLY, _PLACE, DONE = range(8, 15)
 
 _STINT = 5_000_000  # pairs and slots that a thread goes through before it is tired
 
@@ -59,7 +59,7 @@ def _lay_out_sections(plan: Plan, deal: Deal, starts: Ints) -> None:
 
 
 @inline
-def _next_stage(plan: Plan, job: Job, uneven: bool, zones: int) -> int:
+def _next_stage(plan: Plan, job: Job, uneven: bool, rough: bool, zones: int) -> int:
     stage, sums = plan.stage, job.sums
     if stage == _SIFT and total(sums, zones, 0) == 0:
         return _PLACE
@@ -68,7 +68,7 @@ def _next_stage(plan: Plan, job: Job, uneven: bool, zones: int) -> int:
     if stage == _DEAL:
         _lay_out_sections(plan, job.deal, job.zoning.starts)
     elif stage == _PREPARE:
-        plan_passes(plan, sums, zones)
+        plan_passes(plan, sums, zones, rough)
     elif stage in (_START, _HEAD_START):
         plan.done = plan.done + 1 if stage == _HEAD_START else 0
         if plan.done < plan.head_start:
@@ -81,12 +81,9 @@ def _next_stage(plan: Plan, job: Job, uneven: bool, zones: int) -> int:
         plan.done += 1
         if plan.done > 1 and plan.runaway == 0:  # only now, as circles and pushes must carry on alike
             plan.momentum = 0.0
-        return _CARRY if plan.done < plan.passes else _WEIGH if plan.warm else _APPLY
-    elif stage == _WEIGH:
-        trust = revised_trust(plan.trust, total(sums, zones, 0), total(sums, zones, 1))
-        if trust < plan.trust:
-            plan.trust = trust
-            return _FILL
+        return _CARRY if plan.done < plan.passes else _APPLY
+    elif stage == _APPLY:
+        plan.gained = total(sums, zones, 0)
     elif stage == _PLACE:
         plan.suspects, plan.overshot = total(sums, zones, 0), total(sums, zones, 1)
     return stage + 1
@@ -104,7 +101,7 @@ def resolve(scene: Scene, job: Job, ends: Floats, counters: Ints, favourite: int
         first, stop = deal.borders[2 * part + (stage in (_LEAN, _HEAD_START))], deal.borders[2 * part + 2]
         momentum = momentum_of(plan.done, plan.momentum)
         if stage in (_PASS, _HEAD_START):
-            run_pass(batches, first, stop, momentum, plan.rough != 0 or scene.rough)
+            run_pass(batches, first, stop, momentum, plan.rough != 0)
         elif stage == _CARRY:
             sums[0] = carry_on(batches, *rows, momentum)
         elif stage in (_START, _LEAN):
@@ -123,22 +120,20 @@ def resolve(scene: Scene, job: Job, ends: Floats, counters: Ints, favourite: int
         elif stage == _DEAL:
             deal_out(scene, deal, part, starts[part], slots[1] - slots[0] if part < zones else count)
         elif stage == _FILL and part < zones:
-            fill(scene, deal, part, starts[part], deal.stops[part], plan, batches)
-            fill(scene, deal, zones, *_share(starts[zones], deal.stops[zones], part, zones), plan, batches)
+            fill(scene, deal, part, starts[part], deal.stops[part], plan.unit, batches)
+            fill(scene, deal, zones, *_share(starts[zones], deal.stops[zones], part, zones), plan.unit, batches)
             list_allowances(scene, *_share(0, count + 1, part, zones), plan.unit, deal.taken, batches)
         elif stage == _PREPARE:
             prepare(batches, first, stop, scene.rough, sums)
         elif stage == _CLEAR:
             clear_motion(batches, *rows)
-        elif stage == _WEIGH:
-            sums[0], sums[1] = weigh_energy(scene.bodies, scene.rules, batches.motion, plan.unit, *slots)
         elif stage == _APPLY:
-            apply_pushes(scene, batches, first, stop, plan.unit)
+            sums[0] = apply_pushes(scene, batches, first, stop, plan.unit)
         elif stage == _PLACE:
             sums[0], sums[1] = place(scene, job.outlook, ends, batches.motion, deal.taken, plan, *slots)
         if part == zones:
-            plan.stage = _next_stage(plan, job, scene.uneven, zones)
+            plan.stage = _next_stage(plan, job, scene.uneven, scene.rough, zones)
             close_round(counters, now, plan.stage == DONE or plan.batches > room)
-        stint -= (starts[zones + 1] + count) // zones
+        stint -= max(starts[part + 1] - starts[part], (starts[zones + 1] + count) // (zones + 1))
         now, part = next_part(counters, now, part, zones, favourite, stint < 0)
     return now

@@ -43,7 +43,7 @@ class Roster:
         if stop > MOST_CIRCLES:
             raise ValueError(f"that makes {stop:,} circles, and the limit is {MOST_CIRCLES:,}")
         if stop > len(columns[0]):
-            columns = [np.empty((stop + start // 4 + 16, *column.shape[1:]), column.dtype) for column in columns]
+            columns = [np.empty((stop + start // 8 + 16, *column.shape[1:]), column.dtype) for column in columns]
             for column, old in zip(columns, self._columns, strict=True):
                 column[:start] = old[:start]
         ids = np.arange(self._next_id, self._next_id + len(new.r), dtype=np.int64)

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from jostle._containers.walls import Walls
-from jostle._jit import inline
+from jostle._jit import float64, inline, int64
 from jostle._types import Floats, Ints, Mask, Point
 
 NOWHERE = 2**32 - 1  # in place of a slot, a row or a pair
@@ -50,7 +50,11 @@ class Pairs(NamedTuple):
 
 # One cache line for each slot. At time t of the step a circle is at (x + vx t, y + vy t), from `since` onwards.
 # Its `r` includes half the gap. Its `weight` is 1 / mass, and 0 if it cannot move.
-BODY = np.dtype([(name, np.float64) for name in ("x", "y", "vx", "vy", "r", "weight", "since", "restitution")])
+# The product of two circles' `roughness` is their coefficient of friction.
+BODY = np.dtype(
+    [(name, np.float64) for name in ("x", "y", "vx", "vy", "r", "weight", "since")]
+    + [(name, np.float32) for name in ("restitution", "roughness")]
+)
 Body = Any  # one record of BODY
 Bodies = Any  # an array of n + 1
 
@@ -78,16 +82,26 @@ class Scene(NamedTuple):
     uneven: bool  # whether some masses may differ by LOPSIDED
 
 
+def writable(value: Any) -> Any:
+    """Copy the read-only arrays in tuples. A pickle may give such, and kernels would be compiled again for them."""
+    if isinstance(value, tuple):
+        return tuple.__new__(type(value), map(writable, value))
+    return value.copy() if isinstance(value, np.ndarray) and not value.flags.writeable else value
+
+
 @inline
-def layers_meet(circles: Circles, order: Ints, a: int, b: int) -> bool:
-    """Whether each of two slots is on a layer in the other's mask. Walls stop every layer."""
-    if b >= len(order):
-        return True
-    i, j = order[a], order[b]
+def rows_meet(circles: Circles, i: int, j: int) -> bool:
+    """Whether each of two rows is on a layer in the other's mask."""
     return (circles.layer[i] & circles.mask[j] != 0) & (circles.layer[j] & circles.mask[i] != 0)
 
 
 @inline
-def friction_between(circles: Circles, order: Ints, a: int, b: int) -> float:
-    own = circles.friction[order[a]]
-    return own if b >= len(order) else np.sqrt(own * circles.friction[order[b]])
+def layers_meet(circles: Circles, order: Ints, a: int, b: int) -> bool:
+    """The same of two slots. Walls stop every layer."""
+    return b >= len(order) or rows_meet(circles, int64(order[a]), int64(order[b]))
+
+
+@inline
+def friction_between(bodies: Bodies, a: int, b: int) -> float:
+    """A wall is as rough as the circle."""
+    return float64(bodies[a].roughness) * bodies[b if b < len(bodies) - 1 else a].roughness

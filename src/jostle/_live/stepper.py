@@ -3,13 +3,12 @@
 1. Load the circles into slots, and sweep a disc round each one's path (`bodies`, `sweeps`).
 2. If any has left its berth, search for neighbours again (`lookout`, `candidates`).
 3. Bounce the pairs that have restitution (`bouncing`).
-4. Solve all other contacts together (`resolving`: `choosing`, `batching`, `allowances`, `solver`, `trust`).
+4. Solve all other contacts together (`resolving`: `choosing`, `batching`, `allowances`, `solver`).
 5. Place the circles (`placing`), and hold them on their side of walls and pins (`guard`).
 
-If a collision sends a circle far beyond its sweep, the step is tried again with a wider one.
+The step is tried again if a collision sends a circle far beyond its sweep, with a wider one, or if the solver added
+energy, with fewer shortcuts (`trust`).
 """
-
-from typing import Any
 
 import numpy as np
 
@@ -22,6 +21,7 @@ from jostle._live.placing import Outlook
 from jostle._live.resolving import DONE, Job, resolve
 from jostle._live.state import Circles, Rules, Scene
 from jostle._live.sweeps import sweep
+from jostle._live.trust import COLD, PLAIN, WARM, next_start
 from jostle._live.workspace import Workspace
 from jostle._neighbours.pairs import TooManyPairs
 from jostle._types import Floats, Ints
@@ -52,11 +52,12 @@ class Stepper:
         """The next step will be of other circles altogether."""
         self.lookout, self._contacts, self._effort = Lookout(self.walls), 0, effort
 
-    def __getstate__(self) -> dict[str, Any]:
-        return {**vars(self), "_work": None}
+    def __getstate__(self) -> tuple[Lookout, int, float]:
+        return self.lookout.copy(), self._contacts, self._effort
 
-    def __setstate__(self, state: dict[str, Any]) -> None:
-        vars(self).update(state, _work=Workspace())
+    def __setstate__(self, state: tuple[Lookout, int, float]) -> None:
+        self.lookout, self._contacts, self._effort = state[0].copy(), *state[1:]
+        self.walls, self._work = self.lookout.walls, Workspace()
 
     def step(self, circles: Circles, rules: Rules, extra: Floats | None = None) -> Outcome:
         """Work out where the circles go, for `store`. Raises InvalidCircles if an array holds a bad value.
@@ -68,13 +69,25 @@ class Stepper:
             if lookout.renumbered:
                 lookout.start_afresh(len(circles.r), once=extra is not None)
             work.fit_circles(len(circles.r))
-            retries = lookout.care.tries - 1
-            while (outcome := self._try(circles, rules, extra, retries > 0)) is None:
-                bodies, retries = work.loaded.bodies, retries - 1
-                travel = np.sqrt(bodies["vx"] ** 2 + bodies["vy"] ** 2)[lookout.candidates.slot_of] * rules.dt
-                extra = travel if extra is None else np.maximum(extra, travel)
-                del bodies  # the next search frees them
-            return outcome
+            retries, start = lookout.care.tries - 1, WARM
+            while True:
+                scene, unit, longest = self._look_ahead(circles, rules, extra)
+                ends = np.empty((len(circles.r), 3))
+                if start >= COLD:
+                    scene.pairs.force.fill(0.0)
+                gained, suspects, overshot = self._collide(scene, unit, start == PLAIN, ends)
+                if gained > 0 and (safer := next_start(scene, start, gained)) != start:
+                    start = safer
+                elif overshot and retries and longest <= lookout.sight:
+                    travel = np.sqrt(scene.bodies["vx"] ** 2 + scene.bodies["vy"] ** 2) * rules.dt
+                    travel, retries = travel[lookout.candidates.slot_of], retries - 1
+                    extra = travel if extra is None else np.maximum(extra, travel)
+                else:
+                    lookout.look_farther(longest)
+                    if suspects and lookout.pins is not None:
+                        guard(scene, lookout.pins, work.suspects, suspects, ends)
+                    return scene.pairs.slots, scene.pairs.order, scene.impulses, ends
+                del scene, ends  # the next try needs their memory
         except BaseException:  # after Ctrl-C the workspace may be half made, or another thread still at work in it
             self._work = Workspace()
             raise
@@ -84,32 +97,26 @@ class Stepper:
         bodies, slot_of = self._work.loaded.bodies, self.lookout.candidates.slot_of
         store_bodies(outcome[3], bodies, slot_of, rules, circles.xy, circles.velocity)
 
-    def _try(self, circles: Circles, rules: Rules, extra: Floats | None, may_fail: bool) -> Outcome | None:
-        work, lookout = self._work, self.lookout
-        scene, unit, longest = self._look_ahead(circles, rules, extra)
-        pairs, ends = len(scene.impulses), np.empty((len(circles.r), 3))
+    def _collide(self, scene: Scene, unit: float, plain: bool, ends: Floats) -> tuple[float, int, int]:
+        """Change the velocities and fill `ends`. Returns the plan's `gained`, `suspects` and `overshot`."""
+        work, lookout, pairs = self._work, self.lookout, len(scene.impulses)
         if scene.bouncy:
             job, threaded = work.job or self._new_job(), pairs >= _WORTH_A_THREAD * _PAIRS_TO_A_BOUNCE
             zones, deal = len(job.zoning.starts) - 2, job.deal
             room = job.outlook.sweeps, deal.chosen, deal.stops, work.bounces(zones)
             work.team.run(bounce, (scene, job.zoning, lookout.adjacency, *room), zones if threaded else 1)
             del job  # it holds batches that may have to make way
-        work.planner.begin(unit, self._effort)
+        work.planner.begin(unit, self._effort, plain)
         contacts, stage = self._contacts, None
         while stage != DONE:  # it stops short when it needs more batches
             threaded = contacts + pairs // _PAIRS_TO_A_CONTACT >= _WORTH_A_THREAD
             parts = len(lookout.candidates.zoning.starts) - 2 if threaded else 1
             work.team.run(resolve, (scene, work.job or self._new_job(), ends), parts)
-            effort, stage, batches, contacts, suspects, overshot = work.planner.results()
+            effort, gained, stage, batches, contacts, suspects, overshot = work.planner.results()
             if batches:
                 work.fit_batches(batches)
         self._contacts, self._effort = contacts, effort
-        if may_fail and overshot and longest <= lookout.sight:
-            return None
-        lookout.look_farther(longest)
-        if suspects and lookout.pins is not None:
-            guard(scene, lookout.pins, work.suspects, suspects, ends)
-        return scene.pairs.slots, scene.pairs.order, scene.impulses, ends
+        return gained, suspects, overshot
 
     def _new_job(self) -> Job:
         work, (pairs, zoning, berths, _) = self._work, self.lookout.candidates

@@ -96,7 +96,8 @@ class Team:
     def run(self, kernel: Callable[..., int], arguments: tuple[Any, ...], parts: int) -> None:
         """Call `kernel(*arguments, counters, the part to try first)` on each thread until it returns OVER."""
         self._counters.fill(0)
-        self._jobs_alone = max(self._jobs_alone - 1, 0)
+        if self._jobs_alone:
+            self._jobs_alone -= 1
         if parts == 1 or self._jobs_alone or (threads := min(parts, thread_count())) == 1:
             while kernel(*arguments, self._counters, 0) != OVER:
                 pass

@@ -1,41 +1,41 @@
-"""Whether the last step's pushes were a good start for this step's.
+"""The solver's shortcuts, and giving them up when they add energy.
 
-The solver descends on the kinetic energy, so from no pushes at all it never adds any. From the last step's it may.
-They include the impulses of impacts that are over, and each is set along a normal that has turned since. A light
-circle wedged between heavy ones then gets a heavy one's impulse, and a pass takes back only the light one's share of
-it. The speed that is left makes a harder impact, and so a worse start for the step after.
+Plain passes that start from no pushes descend on the kinetic energy, so they never add any. The usual start is the
+last step's pushes. Those include the impulses of impacts that are over, each set along a normal that has turned since.
+A light circle wedged between heavy ones then gets a heavy one's impulse, and a pass takes back only the light one's
+share of it. The speed that is left makes a harder impact, and so a worse start for the step after. More rarely, passes
+with momentum and friction overshoot.
 
-So an answer that adds energy is thrown away, and the solver starts again from less of the last step's pushes.
+So an answer that adds energy is thrown away, and the step is tried again with fewer shortcuts.
 """
 
 import math
 
-from jostle._jit import inline, subroutine, uint64
-from jostle._live.state import Bodies, Rules
-from jostle._types import Floats
+import numpy as np
+
+from jostle._live.state import Scene
+
+# Where a try starts from: the last pushes; a share of the last try's; none; none, with no momentum or friction.
+WARM, DAMPED, COLD, PLAIN = range(4)
 
 _SPRING = 2.0  # steps of gravity: a pile that has sunk under its weight may rise again with this much more speed
 _ROUNDING = 1e-6
+_HOPELESS = 1e-3  # a smaller share of the pushes is not worth a try
 
 
-@subroutine
-def weigh_energy(
-    bodies: Bodies, rules: Rules, motion: Floats, unit: float, start: int, stop: int
-) -> tuple[float, float]:
-    """Twice the kinetic energy that the solver's answer would add to some slots, and twice what it may add."""
-    gained = allowed = 0.0
-    spring, scale = _SPRING * math.hypot(*rules.kick), unit / rules.dt
-    for slot in range(uint64(start), uint64(stop)):
-        body, x, y = bodies[slot], motion[slot, 0] * scale, motion[slot, 1] * scale
-        mass, squared = 1 / body.weight if body.weight else 0.0, body.vx * body.vx + body.vy * body.vy
-        gained += mass * (x * (2 * body.vx + x) + y * (2 * body.vy + y))
-        allowed += mass * (spring * (2 * math.sqrt(squared) + spring) + _ROUNDING * squared)
-    return gained, allowed
+def _energy_allowed(scene: Scene) -> float:
+    bodies = scene.bodies
+    with np.errstate(all="ignore"):
+        speeds = np.sqrt(bodies["vx"] ** 2 + bodies["vy"] ** 2)
+        added = np.minimum(_SPRING * math.hypot(*scene.rules.kick) + _ROUNDING * speeds, speeds)
+        return float(np.sum(added * (2 * speeds - added) / bodies["weight"], where=bodies["weight"] > 0))
 
 
-@inline
-def revised_trust(trust: float, gained: float, allowed: float) -> float:
-    """The share of the last step's pushes to start from: `trust` if the answer stands, else less, and then none."""
-    if gained <= allowed:
-        return trust
-    return 0.5 * allowed / gained if trust == 1 and allowed > 1e-3 * gained else 0.0
+def next_start(scene: Scene, start: int, gained: float) -> int:
+    """Judge an answer by twice the kinetic energy that it added. Returns the same `start` if the answer stands."""
+    if start == PLAIN or not gained > (allowed := _energy_allowed(scene)):
+        return start
+    if start == WARM and allowed > _HOPELESS * gained:
+        scene.pairs.force[:] *= allowed / gained / 2
+        return DAMPED
+    return max(start + 1, COLD)

@@ -18,7 +18,7 @@ from jostle._vectors import WIDTH
 
 _CACHE_LINE = 64  # bytes
 _FEW_ROWS = 1000  # so few stay in the nearest cache however they lie
-_WALLS = np.array((0, 0, 0, 0, math.inf, 0, 0, 0), BODY)
+_WALLS = np.array((0, 0, 0, 0, math.inf, 0, 0, 0, 0), BODY)
 
 
 def _aligned(shape: tuple[int, ...], dtype: Any) -> Any:

@@ -29,12 +29,14 @@ from jostle._live.dragging import dragged
 from jostle._live.particle import Particle
 from jostle._live.queries import Hit, cast_ray, rows_near
 from jostle._live.roster import Roster, UnknownId
-from jostle._live.state import NOWHERE, Circles, Rules
+from jostle._live.state import NOWHERE, Circles, Rules, writable
 from jostle._live.stepper import FASTEST, InvalidCircles, Stepper
 from jostle._types import Ints, Point
 
 _EVERYWHERE = Box(-math.inf, -math.inf, math.inf, math.inf)
 _SHORTEST_STEP = 1e-30  # forces are divided by its square
+# Attributes that are replaced and never changed, so that copies may share them.
+_NEVER_WRITTEN = "_before", "_damping", "_gap", "_gravity", "_largest", "_period", "_record", "_within"
 _NO_ROWS, _NO_PAIRS = np.empty(0, np.int64), np.empty((0, 2), np.int64)
 
 
@@ -75,10 +77,7 @@ class World:
     ([[5.0, 1.0], [5.0, 3.0]], [[0, 1]])
     """
 
-    __slots__ = (
-        "__weakref__", "_before", "_contacts", "_damping", "_gap", "_gravity", "_hopper", "_largest", "_lock",
-        "_period", "_record", "_roster", "_stepper", "_targets", "_within",
-    )  # fmt: skip
+    __slots__ = ("__weakref__", "_contacts", "_hopper", "_lock", "_roster", "_stepper", "_targets", *_NEVER_WRITTEN)
 
     def __init__(self, within: Within = None, gravity: ArrayLike = (0, 0), damping: float = 0, gap: float = 0) -> None:
         self._roster, self._lock = Roster(), threading.RLock()
@@ -135,9 +134,10 @@ class World:
         xmin, ymin, xmax, ymax = (container or _EVERYWHERE).bounds
         side, period = min(xmax - xmin, ymax - ymin), container.period if container else OPEN
         walls = (container and container.walls) or _EVERYWHERE.walls
+        largest = side / 4 - self._gap / 2 if period != OPEN else side / 2
         with self._lock:
-            self._largest = side / 4 - self._gap / 2 if period != OPEN else side / 2
-            self._within, self._period, self._stepper, self._hopper = container, period, Stepper(walls), Stepper(walls)
+            self._stepper, self._hopper = Stepper(walls), Stepper(walls)
+            self._within, self._period, self._largest = container, period, largest
 
     def _check(self, circles: Circles) -> None:
         check_circles(circles)
@@ -298,25 +298,18 @@ class World:
 
     def __getstate__(self) -> dict[str, Any]:
         with self._lock:  # a copy, since another thread may step while the pickle is written
-            own = {name: getattr(self, name) for name in World.__slots__[1:] if name != "_lock"}
-            return _copied({**own, **getattr(self, "__dict__", {})})
+            own = {name: copy.copy(getattr(self, name)) for name in ("_roster", "_stepper", "_targets")}
+            fixed = {name: getattr(self, name) for name in _NEVER_WRITTEN}
+            return {**own, **fixed, **copy.deepcopy(getattr(self, "__dict__", {}))}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        self._restore(_copied(state))  # arrays may come out of a pickle read-only
+        for name, value in state.items():
+            setattr(self, name, writable(value) if name in _NEVER_WRITTEN else value)
+        self._lock, self._contacts, self._hopper = threading.RLock(), None, Stepper(self._stepper.walls)
 
     def __deepcopy__(self, memo: dict[int, Any] | None = None) -> "World":
         twin = type(self).__new__(type(self))
-        twin._restore(self.__getstate__())
+        twin.__setstate__(self.__getstate__())
         return twin
 
     __copy__ = __deepcopy__
-
-    def _restore(self, state: dict[str, Any]) -> None:
-        for name, value in state.items():
-            setattr(self, name, value)
-        self._lock = threading.RLock()
-
-
-def _copied(state: dict[str, Any]) -> dict[str, Any]:
-    """Containers never change, and a polygon is slow to copy."""
-    return copy.deepcopy(state, {id(state["_within"]): state["_within"]})

@@ -64,6 +64,7 @@ class Pit(Toy):
     name = "pit"
     hint = "Hold the left button to stir, the right to pour.  Wheel: the spoon's size."
     spout: Point | None = None
+    _coloured: Ints | None = None
 
     def build(self) -> None:
         self.count = self.settings.count or 1500
@@ -96,7 +97,10 @@ class Pit(Toy):
         self.world.add(spots, r, velocity=(0, min(250.0, pitch / DT / 2)), mass=mass, friction=0.1)
 
     def colours(self) -> Ints:
-        return shades(1 - np.abs(self.world.ids % (2 * self.count) / self.count - 1), *_SEA)
+        if self._coloured is not self.world.ids:  # the same array until circles come or go
+            self._coloured = self.world.ids
+            self._colours = shades(1 - np.abs(self.world.ids % (2 * self.count) / self.count - 1), *_SEA)
+        return self._colours.copy()
 
 
 class Gas(Toy):
