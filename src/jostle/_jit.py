@@ -10,7 +10,7 @@ from typing import Any, TypeVar
 
 import numba
 import numpy as np
-from numba.core.caching import FunctionCache
+from numba.core.caching import FunctionCache, IndexDataCacheFile
 from numba.core.runtime import rtsys
 from numba.core.types import unliteral
 
@@ -34,12 +34,21 @@ def _fingerprint(module: str) -> bytes:
     return sha256(source + b"".join(_fingerprint(name) for name in imported if name != module)).digest()
 
 
+class _Index(IndexDataCacheFile):
+    def _load_index(self) -> Any:
+        try:
+            return super()._load_index()
+        except (AttributeError, ImportError):  # another release wrote it, and names a type that is gone
+            return {}
+
+
 class _Cache(FunctionCache):
     """Numba's own cache misses edits to a callee in another file, and a change of bounds checking."""
 
     def __init__(self, function: Callable[..., Any]) -> None:
         super().__init__(function)
-        self._cache_file._source_stamp = (_fingerprint(function.__module__), numba.config.BOUNDSCHECK)
+        stamp = _fingerprint(function.__module__), numba.config.BOUNDSCHECK
+        self._cache_file = _Index(self._cache_path, self._impl.filename_base, stamp)
 
     def load_overload(self, sig: Any, target_context: Any) -> Any:
         rtsys.initialize(target_context)  # all that cached code needs; Numba would load its whole compiler as well

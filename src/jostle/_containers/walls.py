@@ -142,31 +142,38 @@ def is_clear(walls: Walls, x: float, y: float, reach: float) -> bool:
     return nearest_wall(walls, x, y).clearance >= reach
 
 
+@inline
+def pushed_off(wall: Wall, previous: Wall, x: float, y: float, depth: float) -> Point:
+    """The place `depth` farther from a wall. In a sharp corner it slides along the previous wall, not back into it."""
+    cosine = wall.normal_x * previous.normal_x + wall.normal_y * previous.normal_y
+    if not -0.9999 < cosine < 0:
+        cosine = 0.0
+    depth /= 1 - cosine * cosine
+    return (
+        x + depth * (wall.normal_x - cosine * previous.normal_x),
+        y + depth * (wall.normal_y - cosine * previous.normal_y),
+    )
+
+
 @subroutine
 def confine(walls: Walls, x: float, y: float, r: float) -> Point:
     """A place near (x, y) where a circle lies wholly inside. In a polygon's narrows it may find none."""
     if walls.kind == BOX:
         xmin, ymin, xmax, ymax = walls.bounds
-        return _between(x, r, xmin, xmax), _between(y, r, ymin, ymax)
+        return between(x, r, xmin, xmax), between(y, r, ymin, ymax)
     previous, (xmin, ymin, xmax, ymax) = Wall(0.0, 0.0, 0.0), walls.bounds
     rounding = 2 * EPSILON * (r + xmax - xmin + ymax - ymin)  # distances are measured from far corners
     for _ in range(8):
         wall = nearest_wall(walls, x, y)
         if wall.clearance >= r:
             break
-        depth = r - wall.clearance + rounding + 2 * EPSILON * (abs(x) + abs(y))
-        cosine = wall.normal_x * previous.normal_x + wall.normal_y * previous.normal_y
-        if not -0.9999 < cosine < 0:
-            cosine = 0.0
-        depth /= 1 - cosine * cosine  # in a sharp corner, slide along the wall just left instead of back into it
-        x += depth * (wall.normal_x - cosine * previous.normal_x)
-        y += depth * (wall.normal_y - cosine * previous.normal_y)
+        x, y = pushed_off(wall, previous, x, y, r - wall.clearance + rounding + 2 * EPSILON * (abs(x) + abs(y)))
         previous = wall
     return x, y
 
 
 @inline
-def _between(value: float, r: float, low: float, high: float) -> float:
+def between(value: float, r: float, low: float, high: float) -> float:
     """Clamp a centre so that its circle lies in [low, high], whichever way round the sum is rounded."""
     if value - r < low or value - low < r:
         value = low + r

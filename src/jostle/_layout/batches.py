@@ -24,10 +24,21 @@ from jostle._types import Floats, Ints
 from jostle._vectors import splat, store
 
 _BLOCK = 2048  # pairs that are batched together; their circles stay in the nearest cache
-_COLOURS = 62  # pairs of one colour share no circle
-_LEFT_OUT = -1
+_COLOURS = 31  # pairs of one colour can be pushed at once
+_UNMOVED = 1 / 2000  # a circle holds still for one this much lighter, or dust would take turns at a giant
 RUN_GAP = 32  # circles; fewer are swept sooner than they are skipped
 _HALO = 6  # pairs; a push is followed this far from an overlap within one round
+
+
+@kernel
+def drop_idle(pairs: Ints, state: Floats) -> int:
+    """Remove pairs of two pinned circles, or of a circle and its own image, and return how many are left."""
+    count = 0
+    for k in range(len(pairs)):
+        i, j = uint32(pairs[k, 0]), uint32(pairs[k, 1])
+        pairs[uint64(count), 0], pairs[uint64(count), 1] = i, j
+        count += (state[i, GIVE] + state[j, GIVE] > 0) & (i != j)
+    return count
 
 
 @kernel
@@ -44,14 +55,12 @@ def set_seam_aside(pairs: Ints, owner: Ints) -> int:
 
 @kernel
 def mark_overlaps(bodies: Bodies, pairs: Ints, heat: Ints) -> int:
-    """Give circles that overlap the full heat, and count the overlaps. Two pinned circles make none."""
+    """Give circles that overlap the full heat, and count the overlaps."""
     state, gap, period, overlapping = bodies.state, bodies.gap, bodies.period, 0
     for k in range(len(pairs)):
         i, j = uint32(pairs[k, 0]), uint32(pairs[k, 1])
         dx, dy = nearest_image(state[j, X] - state[i, X], state[j, Y] - state[i, Y], period)
-        overlaps = (
-            closer_than(dx, dy, state[i, R] + state[j, R] + gap) & (state[i, GIVE] + state[j, GIVE] > 0) & (i != j)
-        )
+        overlaps = closer_than(dx, dy, state[i, R] + state[j, R] + gap)
         overlapping += overlaps
         heat[i] |= overlaps << _HALO
         heat[j] |= overlaps << _HALO
@@ -74,7 +83,7 @@ def choose_hot(pairs: Ints, state: Floats, heat: Ints, hot: Ints) -> int:
     count = 0
     for k in range(len(pairs)):
         i, j = uint32(pairs[k, 0]), uint32(pairs[k, 1])
-        if heat[i] | heat[j] and _give(state, heat, i) + _give(state, heat, j) > 0:
+        if heat[i] | heat[j] and _give(state, heat, i, j) + _give(state, heat, j, i) > 0:
             hot[count, 0], hot[count, 1], count = i, j, count + 1
     return count
 
@@ -94,30 +103,38 @@ def warm_runs(ranges: Ints, heat: Ints, out: Ints) -> int:
 
 
 @inline
-def _give(state: Floats, heat: Ints, i: int) -> float:
+def _give(state: Floats, heat: Ints, i: int, other: int) -> float:
     """Cold circles hold still, or they would be pushed into neighbours that nobody watches."""
-    return state[i, GIVE] if heat[i] else 0.0
+    return state[i, GIVE] if heat[i] and _yields(state[i, GIVE], state[other, GIVE]) else 0.0
+
+
+@inline
+def _yields(own: float, other: float) -> bool:
+    """Whether a circle moves at all for the other of its pair, given how much each gives."""
+    return own > _UNMOVED * other
 
 
 @subroutine
 def _colour(pairs: Ints, state: Floats, taken: Ints, colours: Ints, sizes: Ints) -> int:
-    """Give each pair the lowest colour that neither circle has yet, until those run out. Returns the pairs done."""
+    """Give each pair the lowest colour that is free for both circles, until those run out. Returns the pairs done.
+
+    Within a colour a circle is moved once, or else held still any number of times. `taken` has a bit for each colour
+    in which it is used, and above those, for each in which it is moved.
+    """
     for colour in range(len(sizes)):
         sizes[colour] = 0
     count = len(pairs)
     for k in range(len(pairs)):
         i, j = uint32(pairs[k, 0]), uint32(pairs[k, 1])
-        used = taken[i] | taken[j]
+        moves_i, moves_j = _yields(state[i, GIVE], state[j, GIVE]), _yields(state[j, GIVE], state[i, GIVE])
+        used = (taken[i] if moves_i else taken[i] >> 32) | (taken[j] if moves_j else taken[j] >> 32)
         bit = ~used & (used + 1)
         colour = uint64((np.float64(bit).view(np.int64) >> 52) - 1023)
         if colour == _COLOURS:
             count = k
             break
-        if (state[i, GIVE] + state[j, GIVE] == 0) | (i == j):
-            colours[k] = _LEFT_OUT
-            continue
-        taken[i] |= bit * (state[i, GIVE] > 0)  # a pinned circle may be in a batch any number of times
-        taken[j] |= bit * (state[j, GIVE] > 0)
+        taken[i] |= bit | (bit << 32) * moves_i
+        taken[j] |= bit | (bit << 32) * moves_j
         colours[k] = colour
         sizes[colour] += 1
     for k in range(count):
@@ -138,9 +155,8 @@ def _assign_lanes(pairs: Ints, state: Floats, taken: Ints, lanes: Ints) -> int:
         for colour in range(_COLOURS):
             places[colour], batches = batches * LANES, batches + (places[colour] + LANES - 1) // LANES
         for k in range(count):
-            if block[k] != _LEFT_OUT:
-                colour = uint32(block[k])
-                block[k], places[colour] = places[colour], places[colour] + 1
+            colour = uint32(block[k])
+            block[k], places[colour] = places[colour], places[colour] + 1
         done += count
     return batches
 
@@ -156,8 +172,6 @@ def _fill(
         for lane in range(LANES):
             ends[batch, 0, lane] = ends[batch, 1, lane] = spare
     for k in range(len(pairs)):
-        if lanes[k] == _LEFT_OUT:
-            continue
         i, j, batch, lane = uint32(pairs[k, 0]), uint32(pairs[k, 1]), uint32(lanes[k] >> 3), lanes[k] & 7
         dx, dy = nearest_image(state[j, X] - state[i, X], state[j, Y] - state[i, Y], period)
         reach = state[i, R] + state[j, R] + gap
@@ -174,7 +188,8 @@ def _fill(
         terms[batch, APART_X, lane], terms[batch, APART_Y, lane] = dx, dy
         terms[batch, PER_REACH, lane] = min(max(per_reach * bodies.unit, 1e-25), 1e9)
         terms[batch, MARGIN, lane] = min(beyond * per_reach, 0.1) + 2e-6  # a few ulps of single precision at least
-        terms[batch, SHARE, lane] = _give(state, heat, i) / (_give(state, heat, i) + _give(state, heat, j))
+        give_i, give_j = _give(state, heat, i, j), _give(state, heat, j, i)
+        terms[batch, SHARE, lane] = give_i / (give_i + give_j)
         terms[batch, PUSH, lane] = 1e-20 * overlaps  # engages even an overlap too slight for singles to see
 
 

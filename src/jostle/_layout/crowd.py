@@ -1,7 +1,7 @@
 """The circles being arranged, as every step of `separate` and `pack` takes them."""
 
 import math
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -9,8 +9,9 @@ from numpy.typing import ArrayLike
 from jostle._circles import per_circle, pinned_mask
 from jostle._containers.walls import Walls, confine, is_clear
 from jostle._jit import inline, kernel
+from jostle._neighbours.board import Board, make_board
 from jostle._threads import run_ranges
-from jostle._types import Floats, Point
+from jostle._types import Floats, Mask, Point
 
 LIGHTEST = 1e-100  # of the heaviest; anything lighter gives way fully, as does a circle with no area
 
@@ -41,11 +42,15 @@ class Crowd(NamedTuple):
         """The root mean square radius, half the gap included, with each circle counted by its area."""
         return _typical_radius(self.r, self.gap)
 
-    def is_inside(self) -> bool:
-        walls, count = self.walls, len(self.r)
-        return walls is None or all(
-            run_ranges(lambda a, b: _all_inside(walls, self.xy[a:b], self.r[a:b], self.give[a:b]), count)
-        )
+    def board(self, **options: Any) -> Board:
+        return make_board(self.xy, self.r, self.gap, self.period, **options)
+
+    def outside(self) -> Mask:
+        """Which free circles cross a wall."""
+        marks = np.zeros(len(self.r), np.bool_)
+        if (walls := self.walls) is not None:
+            run_ranges(lambda a, b: _mark_outside(walls, *self.part(slice(a, b))[:3], marks[a:b]), len(marks))
+        return marks
 
     def keep_inside(self) -> None:
         """Bring free circles that cross a wall back in."""
@@ -73,11 +78,9 @@ def _typical_radius(r: Floats, gap: float) -> float:
 
 
 @kernel
-def _all_inside(walls: Walls, xy: Floats, r: Floats, give: Floats) -> bool:
-    outside = 0
+def _mark_outside(walls: Walls, xy: Floats, r: Floats, give: Floats, marks: Mask) -> None:
     for i in range(len(r)):
-        outside += give[i] > 0 and not is_inside(walls, xy[i, 0], xy[i, 1], r[i])
-    return outside == 0
+        marks[i] = give[i] > 0 and not is_inside(walls, xy[i, 0], xy[i, 1], r[i])
 
 
 @kernel

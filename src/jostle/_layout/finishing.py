@@ -6,7 +6,7 @@ import numpy as np
 
 from jostle._geometry import OPEN, wrap_in_place
 from jostle._layout.crowd import Crowd
-from jostle._layout.holes import ANYWHERE, INSIDE, board_of, offenders, rehouse
+from jostle._layout.holes import ANYWHERE, INSIDE, offenders, rehouse
 from jostle._layout.homing import draw_in, send_home
 from jostle._layout.problem import Problem
 from jostle._layout.trading import trade_places
@@ -17,13 +17,13 @@ from jostle._neighbours.pairs import count_pairs
 def finish(problem: Problem, crowd: Crowd, levels: np.ndarray | None = None, polish: int = 0) -> bool:
     """Move the last offenders into holes and send home whoever can go. Returns the verdict of the exact test.
 
-    `polish` is a number of passes that first draw each circle nearer home. `levels` are as for `board_of`.
+    `polish` is a number of passes that first draw each circle nearer home. `levels` are as for `make_board`.
     """
     if crowd.period != OPEN:
         wrap_in_place(crowd.xy, crowd.period)
     if polish:
         trade_places(crowd, problem.homes.xy, 1.0)
-    board = board_of(crowd, levels)
+    board = crowd.board(levels=levels)
     for _ in range(polish):
         draw_in(crowd, board, problem.homes.xy)
     while True:
@@ -36,4 +36,4 @@ def finish(problem: Problem, crowd: Crowd, levels: np.ndarray | None = None, pol
 
 def plainly_valid(crowd: Crowd) -> bool:
     """Quicker than finding the offenders, but pinned circles that overlap each other fail it too."""
-    return count_pairs(build_grid(crowd.xy, crowd.r, crowd.gap, crowd.period), 0) == 0 and crowd.is_inside()
+    return count_pairs(build_grid(crowd.xy, crowd.r, crowd.gap, crowd.period), 0) == 0 and not crowd.outside().any()

@@ -9,8 +9,8 @@ from jostle._geometry import nearest_image
 from jostle._jit import inline, int64, kernel
 from jostle._layout.crowd import Crowd, is_inside
 from jostle._layout.holes import slide_into_hole
+from jostle._neighbours.board import NOBODY, Board, first_blocker, lift, put_down
 from jostle._neighbours.grid import R
-from jostle._neighbours.nearby import NOBODY, Board, first_blocker, lift, put_down
 from jostle._threads import run_ranges
 from jostle._types import Floats, Ints
 
@@ -31,7 +31,7 @@ def _find_blockers(
     board: Board, walls: Walls | None, xy: Floats, home: Floats, start: int, stop: int, near: Ints, blocker: Ints
 ) -> None:
     for i in range(start, stop):
-        x, y, r = home[i, 0], home[i, 1], board.grid.disks[i, R]
+        x, y, r = home[i, 0], home[i, 1], board.disks[i, R]
         blocker[i] = _NEVER
         if (xy[i, 0] != x or xy[i, 1] != y) and _is_inside_exactly(walls, x, y, r):
             blocker[i] = first_blocker(board, i, x, y, near)
@@ -77,16 +77,16 @@ def _draw_in(
     board: Board, give: Floats, walls: Walls | None, home: Floats, start: int, stop: int, near: Ints, xy: Floats
 ) -> None:
     for i in range(start, stop):
-        dx, dy = nearest_image(home[i, 0] - xy[i, 0], home[i, 1] - xy[i, 1], board.grid.period)
+        dx, dy = nearest_image(home[i, 0] - xy[i, 0], home[i, 1] - xy[i, 1], board.period)
         distance = math.sqrt(dx * dx + dy * dy)
         if distance == 0:
             continue
         lift(board, i)
-        radius = board.grid.disks[i, R] + board.grid.gap / 2
+        radius = board.disks[i, R] + board.gap / 2
         for step in (distance, distance / 2, min(distance, radius) / 4, min(distance, radius) / 32):
             x, y = xy[i, 0] + dx * (step / distance), xy[i, 1] + dy * (step / distance)
             x, y, burden = slide_into_hole(board, give, walls, i, x, y, near)
-            left_x, left_y = nearest_image(home[i, 0] - x, home[i, 1] - y, board.grid.period)
+            left_x, left_y = nearest_image(home[i, 0] - x, home[i, 1] - y, board.period)
             if burden == 0 and math.sqrt(left_x * left_x + left_y * left_y) < distance - 1e-6 * radius:
                 xy[i, 0], xy[i, 1] = x, y
                 break

@@ -8,10 +8,10 @@ from jostle._containers.shapes import Polygon
 from jostle._containers.walls import POLYGON, Walls, is_clear
 from jostle._geometry import nearest_image
 from jostle._jit import kernel
-from jostle._layout.holes import board_of, offenders
+from jostle._layout.holes import offenders
 from jostle._layout.problem import Problem
+from jostle._neighbours.board import Board, neighbours
 from jostle._neighbours.grid import R, X, Y
-from jostle._neighbours.nearby import Board, blockers
 from jostle._results import DoesNotFit
 from jostle._types import Floats, Ints
 
@@ -85,7 +85,7 @@ def _area_of_free(problem: Problem) -> float:
 def _area_of_pinned(problem: Problem, pinned: slice) -> float:
     """At least this much is taken: the area of those that lie inside and overlap nothing."""
     crowd = problem.homes.part(pinned)._replace(give=np.ones(pinned.stop), gap=0.0)
-    return math.pi * float(np.square(np.delete(crowd.r, offenders(crowd, board_of(crowd)))).sum())
+    return math.pi * float(np.square(np.delete(crowd.r, offenders(crowd, crowd.board()))).sum())
 
 
 def _may_fit(problem: Problem, i: int, obstacles: slice) -> bool:
@@ -93,23 +93,23 @@ def _may_fit(problem: Problem, i: int, obstacles: slice) -> bool:
     xmin, ymin, xmax, ymax = problem.container.bounds
     squares = np.empty((200, 3))
     squares[0] = (xmin + xmax) / 2, (ymin + ymax) / 2, max(xmax - xmin, ymax - ymin) / 2
-    board = board_of(problem.homes.part(obstacles))
+    board = problem.homes.part(obstacles).board(widest=problem.homes.r[i])
     return _search_squares(board, problem.homes.walls, problem.homes.r[i] * (1 - 1e-10), squares, np.empty(4, np.int32))
 
 
 @kernel
 def _search_squares(board: Board, walls: Walls | None, r: float, squares: Floats, near: Ints) -> bool:
     """False if every square (x, y, half side) is ruled out for the centre of a circle, by quartering those in doubt."""
-    disks, waiting = board.grid.disks, 1
+    disks, waiting = board.disks, 1
     for _ in range(_MOST_SQUARES):
         waiting -= 1
         if waiting < 0:
             return False
         x, y, half = squares[waiting, 0], squares[waiting, 1], squares[waiting, 2]
         depth = 0.0
-        for k in range(blockers(board, x, y, r, near)):
-            dx, dy = nearest_image(disks[near[k], X] - x, disks[near[k], Y] - y, board.grid.period)
-            depth = max(depth, r + disks[near[k], R] + board.grid.gap - math.hypot(dx, dy))
+        for k in range(neighbours(board, x, y, r, near)):
+            dx, dy = nearest_image(disks[near[k], X] - x, disks[near[k], Y] - y, board.period)
+            depth = max(depth, r + disks[near[k], R] + board.gap - math.hypot(dx, dy))
         inside = nearly = True
         if walls is not None:
             inside, nearly = is_clear(walls, x, y, r), is_clear(walls, x, y, r - 1.415 * half)

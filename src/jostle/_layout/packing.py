@@ -9,10 +9,11 @@ from numpy.typing import ArrayLike
 
 from jostle._circles import MOST_CIRCLES, per_circle, whole_number
 from jostle._containers.shapes import Within, as_container
+from jostle._layout.attempting import Options, read_effort
 from jostle._layout.problem import read_problem
 from jostle._layout.progress import Meter
 from jostle._layout.sampling import random_places
-from jostle._layout.solving import Options, read_effort, solve
+from jostle._layout.solving import solve
 from jostle._results import Layout
 from jostle._types import Progress
 

@@ -5,9 +5,20 @@ Pairs that join two patches form the seam, which is swept after them. The cut de
 
 import numpy as np
 
-from jostle._layout.batches import RUN_GAP, batched, choose_hot, conduct, mark_overlaps, set_seam_aside, warm_runs
+from jostle._geometry import OPEN
+from jostle._layout.batches import (
+    RUN_GAP,
+    batched,
+    choose_hot,
+    conduct,
+    drop_idle,
+    mark_overlaps,
+    set_seam_aside,
+    warm_runs,
+)
 from jostle._layout.bodies import list_by_wall, load, mark_wedged, store
 from jostle._layout.crowd import Crowd
+from jostle._layout.fences import NOTES
 from jostle._layout.stages import SENSITIVE
 from jostle._layout.sweeps import LANES, PULL, Bodies, Patch, Singles, sweep
 from jostle._neighbours.grid import build_grid
@@ -42,6 +53,8 @@ class Neighbourhood:
         self._ranges, owner = np.empty((shares, len(self.levels), 2), np.int64), np.empty(count, np.int8)
         source = crowd.without_walls(), crowd.xy if anchor is None else anchor, self.levels
         run_all(lambda share: load(*source, share, self._ranges, bodies, owner), range(shares))
+        if crowd.period != OPEN or not crowd.give.all():
+            self._pairs = run_all(lambda pairs: pairs[: drop_idle(pairs, bodies.state)], self._pairs)
         self._seam = None
         if shares > 1:
             cuts = run_all(lambda pairs: set_seam_aside(pairs, owner), self._pairs)
@@ -106,7 +119,7 @@ class Neighbourhood:
         if walls is not None:
             by_wall = np.empty(len(self._heat) // len(self._pairs) + len(self.levels), np.int32)
             by_wall = by_wall[: list_by_wall(bodies, walls, self._reach, self._heat, ranges, by_wall)]
-            wall_pushes = np.zeros((len(by_wall), 2))
+            wall_pushes = np.zeros((len(by_wall), 2 + NOTES))
         ends, terms = batched(bodies, pairs, self._heat, self._taken, margin, len(self._heat) + _SPARE * share)
         return Patch(ranges, ends, terms, by_wall, wall_pushes)
 

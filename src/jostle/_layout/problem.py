@@ -12,6 +12,7 @@ from jostle._circles import number, per_circle, points
 from jostle._containers.shapes import Container, Within, as_container, period_of
 from jostle._geometry import nearest_image, wrap
 from jostle._jit import kernel, uint64
+from jostle._layout.burying import buried_pins
 from jostle._layout.crowd import Crowd, give_of
 from jostle._layout.stages import Stage, canonical_order, plan
 from jostle._results import Layout
@@ -30,12 +31,13 @@ class Problem:
     stages: list[Stage]
     container: Container | None
     guess: Floats | None
-    order: Ints  # the caller's row of each circle
+    order: Ints  # the caller's row of each circle; buried pins are left out
     given_xy: Floats
     given_r: Floats
     by_area: bool  # whether masses are areas
     scale: float = 1.0
     seeks_home: bool = True  # false when the homes are only a random start
+    fills: bool = False  # whether the circles will take up the whole container anyway
 
     def scaled(self, scale: float) -> "Problem":
         """The same problem with the caller's radii times `scale`."""
@@ -64,8 +66,8 @@ class Problem:
 
     def layout(self, xy: Floats) -> Layout:
         count = len(xy)
-        result = np.empty((count, 2)), np.empty(count)
         home, period = self.homes.xy, self.homes.period
+        result = wrap(self.given_xy, period).copy(), np.zeros(len(self.given_r))
         run_ranges(lambda a, b: _unsort(xy[a:b], home[a:b], period, self.order[a:b], *result), count)
         return Layout(result[0], self.given_r * self.scale, result[1], self.scale, self.given_xy.copy())
 
@@ -90,6 +92,9 @@ def read_problem(
 
     order = canonical_order(home[:, 1], home[:, 0], r, give, *(() if guess is None else guess.T))
     homes = _reordered(Crowd(home, r, give, gap, period, None if container is None else container.walls), order)
+    if pinned is not None and len(buried := buried_pins(homes)):
+        kept = np.delete(np.arange(count), buried)
+        order, homes = order[kept], _reordered(homes, kept)
     staged, stages = plan(homes.r + gap / 2 if gap else homes.r, homes.give, mass is None)
     if staged is not None:
         order, homes = order.take(staged), _reordered(homes, staged)

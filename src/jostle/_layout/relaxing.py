@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from jostle._layout.crowd import Crowd
-from jostle._layout.holes import NEARBY, board_of, rehouse
+from jostle._layout.holes import NEARBY, rehouse
 from jostle._layout.patches import Neighbourhood
 from jostle._layout.progress import Tick
 from jostle._layout.stages import FEW
@@ -91,7 +91,7 @@ def relax(crowd: Crowd, how: Relaxing, anchor: Floats | None, tick: Tick) -> boo
 
         if left and done >= next_rehousing and len(wedged := near.wedged(_WEDGED[overlapping < 0.05 * count])):
             levels, near = near.levels, None
-            homeless = rehouse(crowd, board_of(crowd, levels), wedged, NEARBY)
+            homeless = rehouse(crowd, crowd.board(levels=levels), wedged, NEARBY)
             next_rehousing = 4 * done if homeless > 0.6 * len(wedged) + 10 else 0
         elif left and overlapping > count / 2 and near.drift >= 1:
             near = None  # not worth a look

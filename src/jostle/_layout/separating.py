@@ -5,9 +5,10 @@ from typing import Literal
 from numpy.typing import ArrayLike
 
 from jostle._containers.shapes import Within
+from jostle._layout.attempting import Options, read_effort
 from jostle._layout.problem import read_problem
 from jostle._layout.progress import Meter
-from jostle._layout.solving import Options, read_effort, solve
+from jostle._layout.solving import solve
 from jostle._results import Layout
 from jostle._types import Progress
 

@@ -40,20 +40,25 @@ def settle(
     if jammed and not problem.by_area:  # far heavier circles trap light ones just as pinned circles would
         crowd = crowd._replace(give=crowd.give**0.25)
     specks = _first_speck(problem, crowd) if calm is not None else count
-    for stage in problem.stages:
-        if stage.start == specks and slip_in(crowd, specks, tick):
-            return relax(crowd, Relaxing(unit, budget), None, tick)
+    slipped = 0  # the row up to which stages went into gaps
+    for index, stage in enumerate(problem.stages):
+        if stage.start == specks:
+            slipped, homeless = slip_in(crowd, problem.stages[index:], tick)
+            if slipped == count:
+                return (left or homeless) and relax(crowd, Relaxing(unit, budget), None, tick)
+            specks = next(later.stop for later in problem.stages if later.start == slipped)
+        if stage.start < slipped:
+            continue
         typical = crowd.part(slice(stage.start, stage.stop)).typical_radius()
         if calm is not None and typical > 0:
             carried, spacing = slice(stage.start, stage.carried), _spacing(problem, stage, typical, jammed)
             spread(crowd.part(carried), crowd.part(slice(stage.start)), spacing, calm[carried], tick)
-        end = specks if stage.start < specks else count
-        if stage.start <= _MOST * end or unit == 0:
+        if stage.start <= _MOST * specks or unit == 0 or slipped:
             unit = typical or unit or float(crowd.r.max())
-        if stage.stop == end or stage.stop <= _MOST * end:
-            part, how = crowd.part(slice(stage.stop)), Relaxing(unit, budget if stage.stop == end else _ROUGHLY)
-            left = relax(part, how, part.xy.copy() if problem.seeks_home else None, tick)
-            if left and stage.stop == specks and not jammed:
+        if stage.stop == specks or stage.stop <= _MOST * specks:
+            part, how = crowd.part(slice(stage.stop)), Relaxing(unit, budget if stage.stop == specks else _ROUGHLY)
+            left = relax(part, how, part.xy.copy() if problem.seeks_home and not slipped else None, tick)
+            if left and stage.stop == specks and not jammed and not slipped:
                 break
     return left
 
@@ -80,8 +85,8 @@ def _spacing(problem: Problem, stage: Stage, typical: float, jammed: bool) -> Sp
     if stage.stop < stage.carried:
         cell *= by_size(_WIDENING)
         fill += max(by_size(_GAP_FILL), 0.0)
-    elif not problem.seeks_home and stage.start == 0:
-        fill = 0.0  # a packing should be even throughout
+    elif (problem.fills or not problem.seeks_home) and stage.start == 0:
+        fill = 0.0  # even throughout
     first = problem.stages[0]
     rigid = first.start > 0 or stage.start >= first.carried
     waste = by_size(_WASTE) + _RIGID_WASTE * rigid + _JAMMED_WASTE * jammed

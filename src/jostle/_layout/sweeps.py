@@ -13,8 +13,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from jostle._containers.walls import Walls, confine
+from jostle._containers.walls import POLYGON, Walls, confine
 from jostle._jit import kernel, subroutine
+from jostle._layout.fences import fenced_in
 from jostle._types import Floats, Ints, Point
 from jostle._vectors import bits, gather_points, load, scatter_points, splat, sqrt, store, where
 
@@ -47,7 +48,7 @@ class Patch(NamedTuple):
     ends: Ints  # (batches, 2, LANES): the circles of each pair
     terms: Singles  # (batches, TERMS, LANES); offset, margin and push are in reaches, and the share is the first end's
     by_wall: Ints
-    wall_pushes: Floats
+    wall_pushes: Floats  # for each of those, x and y, then its notes on fences
 
 
 @subroutine
@@ -97,7 +98,11 @@ def _push_from_walls(bodies: Bodies, patch: Patch, momentum: float, walls: Walls
         i = patch.by_wall[k]
         x = state[i, X] + shift[2 * i] * unit - momentum * pushes[k, X]
         y = state[i, Y] + shift[2 * i + 1] * unit - momentum * pushes[k, Y]
-        inside_x, inside_y = confine(walls, x, y, state[i, R] * (1 - 1e-5))
+        r = state[i, R] * (1 - 1e-5)
+        if walls.kind == POLYGON:
+            inside_x, inside_y = fenced_in(walls, x, y, r, pushes[k, 2:])
+        else:
+            inside_x, inside_y = confine(walls, x, y, r)
         pushes[k, X], pushes[k, Y] = inside_x - x, inside_y - y
         shift[2 * i], shift[2 * i + 1] = (inside_x - state[i, X]) / unit, (inside_y - state[i, Y]) / unit
 

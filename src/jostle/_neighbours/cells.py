@@ -16,7 +16,7 @@ Level = Any  # one record of LEVEL
 LEVEL = np.dtype(
     [(name, np.float64) for name in ("smallest", "largest", "cells_per_unit")]
     + [(name, np.int64) for name in ("first", "count", "table", "size", "mask", "stride")]
-    + [(name, np.int64) for name in ("left", "right", "bottom", "top")],
+    + [(name, np.int64) for name in ("left", "right", "bottom", "top", "tiers")],
     align=True,
 )
 
@@ -47,11 +47,14 @@ def _slot(level: Level, column: int, row: int) -> int:
 
 
 @inline
+def slot_at(level: Level, column: int, row: int) -> int:
+    """The place in the levels' tables of a cell, or of the nearest cell if it lies outside."""
+    return level.table + _slot(level, min(max(column, level.left), level.right), min(max(row, level.bottom), level.top))
+
+
+@inline
 def slot_of(level: Level, x: float, y: float) -> int:
-    """The place in `Grid.starts` of the cell that holds a point, or of the nearest cell if it lies outside."""
-    column = min(max(cell_of(x, level.cells_per_unit), level.left), level.right)
-    row = min(max(cell_of(y, level.cells_per_unit), level.bottom), level.top)
-    return level.table + _slot(level, column, row)
+    return slot_at(level, cell_of(x, level.cells_per_unit), cell_of(y, level.cells_per_unit))
 
 
 @inline

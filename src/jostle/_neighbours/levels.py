@@ -98,19 +98,20 @@ def plan_levels(xy: Floats, r: Floats, gap: float, period: Point) -> tuple[Any, 
         if radius == 0:  # points have no size of their own to go by
             radius = levels[min(k + 1, len(levels) - 1)].smallest
         _lay_out_table(level, _CELL * max(radius, 1e-300), bounds)
-        level.first, level.table = first, table
+        level.first, level.table, level.tiers = first, table, 0
         first, table = first + level.count, table + level.size
     return levels, table
 
 
 @kernel
-def unbounded(levels: Any, sideways: bool) -> int:
-    """Lay the tables out afresh, for circles that may go anywhere or only sideways. Returns their total size."""
+def unbounded(levels: Any, fixed_axis: int) -> int:
+    """Lay the tables out afresh, for circles that go anywhere unless an axis is fixed. Returns their total size."""
     table = 0
     for k in range(len(levels)):
         level = levels[k]
         cell = 1 / level.cells_per_unit
-        low, high = (level.bottom * cell, level.top * cell) if sideways else (-1e300, 1e300)
-        _lay_out_table(level, cell, (-1e300, low, 1e300, high))
+        xmin, xmax = (level.left * cell, level.right * cell) if fixed_axis == 0 else (-1e300, 1e300)
+        ymin, ymax = (level.bottom * cell, level.top * cell) if fixed_axis == 1 else (-1e300, 1e300)
+        _lay_out_table(level, cell, (xmin, ymin, xmax, ymax))
         level.table, table = table, table + level.size
     return table

@@ -11,8 +11,8 @@ from jostle._circles import number, per_circle, points, whole_number
 from jostle._containers.shapes import Within, period_of
 from jostle._geometry import nearest_image, tie_direction, wrapped
 from jostle._jit import int64, kernel, uint32, uint64
+from jostle._neighbours.board import blocked, make_board
 from jostle._neighbours.grid import Grid, build_grid
-from jostle._neighbours.nearby import gather
 from jostle._neighbours.pairs import TooManyPairs, count_pairs, find_pairs
 from jostle._threads import run_all, run_ranges
 from jostle._types import Floats, Ints, Mask, Point
@@ -53,7 +53,8 @@ def overlaps(
     >>> found.pairs.tolist(), found.depth.tolist(), found.direction.tolist()
     ([[0, 1]], [0.5], [[1.0, 0.0]])
     """
-    xy, r, grid = _sorted(xy, r, gap, within)
+    xy, r, gap, period = _checked(xy, r, gap, within)
+    grid = build_grid(xy, r, gap, period)
     try:
         shares = find_pairs(grid, limit=min(whole_number("max_pairs", max_pairs), 2**62))
     except TooManyPairs:
@@ -65,7 +66,8 @@ def overlaps(
 
 def survey(xy: ArrayLike, r: ArrayLike, gap: float = 0, within: Within = None, worst: int = 5) -> Survey:
     """Count overlaps and find the deepest, in bounded time and memory however many there are."""
-    xy, r, grid = _sorted(xy, r, gap, within)
+    xy, r, gap, period = _checked(xy, r, gap, within)
+    grid = build_grid(xy, r, gap, period)
     count = count_pairs(grid, MAX_PAIRS)
     complete = count <= MAX_PAIRS
     shares = find_pairs(grid, expected=count / max(len(r), 1)) if complete else find_pairs(grid, depth=2.0)
@@ -80,16 +82,14 @@ def survey(xy: ArrayLike, r: ArrayLike, gap: float = 0, within: Within = None, w
 
 def overlapping_mask(xy: ArrayLike, r: ArrayLike, gap: float = 0, within: Within = None) -> Mask:
     """Whether each circle overlaps any other."""
-    _, r, grid = _sorted(xy, r, gap, within)
-    mask = np.empty(len(r), np.bool_)
-    run_ranges(lambda start, stop: _mark_overlapping(grid, start, stop, np.empty(2, np.int32), mask), len(r))
-    return mask
+    xy, r, gap, period = _checked(xy, r, gap, within)
+    return blocked(make_board(xy, r, gap, period), np.ones(len(r), np.bool_))
 
 
-def _sorted(xy: ArrayLike, r: ArrayLike, gap: float, within: Within) -> tuple[Floats, Floats, Grid]:
+def _checked(xy: ArrayLike, r: ArrayLike, gap: float, within: Within) -> tuple[Floats, Floats, float, Point]:
     xy = points("xy", xy)
     r, gap = per_circle("r", r, len(xy)), number("gap", gap, "not negative")
-    return xy, r, build_grid(xy, r, gap, period_of(within, r, gap))
+    return xy, r, gap, period_of(within, r, gap)
 
 
 def _deepest(grid: Grid, pairs: Ints, most: int) -> Ints:
@@ -150,10 +150,3 @@ def _measure(
             direction[k, 0], direction[k, 1] = dx / distance, dy / distance
         else:
             direction[k, 0], direction[k, 1] = tie_direction(pairs[k, 0], pairs[k, 1])
-
-
-@kernel
-def _mark_overlapping(grid: Grid, start: int, stop: int, near: Ints, mask: Mask) -> None:
-    for k in range(start, stop):
-        found = gather(grid, grid.disks[k, 0], grid.disks[k, 1], grid.disks[k, 2] + grid.gap, near)
-        mask[grid.order[k]] = found > 1 or (found == 1 and near[0] != k)

@@ -40,6 +40,7 @@ NEW, CLOSED, MEASURED, ACTIVE, LINKED = range(5)  # a cell's STATE
 AT_EASE = -1  # in place of a level: no cell is overfull
 
 _SWEEPS = 24  # at each level; twice as many where cells are few, half where there are very many
+_FAINT = 0.1  # of a typical excess; so faint a pressure is not followed deeper into an obstacle
 _OVERSHOOT = 1.6  # of each Gauss-Seidel step
 
 
@@ -87,6 +88,12 @@ def opening(cells: Cells, cell: int, side: int) -> float:
 @inline
 def outflow(cells: Cells, cell: int, side: int) -> float:
     return (cells.values[uint64(cell), PRESSURE] - pressure_beside(cells, cell, side)) * opening(cells, cell, side)
+
+
+@inline
+def _presses(cells: Cells, cell: int, faint: float) -> bool:
+    values = cells.values
+    return values[cell, PRESSURE] > (0.0 if values[cell, AREA] + values[cell, ROOM] > 0 else faint)
 
 
 @inline
@@ -183,22 +190,26 @@ def _link(
 def _solve(cells: Cells, demand: Demand, walls: Walls | None, obstacles: Obstacles, scratch: Ints) -> tuple[int, float]:
     values, links, ends = cells.values, cells.links, scratch[2]
     level, count, trip = _coarsen(cells, demand.fill, walls, obstacles, ends), 0, 0.0
-    while level != AT_EASE:
+    faint = 0.0
+    while level != AT_EASE and cells.used[0] < len(cells.keys):
         active, coarser, coarser_count, count = scratch[level & 1], scratch[1 - (level & 1)], count, 0
         for k in range(4 * coarser_count):
-            if values[coarser[k >> 2], PRESSURE] > 0:
+            if _presses(cells, int64(coarser[k >> 2]), faint):
                 child = _inherit(cells, coarser[k >> 2], k & 3)
                 if links[child, STATE] == NEW:
                     _measure(cells, child, demand.fill, walls, obstacles)
                 count = _activate(cells, child, active, count)
+        excess, overfull = 0.0, 0
         for cell in range(ends[level], ends[level + 1]):
             if values[cell, AREA] > values[cell, ROOM]:
                 count = _activate(cells, cell, active, count)
+                excess, overfull = excess + values[cell, AREA] - values[cell, ROOM], overfull + 1
+        faint = _FAINT * excess / max(overfull, 1)
         sweeps = 2 * _SWEEPS if count < 400 else _SWEEPS if count < 20_000 else _SWEEPS // 2
         for sweep in range(sweeps + 1):
             for k in range(count):
                 cell = int64(active[k])
-                if links[cell, STATE] == ACTIVE and values[cell, PRESSURE] > 0:
+                if links[cell, STATE] == ACTIVE and _presses(cells, cell, faint):
                     count = _link(cells, cell, demand.fill, walls, obstacles, active, count)
             if sweep < sweeps:
                 _sweep(cells, active, count, walls)

@@ -11,7 +11,6 @@ from jostle._layout.spreading.evening import even_out
 from jostle._layout.spreading.flow import carry
 from jostle._layout.spreading.pressure import AT_EASE, Demand, solve
 from jostle._layout.spreading.room import Obstacles
-from jostle._neighbours.grid import build_grid
 from jostle._types import Mask
 
 _SHORT_TRIP, _LONGEST_TRIP = 1.5, 8.0  # cells, on average
@@ -35,8 +34,8 @@ def spread(crowd: Crowd, fixed: Crowd, spacing: Spacing, calm: Mask, tick: Tick)
     troubled = np.flatnonzero(~calm)  # cells are laid from one of these, so that bystanders do not shift them
     x, y = xy[troubled[len(troubled) // 2] if len(troubled) else count // 2]
     frame = make_frame((x, y), spacing.cell, crowd.period)
-    grid = build_grid(fixed.xy, fixed.r, fixed.gap, fixed.period)
-    obstacles = Obstacles(grid, np.empty(len(fixed.r) + 1, np.int32), spacing.waste)
+    widest = spacing.cell + float(np.ptp(fixed.xy)) if len(fixed.r) else 0.0
+    obstacles = Obstacles(fixed.board(widest=widest), np.empty(len(fixed.r) + 1, np.int32), spacing.waste)
     demand = Demand(spacing.fill, _LONGEST_TRIP, most_cells=2 * count + 2000)
     holder, capacity = np.empty(count, np.int32), count // 2 + min(6 * len(fixed.r), 2 * count) + 1000
     for done in range(_MOST_PASSES):
@@ -47,6 +46,8 @@ def spread(crowd: Crowd, fixed: Crowd, spacing: Spacing, calm: Mask, tick: Tick)
             tick()
             if cells.used[0] < capacity:
                 break
+            if capacity > 3 * demand.most_cells:  # spreading so finely would cost more than pushing does
+                return
             capacity *= 3
         if level == AT_EASE:
             return

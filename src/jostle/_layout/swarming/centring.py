@@ -7,8 +7,8 @@ from jostle._geometry import nearest_image
 from jostle._jit import int64, kernel, subroutine
 from jostle._layout.crowd import is_inside
 from jostle._layout.swarming.placing import point, span_of
+from jostle._neighbours.board import NOBODY, Board, lift, neighbours, put_down
 from jostle._neighbours.grid import R
-from jostle._neighbours.nearby import NOBODY, Board, blockers, lift, put_down
 from jostle._types import Floats, Ints, Point
 
 _TRIES = 12  # at shortening a group's shift until it is free
@@ -74,9 +74,9 @@ def _free_shift(
         tried = shift
         for k in range(len(members)):
             i = members[k]
-            along, level, r = xy[i, axis] + shift, xy[i, 1 - axis], board.grid.disks[i, R]
+            along, level, r = xy[i, axis] + shift, xy[i, 1 - axis], board.disks[i, R]
             x, y = point(axis, along, level)
-            if blockers(board, x, y, r, near):
+            if neighbours(board, x, y, r, near):
                 ahead, half = span_of(board, axis, near[0], along, level, r)
                 shift, touches[members[0]] = shift + ahead - sign * half, near[0]
             elif walls is not None and not is_inside(walls, x, y, r * (1 + 1e-10)):
@@ -106,10 +106,10 @@ def shift_groups(
         stop, weight, pull = start, 0.0, 0.0
         while stop < len(rows) and groups[rows[stop]] == groups[rows[start]]:
             i, stop = rows[stop], stop + 1
-            offset = nearest_image(home[i, 0] - xy[i, 0], home[i, 1] - xy[i, 1], board.grid.period)[axis]
+            offset = nearest_image(home[i, 0] - xy[i, 0], home[i, 1] - xy[i, 1], board.period)[axis]
             weight, pull = weight + 1 / give[i], pull + offset / give[i]
         members, start = rows[start:stop], stop
-        if abs(pull / weight) <= 1e-10 * board.grid.disks[members[0], R]:
+        if abs(pull / weight) <= 1e-10 * board.disks[members[0], R]:
             continue
         for k in range(len(members)):
             lift(board, members[k])

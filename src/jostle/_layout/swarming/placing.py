@@ -9,8 +9,8 @@ from jostle._containers.walls import Walls, nearest_wall
 from jostle._geometry import EPSILON, nearest_image
 from jostle._jit import inline, kernel, subroutine
 from jostle._layout.crowd import is_inside
+from jostle._neighbours.board import NOBODY, Board, neighbours, put_down
 from jostle._neighbours.grid import R, X, Y
-from jostle._neighbours.nearby import NOBODY, Board, blockers, put_down
 from jostle._types import Floats, Ints, Point
 
 
@@ -32,11 +32,11 @@ def point(axis: int, along: float, level: float) -> Point:
 @subroutine
 def span_of(board: Board, axis: int, j: int, along: float, level: float, r: float) -> Point:
     """How far ahead circle j is on a line, and how far from there a circle of radius r must stay."""
-    grid, (x, y) = board.grid, point(axis, along, level)
-    dx, dy = nearest_image(grid.disks[j, X] - x, grid.disks[j, Y] - y, grid.period)
+    x, y = point(axis, along, level)
+    dx, dy = nearest_image(board.disks[j, X] - x, board.disks[j, Y] - y, board.period)
     ahead, aside = point(axis, dx, dy)
-    reach = r + grid.disks[j, R] + grid.gap
-    reach += 1e-11 * min(reach, 50 * r + 1e-4 * reach) + 4 * EPSILON * (abs(along) + grid.period[axis])
+    reach = r + board.disks[j, R] + board.gap
+    reach += 1e-11 * min(reach, 50 * r + 1e-4 * reach) + 4 * EPSILON * (abs(along) + board.period[axis])
     return ahead, math.sqrt(max((reach - aside) * (reach + aside), 0.0))
 
 
@@ -54,13 +54,13 @@ def _first_free(
 ) -> tuple[float, int]:
     """The first free place from `start` on, downwards (side 0) or upwards, and the circle it touches; inf if none."""
     sign, along, touched, passed = 2 * side - 1, start, NOBODY, 0
-    end = sign * start + board.grid.period[axis] if board.grid.period[axis] else math.inf
+    end = sign * start + board.period[axis] if board.period[axis] else math.inf
     if walls is not None:
         end = sign * walls.bounds[axis + 2 * side]
     while sign * along <= end:
         x, y = point(axis, along, level)
         step = 0.0
-        for k in range(blockers(board, x, y, r, trail.near)):
+        for k in range(neighbours(board, x, y, r, trail.near)):
             j = trail.near[k]
             ahead, half = span_of(board, axis, j, along, level, r)
             if trail.band[j, side] == band:
@@ -90,7 +90,7 @@ def place(
     failed = 0
     for k in range(len(rows)):
         i = rows[k]
-        target, level, r = xy[i, axis], xy[i, 1 - axis], board.grid.disks[i, R]
+        target, level, r = xy[i, axis], xy[i, 1 - axis], board.disks[i, R]
         best, touches[i] = math.inf, NOBODY
         for turn in range(2):
             along, touched = _first_free(board, walls, axis, target, level, r, (k + turn) & 1, bands[k], trail)

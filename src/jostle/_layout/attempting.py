@@ -1,0 +1,67 @@
+"""An attempt at a layout with the radii as they are, from the start that suits the problem."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from jostle._layout.arranging import arrange
+from jostle._layout.finishing import plainly_valid
+from jostle._layout.problem import Attempt, Problem
+from jostle._layout.progress import Meter
+from jostle._types import Floats
+
+_STEADY = 0.85  # a layout from a guess is drawn in only while that cuts its cost to this share
+
+
+@dataclass(frozen=True)
+class Options:
+    axis: int | None
+    shrink: bool
+    best: bool
+    meter: Meter
+
+
+def read_effort(effort: str) -> bool:
+    if effort not in ("fast", "best"):
+        raise ValueError(f'effort must be "fast" or "best", but is {effort!r}')
+    return effort == "best"
+
+
+def attempt_layout(problem: Problem, options: Options) -> Attempt:
+    tick = options.meter.tick
+    if not problem.stages or (problem.guess is not None and plainly_valid(problem.homes)):
+        return Attempt(problem.homes.xy, True)
+    if options.axis is not None:
+        from jostle._layout.swarming.swarm import swarm
+
+        return swarm(problem, options.axis, options.best, tick)
+    attempt = arrange(problem, problem.homes.xy, tick) if problem.guess is None else _from_guess(problem, options)
+    if not attempt.valid and problem.seeks_home and math.isfinite(problem.area):
+        dealt = arrange(problem, _dealt(problem), tick)
+        return dealt if dealt.valid else attempt
+    return attempt
+
+
+def _from_guess(problem: Problem, options: Options) -> Attempt:
+    """Keep the guess's arrangement, but draw it in towards home if it has room to spare, as after a zoom."""
+    assert problem.guess is not None
+    attempt = arrange(problem, problem.guess, options.meter.tick)
+    for kept in (0.7, 0.5, 0.3, 0.1, 0.0) if attempt.valid else ():
+        cost = problem.cost(attempt.xy)
+        drawn = arrange(problem, problem.between(attempt.xy, kept), options.meter.tick) if cost else attempt
+        if not drawn.valid or problem.cost(drawn.xy) >= _STEADY * cost:
+            break
+        attempt = drawn
+    return attempt
+
+
+def _dealt(problem: Problem) -> Floats:
+    """An even start, for a container whose parts the flow from the homes does not reach."""
+    from jostle._layout.sampling import matched, random_places
+
+    assert problem.container is not None
+    xy, free = problem.homes.xy.copy(), slice(problem.stages[0].start, None)
+    clearance = float(np.median(problem.homes.r[free]))
+    xy[free] = matched(xy[free], random_places(problem.container, len(xy[free]), np.random.default_rng(0), clearance))
+    return xy

@@ -1,0 +1,91 @@
+"""When an attempt does not fit: squeeze the circles in, or find the largest scale at which they do fit."""
+
+import math
+from dataclasses import replace
+
+import numpy as np
+
+from jostle._layout.arranging import arrange
+from jostle._layout.attempting import Options, attempt_layout
+from jostle._layout.finishing import finish
+from jostle._layout.obstruction import area_limit, proof
+from jostle._layout.problem import Attempt, Problem
+from jostle._layout.squeezing.hopping import Freedom, squeeze, squeeze_briefly
+
+_SQUEEZED = {False: 3_000, True: 20_000}  # the most circles to squeeze, by whether the effort is the best
+_SQUEEZE_WORK = {False: 8_000, True: 100_000}  # circle-steps for each circle
+_EASY_COVER = 0.8  # where the search for a scale starts,
+_EASIER_COVER = 0.76  # or if squeezing will follow
+_FEW = 30  # circles; the scale of so few is searched out in full at any effort
+_POLISHED = 300  # circles; at the default effort, more are not drawn towards home afterwards
+
+
+def _may_squeeze(problem: Problem, options: Options) -> bool:
+    return options.axis is None and len(problem.order) <= _SQUEEZED[options.best] and problem.homes.r.max() > 0
+
+
+def _work(problem: Problem, options: Options) -> int:
+    return _SQUEEZE_WORK[options.best] * min(len(problem.order) + 10, 1000 if options.best else 200)
+
+
+def squeezed(problem: Problem, attempt: Attempt, options: Options) -> Attempt:
+    """A last try at a tight fit."""
+    if not _may_squeeze(problem, options):
+        return attempt
+    jam = squeeze(problem, attempt.xy, 1 + 1e-9, _work(problem, options), Freedom.REARRANGE, options.meter.tick)
+    crowd = problem.homes.at(jam.xy)
+    if 1 - 1e-5 < jam.scale < 1:  # an exact fit works only in round numbers
+        step, free = 2.0 ** math.floor(math.log2(crowd.r.max() / 256)), crowd.give > 0
+        crowd.xy[free] = np.round(crowd.xy[free] / step) * step
+    crowd.keep_inside()
+    return Attempt(crowd.xy, True) if jam.scale > 1 - 1e-5 and finish(problem, crowd) else Attempt(jam.xy, False)
+
+
+def largest_scale(problem: Problem) -> float:
+    """No larger scale of the radii can fit, by area or by the largest circle."""
+    xmin, ymin, xmax, ymax = problem.container.bounds if problem.container else (0, 0, math.inf, math.inf)
+    widest = min(xmax - xmin, ymax - ymin) / 2 / max(problem.homes.r[problem.stages[0].start :].max(), 1e-300)
+    return min(1.0, area_limit(problem), widest)
+
+
+def shrunk(problem: Problem, options: Options) -> tuple[Problem, Attempt]:
+    """Step down to a scale that fits, close in on the largest by bisection, then squeeze out the rest."""
+    squeezes, ceiling = _may_squeeze(problem, options), largest_scale(problem)
+    easy = math.sqrt((_EASIER_COVER if squeezes else _EASY_COVER) / max(problem.cover, 1e-300))
+    problem = replace(problem, fills=easy < ceiling)
+    high, step = min(ceiling, easy), 0.95
+    low = high * (1 - 1e-9)
+    while True:
+        smaller = problem.scaled(low)
+        attempt = Attempt(problem.homes.xy, False) if proof(smaller, None) else attempt_layout(smaller, options)
+        if attempt.valid:
+            break
+        if low < 1e-6 * ceiling or ceiling == 0:
+            return problem, attempt
+        high, low, step = low, low * step, max(step * step, 0.25)
+    while high > low * (1.1 if squeezes else 1.02):
+        middle = (low + high) / 2
+        tried = arrange(problem.scaled(middle), attempt.xy, options.meter.tick)
+        if tried.valid:
+            low, attempt = middle, tried
+        else:
+            high = middle
+    if squeezes and low < ceiling * (1 - 1e-8):
+        return _grown(problem.scaled(low), attempt, options)
+    return problem.scaled(low), attempt
+
+
+def _grown(problem: Problem, attempt: Attempt, options: Options) -> tuple[Problem, Attempt]:
+    """Inflate a valid layout until it jams, or until the radii are the caller's."""
+    count, goal = len(problem.order), (1 + 1e-9) / problem.scale
+    if options.best or count < _FEW:
+        freedom = Freedom.SHAKE if problem.seeks_home else Freedom.ORDER if options.best else Freedom.REARRANGE
+        jam = squeeze(problem, attempt.xy, goal, _work(problem, options), freedom, options.meter.tick)
+    else:
+        jam = squeeze_briefly(problem, attempt.xy, goal)
+    for spare in (1e-12, 1e-7) if jam.scale > 1 else ():
+        grown = problem.scaled(min(problem.scale * jam.scale * (1 - spare), 1.0))
+        polish = problem.seeks_home and (options.best or count <= _POLISHED)
+        if finish(grown, crowd := grown.homes.at(jam.xy), polish=int(polish)):
+            return grown, Attempt(crowd.xy, True)
+    return problem, attempt

@@ -1,0 +1,80 @@
+"""The ways to start a swarm: where each circle aims, and in which order the levels are filled."""
+
+import math
+from collections.abc import Callable, Iterator
+from functools import partial
+from typing import NamedTuple
+
+import numpy as np
+
+from jostle._layout.crowd import Crowd
+from jostle._layout.problem import Problem
+from jostle._layout.swarming.centring import line_up
+from jostle._types import Floats, Ints, Point
+
+_BANDS = 1 / 24, 1 / 6  # radii, for few circles and for many; within a band of levels, a gap is tried only once
+_MANY = 20_000
+STRIP = 4.0  # radii; circles whose levels are this close are lined up together
+_FILLS = (0.75, 0.7, 0.8, 0.65, 0.85)  # the cover that lined-up targets aim at; the default effort tries the first
+
+
+class Way(NamedTuple):
+    targets: Callable[[], Floats]
+    direction: float  # in which to work through the levels
+    last_resort: bool = False  # worth trying only for a tight fit
+
+
+def lane_of(crowd: Crowd, axis: int) -> Point:
+    return (-math.inf, math.inf) if crowd.walls is None else (crowd.walls.bounds[axis], crowd.walls.bounds[axis + 2])
+
+
+def ways_for(problem: Problem, axis: int, thorough: bool, tied: bool) -> Iterator[Way]:
+    homes, guess = problem.homes, problem.guess
+    if guess is not None:
+        yield Way(lambda: guess[:, axis], 1.0)
+    # A swarm of distinct values is tightest when each simply takes the nearest place; rows of ties do better lined up.
+    smooth = tied and not thorough and len(np.unique(homes.xy[:, 1 - axis])) > len(homes.r) / 4
+    for direction in (1.0, -1.0):
+        if direction > 0 or thorough or (tied and len(homes.r) <= _MANY):
+            yield Way(lambda: homes.xy[:, axis], direction)
+        for fill in _FILLS if thorough else _FILLS[: direction > 0]:
+            yield Way(partial(_lined_up, homes, axis, fill), direction, smooth)
+    if problem.container is not None and math.isfinite(wall := problem.container.bounds[axis]):
+        yield Way(lambda: np.full(len(homes.r), wall), 1.0, True)
+
+
+def _lined_up(homes: Crowd, axis: int, fill: float) -> Floats:
+    """Targets that keep the order of homes within each strip of levels, and leave each circle room for its area."""
+    radius, level, typical = homes.r + homes.gap / 2, homes.xy[:, 1 - axis], homes.typical_radius()
+    if typical == 0:
+        return homes.xy[:, axis]
+    strips = np.floor((level - np.median(level)) / (STRIP * typical) + 0.5)
+    scrambled = np.arange(len(level)) * 0.6180339887498949 % 1  # so that equal homes do not line up by level
+    order = np.lexsort((scrambled, homes.xy[:, axis], strips))
+    strips, level, radius, along = strips[order], level[order], radius[order], homes.xy[order, axis]
+    is_first = np.append(True, strips[1:] != strips[:-1])
+    firsts, strip_of = np.flatnonzero(is_first), is_first.cumsum() - 1
+    span = (np.maximum.reduceat(level, firsts) - np.minimum.reduceat(level, firsts))[strip_of]
+    height = np.minimum(span + 2 * typical, STRIP * typical)
+    widths = np.where(span == 0, 2 * radius, np.minimum(math.pi * radius**2 / (fill * height), 2 * radius))
+    widths = widths * (1 + 1e-11) + 4 * np.spacing(
+        np.abs(along) + widths * np.diff(firsts, append=len(along))[strip_of]
+    )
+    low, high = lane_of(homes, axis)
+    bounds = low - homes.gap / 2, high + homes.gap / 2
+    line_up(strip_of, widths, 1 / np.maximum(homes.give[order], 1e-30), bounds, along, np.empty((len(along), 4)))
+    targets = np.empty(len(along))
+    targets[order] = along
+    return targets
+
+
+def queue(crowd: Crowd, rows: Ints, axis: int, direction: float) -> tuple[Ints, Ints]:
+    """The order in which to place these circles, heavy and large first and then level by level, and their bands."""
+    radius, level = crowd.r[rows] + crowd.gap / 2, direction * crowd.xy[rows, 1 - axis]
+    largest = radius.max(initial=0.0) or 1.0
+    size = np.floor(np.log2(largest / np.maximum(radius, largest * 1e-9)))
+    weight = np.floor(np.log2(crowd.give[rows] / crowd.give[rows].min(initial=math.inf)) / 4)
+    order = np.lexsort((level, size, weight))
+    band = np.floor((level - level[:1]) / (_BANDS[len(rows) > _MANY] * largest) * 2**size)
+    changes = [np.diff(key[order], prepend=math.nan) != 0 for key in (band, size, weight)]
+    return rows[order], np.cumsum(changes[0] | changes[1] | changes[2])
