@@ -14,6 +14,8 @@ from typing import TypeVar
 
 import numba
 
+from jostle._aside import stop_if_abandoned
+
 Task = TypeVar("Task")
 Result = TypeVar("Result")
 
@@ -37,6 +39,7 @@ if hasattr(os, "register_at_fork"):
 
 def run_all(work: Callable[[Task], Result], tasks: Sequence[Task], threaded: bool = True) -> list[Result]:
     """Run `work` on each task, on this thread and the pool's, and return the results in order."""
+    stop_if_abandoned()
     if len(tasks) == 1:
         return [work(tasks[0])]
     if not threaded:

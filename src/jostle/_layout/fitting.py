@@ -14,8 +14,8 @@ from jostle._layout.squeezing.hopping import Freedom, squeeze, squeeze_briefly
 
 _SQUEEZED = {False: 3_000, True: 20_000}  # the most circles to squeeze, by whether the effort is the best
 _SQUEEZE_WORK = {False: 8_000, True: 100_000}  # circle-steps for each circle
-_EASY_COVER = 0.8  # where the search for a scale starts,
-_EASIER_COVER = 0.76  # or if squeezing will follow
+_START_COVERS = 0.76, 0.815, 0.8  # of the search for a scale: if squeezing follows, up to _MANY circles, and beyond
+_SOME, _MANY = 600, 20_000  # circles; for more than some, pushing alone does as well as a brief squeeze
 _FEW = 30  # circles; the scale of so few is searched out in full at any effort
 _POLISHED = 300  # circles; at the default effort, more are not drawn towards home afterwards
 
@@ -51,7 +51,9 @@ def largest_scale(problem: Problem) -> float:
 def shrunk(problem: Problem, options: Options) -> tuple[Problem, Attempt]:
     """Step down to a scale that fits, close in on the largest by bisection, then squeeze out the rest."""
     squeezes, ceiling = _may_squeeze(problem, options), largest_scale(problem)
-    easy = math.sqrt((_EASIER_COVER if squeezes else _EASY_COVER) / max(problem.cover, 1e-300))
+    count = len(problem.order)
+    pushing_will_do = not squeezes or (count > _SOME and not options.best)
+    easy = math.sqrt(_START_COVERS[pushing_will_do and 1 + (count > _MANY)] / max(problem.cover, 1e-300))
     problem = replace(problem, fills=easy < ceiling)
     high, step = min(ceiling, easy), 0.95
     low = high * (1 - 1e-9)
@@ -70,7 +72,7 @@ def shrunk(problem: Problem, options: Options) -> tuple[Problem, Attempt]:
             low, attempt = middle, tried
         else:
             high = middle
-    if squeezes and low < ceiling * (1 - 1e-8):
+    if squeezes and low < (min(ceiling, easy) if pushing_will_do else ceiling) * (1 - 1e-8):
         return _grown(problem.scaled(low), attempt, options)
     return problem.scaled(low), attempt
 

@@ -11,7 +11,7 @@ from jostle._circles import MOST_CIRCLES, per_circle, whole_number
 from jostle._containers.shapes import Within, as_container
 from jostle._layout.attempting import Options, read_effort
 from jostle._layout.problem import read_problem
-from jostle._layout.progress import Meter
+from jostle._layout.progress import Meter, metered
 from jostle._layout.sampling import random_places
 from jostle._layout.solving import solve
 from jostle._results import Layout
@@ -39,7 +39,7 @@ def pack(
     >>> len(overlaps(pack(1, n=90, within=box).xy, 1, within=box))
     0
     """
-    options, container = Options(None, bool(shrink), read_effort(effort), Meter(progress)), as_container(within)
+    best, container = read_effort(effort), as_container(within)
     if container is None or not math.isfinite(container.area):
         raise ValueError(f"within must be a bounded container, but is {within!r}")
     if n is None and np.ndim(r) == 0:
@@ -47,6 +47,11 @@ def pack(
     count = np.shape(r)[0] if n is None else whole_number("n", n)
     if count > MOST_CIRCLES:
         raise ValueError(f"n is {count:,}, and the limit is {MOST_CIRCLES:,}")
-    r, random = per_circle("r", r, count), np.random.default_rng(whole_number("seed", seed))
-    thrown = random_places(container, count, random, float(r.mean()) / 2 if count else 0.0)
-    return solve(replace(read_problem(thrown, r, None, None, gap, container, None), seeks_home=False), options)
+    radii, random = per_circle("r", r, count), np.random.default_rng(whole_number("seed", seed))
+
+    def work(meter: Meter) -> Layout:
+        thrown = random_places(container, count, random, float(radii.mean()) / 2 if count else 0.0)
+        problem = replace(read_problem(thrown, radii, None, None, gap, container, None), seeks_home=False)
+        return solve(problem, Options(None, bool(shrink), best, meter))
+
+    return metered(work, count, progress)

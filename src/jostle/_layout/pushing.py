@@ -3,11 +3,12 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
+from jostle._aside import aside
 from jostle._circles import LARGEST, check_values, first_outside, number, per_circle, points, whole_number
 from jostle._containers.shapes import Within, as_container, period_of
 from jostle._geometry import OPEN, wrap_in_place
 from jostle._jit import allocating_kernel, kernel, uint32, uint64
-from jostle._layout.crowd import confine_all, give_of, invert_masses
+from jostle._layout.crowd import Crowd, confine_all, give_of, invert_masses
 from jostle._layout.rule import part_pair
 from jostle._neighbours.grid import build_grid
 from jostle._neighbours.pairs import as_rows, find_pairs, list_pairs
@@ -15,6 +16,7 @@ from jostle._types import Floats, Ints, Point
 
 _DEPTH = 3.0  # circles; deeper stacks are sampled, which bounds the work for each circle
 _ONE_CALL = 20_000  # circles; for fewer, Python's share of the time matters more than threads do
+_LONG = 500_000  # circles; with more, one step might keep Ctrl-C waiting
 _STRIDE = 16  # pairs are taken this far apart, so that a push seldom waits for the one before it
 
 
@@ -45,7 +47,14 @@ def push(
     check_values("r", r, "not negative")
     container, give = as_container(within), give_of(r, mass, pinned)
     walls, period = None if container is None else container.walls, period_of(container, r, gap)
-    for _ in range(whole_number("passes", passes)):
+    crowd, passes = Crowd(xy, r, give, gap, period, walls), whole_number("passes", passes)
+    aside(lambda _: _push_all(crowd, passes), len(r) > _LONG)
+    return xy
+
+
+def _push_all(crowd: Crowd, passes: int) -> None:
+    xy, r, give, gap, period, walls = crowd
+    for _ in range(passes):
         if len(r) < _ONE_CALL:
             _part_all(xy, r, give, gap, period, list_pairs(xy, r, gap, period, _DEPTH))
         else:
@@ -57,7 +66,6 @@ def push(
             confine_all(walls, xy, r, give)
         elif period != OPEN:
             wrap_in_place(xy, period)
-    return xy
 
 
 @kernel

@@ -4,10 +4,11 @@ from typing import Literal
 
 from numpy.typing import ArrayLike
 
+from jostle._circles import points
 from jostle._containers.shapes import Within
 from jostle._layout.attempting import Options, read_effort
 from jostle._layout.problem import read_problem
-from jostle._layout.progress import Meter
+from jostle._layout.progress import Meter, metered
 from jostle._layout.solving import solve
 from jostle._results import Layout
 from jostle._types import Progress
@@ -52,5 +53,9 @@ def separate(
     """
     if along not in (None, "x", "y"):
         raise ValueError(f'along must be "x", "y" or None, but is {along!r}')
-    options = Options(None if along is None else "xy".index(along), bool(shrink), read_effort(effort), Meter(progress))
-    return solve(read_problem(xy, r, mass, pinned, gap, within, guess), options)
+    axis, best, xy = None if along is None else "xy".index(along), read_effort(effort), points("xy", xy, checked=False)
+
+    def work(meter: Meter) -> Layout:
+        return solve(read_problem(xy, r, mass, pinned, gap, within, guess), Options(axis, bool(shrink), best, meter))
+
+    return metered(work, len(xy), progress)

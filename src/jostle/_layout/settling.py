@@ -4,6 +4,7 @@ import math
 
 import numpy as np
 
+from jostle._containers.walls import POLYGON
 from jostle._layout.crowd import Crowd
 from jostle._layout.holes import slip_in
 from jostle._layout.problem import Problem
@@ -21,6 +22,7 @@ _SMALL, _LARGE = 2_000, 200_000
 _FILL = 0.865, 0.82  # the cover to spread equal circles to
 _MIXED_FILL = 0.0, -0.02  # added for unequal ones, which cannot crystallise
 _WALLED_FILL = 0.0, -0.03  # added inside walls
+_POLYGON_FILL = -0.025  # added as well in a polygon, whose bays take up pressure
 _GAP_FILL = 0.03, -0.03  # added, if positive, when smaller circles will fill gaps
 _WIDENING = 1.5, 1.0  # of cells then, or a large circle would overfill its own and move when only small ones need to
 _WASTE = 0.15, 0.3  # typical radii, round each obstacle
@@ -80,7 +82,8 @@ def _spacing(problem: Problem, stage: Stage, typical: float, jammed: bool) -> Sp
 
     r = problem.homes.r[stage.start : stage.stop]
     fill = by_size(_FILL) + _JAMMED_FILL * jammed + by_size(_MIXED_FILL) * (r.max() > 1.2 * r.min())
-    fill += by_size(_WALLED_FILL) * (problem.homes.walls is not None)
+    if (walls := problem.homes.walls) is not None:
+        fill += by_size(_WALLED_FILL) + _POLYGON_FILL * (walls.kind == POLYGON)
     cell = CELL
     if stage.stop < stage.carried:
         cell *= by_size(_WIDENING)

@@ -7,17 +7,19 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
+from jostle._aside import aside
 from jostle._circles import number, per_circle, points, whole_number
 from jostle._containers.shapes import Within, period_of
 from jostle._geometry import nearest_image, tie_direction, wrapped
 from jostle._jit import int64, kernel, uint32, uint64
 from jostle._neighbours.board import blocked, make_board
 from jostle._neighbours.grid import Grid, build_grid
-from jostle._neighbours.pairs import TooManyPairs, count_pairs, find_pairs
+from jostle._neighbours.pairs import NO_LIMIT, TooManyPairs, count_pairs, find_pairs
 from jostle._threads import run_all, run_ranges
 from jostle._types import Floats, Ints, Mask, Point
 
 MAX_PAIRS = 50_000_000
+_LONG = 2_000_000  # circles or pairs; with more, one step might keep Ctrl-C waiting
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,14 +56,15 @@ def overlaps(
     ([[0, 1]], [0.5], [[1.0, 0.0]])
     """
     xy, r, gap, period = _checked(xy, r, gap, within)
-    grid = build_grid(xy, r, gap, period)
+    limit = min(whole_number("max_pairs", max_pairs), NO_LIMIT)
+    grid = aside(lambda _: build_grid(xy, r, gap, period), len(r) > _LONG)
     try:
-        shares = find_pairs(grid, limit=min(whole_number("max_pairs", max_pairs), 2**62))
+        shares = aside(lambda _: find_pairs(grid, limit=limit), len(r) > _LONG)
     except TooManyPairs:
         raise ValueError(
             f"more than max_pairs={max_pairs:,} pairs overlap; raise it, or call separate, which needs no list of pairs"
         ) from None
-    return _described(xy, r, grid, shares)
+    return aside(lambda _: _described(xy, r, grid, shares), sum(map(len, shares)) > _LONG)
 
 
 def survey(xy: ArrayLike, r: ArrayLike, gap: float = 0, within: Within = None, worst: int = 5) -> Survey:

@@ -14,7 +14,7 @@ from jostle._layout.spreading.room import Obstacles
 from jostle._types import Mask
 
 _SHORT_TRIP, _LONGEST_TRIP = 1.5, 8.0  # cells, on average
-_MOST_PASSES = 8
+_MOST_PASSES = 12
 
 
 class Spacing(NamedTuple):
@@ -38,6 +38,7 @@ def spread(crowd: Crowd, fixed: Crowd, spacing: Spacing, calm: Mask, tick: Tick)
     obstacles = Obstacles(fixed.board(widest=widest), np.empty(len(fixed.r) + 1, np.int32), spacing.waste)
     demand = Demand(spacing.fill, _LONGEST_TRIP, most_cells=2 * count + 2000)
     holder, capacity = np.empty(count, np.int32), count // 2 + min(6 * len(fixed.r), 2 * count) + 1000
+    lowest = frame.levels
     for done in range(_MOST_PASSES):
         while True:
             cells = make_cells(frame, capacity)
@@ -59,5 +60,7 @@ def spread(crowd: Crowd, fixed: Crowd, spacing: Spacing, calm: Mask, tick: Tick)
         stretched = done < 2 and longest > 2.5 and evened > (count / 50 if len(fixed.r) else 0)
         if level == 0 and trip < _SHORT_TRIP and not stretched:
             return
-        if level and 2 * trip <= _LONGEST_TRIP:  # pressure filled vast obstacles; what is left to do is local
+        # Pressure has filled vast obstacles, and what is left to do is local.
+        if level and (2 * trip <= _LONGEST_TRIP or (len(fixed.r) and level >= lowest and done > 1)):
             frame = frame._replace(levels=level)
+        lowest = min(lowest, level)

@@ -48,10 +48,10 @@ def swarm(problem: Problem, axis: int, thorough: bool, tick: Tick) -> Attempt:
 
 
 def has_room(problem: Problem, axis: int, thorough: bool, tick: Tick) -> bool:
-    """Whether `swarm` would find every circle a place, last resorts aside unless `thorough`. Far quicker."""
+    """Whether `swarm` would find every circle a place. Unless `thorough`, only its likeliest ways are tried."""
     homes = problem.homes
     for way in ways_for(problem, axis, thorough, np.ptp(homes.xy[:, axis]) == 0):
-        if thorough or not way.last_resort:
+        if thorough or (way.direction > 0 and not way.last_resort):
             crowd, board = _started(homes, axis, way, None)
             touches = np.empty(len(homes.r), np.int32)
             for failed in _put_down(crowd, board, np.flatnonzero(homes.give), axis, way.direction, touches):
@@ -95,7 +95,8 @@ def _aim(targets: Floats, r: Floats, give: Floats, lane: Point, axis: int, xy: F
 def _try(problem: Problem, axis: int, way: Way, levels: np.ndarray) -> Job:
     crowd, board = _started(problem.homes, axis, way, levels)
     count, free = len(crowd.r), np.flatnonzero(crowd.give)
-    touches, groups, waiting = np.full(count, NOBODY, np.int32), np.arange(count), free
+    touches, groups = np.full(count, NOBODY, np.int32), np.arange(count)
+    waiting: Ints = free
     while len(waiting):
         homeless = 0
         for failed in _put_down(crowd, board, waiting, axis, way.direction, touches):
