@@ -17,7 +17,7 @@ from jostle._types import Floats, Ints
 
 _CLEAR = 1e-4  # radii between a circle put in a hole and its new neighbours
 _NUDGES = 3  # tries at sliding from each probe into a hole
-_CROWDED = 5.0  # probes for each newcomer, which show a crowd and not merely a few tight spots
+_CROWDED = 10.0  # probes for each newcomer, which show a crowd and not merely a few tight spots
 _BATCH = 5_000  # circles between chances to hear Ctrl-C
 
 
@@ -106,8 +106,6 @@ def _rehouse(
         if not search.newcomers:
             lift(board, i)
         start_x, start_y, step = xy[i, 0], xy[i, 1], disks[i, R] + board.gap / 2
-        if neighbours(board, start_x, start_y, disks[i, R], near):
-            step = max(step, disks[near[0], R] / 16)
         best_x, best_y, least, radius = start_x, start_y, math.inf, 0.0
         for probe in range(search.probes):
             probes += 1
@@ -118,6 +116,8 @@ def _rehouse(
                 best_x, best_y, least = x, y, burden
             if least == 0:
                 break
+            if probe == 0 and neighbours(board, start_x, start_y, disks[i, R], near[:1]):
+                step = max(step, disks[near[0], R] / 16)
             radius = step * math.sqrt(probe + 1) if probe < search.even_probes else radius * search.widening
         put_down(board, i, best_x, best_y)
         xy[i, 0], xy[i, 1] = best_x, best_y

@@ -71,6 +71,11 @@ class Neighbourhood:
         found = sum(run_all(lambda pairs: mark_overlaps(self._bodies, pairs, self._heat), self._pairs))
         return found if self._seam is None else found + mark_overlaps(self._bodies, self._seam, self._heat)
 
+    def troubled(self) -> Ints:
+        """The crowd's rows of the free circles that `look` found overlapping."""
+        rows = self._bodies.order[self._heat > 0].astype(np.int64)
+        return rows[self._crowd.give[rows] > 0]
+
     def sweep(self, paces: Singles, margin: float, everywhere: bool) -> bool:
         """Sweep everywhere, or round the overlaps that `look` found, and move the crowd. Says if overlap is left."""
         bodies, walls, self._patches = self._bodies, self._crowd.walls, []

@@ -9,6 +9,7 @@ import numpy as np
 from jostle._layout.crowd import Crowd
 from jostle._layout.holes import NEARBY, rehouse
 from jostle._layout.patches import Neighbourhood
+from jostle._layout.pockets import pockets_round
 from jostle._layout.progress import Tick
 from jostle._layout.stages import FEW
 from jostle._layout.sweeps import Singles
@@ -19,6 +20,8 @@ BUDGET = 1000  # sweeps
 _GROWTH, _LONGEST = 1.7, 64  # of rounds; early ones are short, since circles then outrun their list of neighbours
 _PULLED, _PULL = 16, 0.3  # for so many sweeps, a fading share of the way to the anchor
 _SCATTERED = 0.01  # overlaps per circle; with fewer, only their surroundings are swept, and more gently
+_POCKETED = 8_000  # circles; among more, overlaps that resist are taken aside with their surroundings,
+_POCKET_WIDTH = 8.0  # this many radii wide, and twice as wide each time
 _TOLERATED = 1 / 300  # overlaps per circle that never count as a jam
 _WEDGED = 3.0, 0.7  # radii of push at which a light circle is stuck: amid general pressure, and once that has eased
 
@@ -67,6 +70,7 @@ def relax(crowd: Crowd, how: Relaxing, anchor: Floats | None, tick: Tick) -> boo
     reach, near = with_skin(crowd, tempo.skin, how.typical), None
     done, length, next_rehousing = 0, tempo.first, _PULLED
     local_limit, fewest, improved = _SCATTERED * count, math.inf, 0
+    width = _POCKET_WIDTH / 2 * how.typical
     while done < how.budget:
         anchor = anchor if done < _PULLED else None
         overlapping = 0 if near is None else near.look()
@@ -83,6 +87,13 @@ def relax(crowd: Crowd, how: Relaxing, anchor: Floats | None, tick: Tick) -> boo
             return overlapping > 0
 
         everywhere = pulling or overlapping > local_limit
+        if everywhere and not pulling and overlapping <= _SCATTERED * count and count > _POCKETED:
+            rows, pockets = pockets_round(crowd, near.troubled(), width := 2 * width)
+            if len(rows) < count / 2:
+                near, done, local_limit = None, done + _LONGEST, 0
+                relax(pockets, how._replace(budget=how.budget // 4), None, tick)
+                crowd.xy[rows] = pockets.xy
+                continue
         margin = how.margin / 4 if overlapping <= _SCATTERED * count else how.margin
         left = near.sweep(_paces(done, length, anchor is not None), margin, everywhere)
         local_limit = _SCATTERED * count if everywhere else overlapping / 2  # or else the trouble is not local

@@ -62,13 +62,14 @@ def _put_all_down(board: Board, xy: Floats, r: Floats, rows: Ints) -> None:
         put_down(board, rows[k], xy[rows[k], 0], xy[rows[k], 1])
 
 
-@subroutine
+@inline
 def put_down(board: Board, i: int, x: float, y: float) -> None:
     board.disks[i, X], board.disks[i, Y] = x, y = wrapped(x, board.period[0]), wrapped(y, board.period[1])
     level = level_of(board.levels, board.disks[i, R])
     column, row = cell_of(x, level.cells_per_unit), cell_of(y, level.cells_per_unit)
     slot = uint64(slot_at(level, column, row))
     board.chain[i], board.heads[slot] = board.heads[slot], i
+    level.used = 1
     note_cell(board.nodes, level, column, row)
 
 
@@ -130,10 +131,10 @@ def _search_pyramid(board: Board, level: Level, probe: Probe, out: Ints, found: 
 def neighbours(board: Board, x: float, y: float, radius: float, out: Ints) -> int:
     """Write the circles that one of this radius at (x, y) would overlap, as `gather` does."""
     found, x, y = 0, wrapped(x, board.period[0]), wrapped(y, board.period[1])
+    first, last = images(board.period)
     for k in range(len(board.levels) - 1, -1, -1):
         level = board.levels[k]
-        first, last = images(board.period)
-        for image in range(first, last):
+        for image in range(first, last if level.used else first):
             probe = probe_of(level, board.period, image, x, y, radius, board.gap)
             cells, far = probe.reach * level.cells_per_unit, (abs(x) + abs(y)) * level.cells_per_unit
             if _WIDE < cells < 4 << 2 * level.tiers and level.tiers and far + cells < _EXACT:

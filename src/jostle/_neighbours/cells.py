@@ -16,7 +16,8 @@ Level = Any  # one record of LEVEL
 LEVEL = np.dtype(
     [(name, np.float64) for name in ("smallest", "largest", "cells_per_unit")]
     + [(name, np.int64) for name in ("first", "count", "table", "size", "mask", "stride")]
-    + [(name, np.int64) for name in ("left", "right", "bottom", "top", "tiers")],
+    + [(name, np.int64) for name in ("left", "right", "bottom", "top")]
+    + [(name, np.int64) for name in ("tiers", "used")],  # for boards
     align=True,
 )
 

@@ -98,7 +98,7 @@ def plan_levels(xy: Floats, r: Floats, gap: float, period: Point) -> tuple[Any, 
         if radius == 0:  # points have no size of their own to go by
             radius = levels[min(k + 1, len(levels) - 1)].smallest
         _lay_out_table(level, _CELL * max(radius, 1e-300), bounds)
-        level.first, level.table, level.tiers = first, table, 0
+        level.first, level.table, level.tiers, level.used = first, table, 0, 0
         first, table = first + level.count, table + level.size
     return levels, table
 

@@ -11,12 +11,13 @@ from jostle._neighbours.grid import R, X, Y
 from jostle._types import Ints, Point
 
 _SAMPLES = 3  # on each axis of a cell that a wall crosses
-_FEW = 48  # obstacles
+MOST_OBSTACLES = 100  # in one cell, to add up
+_POLLED, _POLL_STEP = 34, 21  # Fibonacci numbers, which spread a lattice evenly
 
 
 class Obstacles(NamedTuple):
     board: Board
-    near: Ints  # scratch, with a row for each of them and one to spare
+    near: Ints  # scratch, of MOST_OBSTACLES
     waste: float  # the width of the rim round each that a crowd cannot use
 
 
@@ -46,23 +47,26 @@ def share_inside(walls: Walls, x: float, y: float, size: Point) -> float:
 @subroutine
 def share_covered(obstacles: Obstacles, x: float, y: float, size: Point) -> float:
     """Roughly the share of a cell, centred on (x, y), that obstacles cover. Each one's shares add up to its area."""
-    board, (width, height), near, share = obstacles.board, size, obstacles.near, 0.0
-    for most in (min(_FEW, len(near)), len(near)):  # in a deep stack, the largest few cover it all
-        found = neighbours(board, x, y, 0.71 * width + obstacles.waste - board.gap / 2, near[:most])
-        covered, left_by_large = 0.0, 1.0
-        for k in range(found):
-            j = near[k]
-            dx, dy = nearest_image(board.disks[j, X] - x, board.disks[j, Y] - y, board.period)
-            radius = board.disks[j, R] + board.gap / 2
-            radius += min(obstacles.waste, radius)
-            if radius > width:
-                left_by_large *= min(max(0.5 + (math.sqrt(dx * dx + dy * dy) - radius) / width, 0.0), 1.0)
-            else:  # as a square of the same area
-                side = math.sqrt(math.pi) * radius
-                across = max(min((side + width) / 2 - abs(dx), min(side, width)), 0.0)
-                up = max(min((side + height) / 2 - abs(dy), min(side, height)), 0.0)
-                covered += across * up / (width * height)
-        share = min(1 - left_by_large + covered, 1.0)
-        if found < most or share > 0.99:
-            break
+    board, (width, height), near = obstacles.board, size, obstacles.near
+    found = neighbours(board, x, y, 0.71 * width + obstacles.waste - board.gap / 2, near)
+    covered, left_by_large = 0.0, 1.0
+    for k in range(found):
+        j = near[k]
+        dx, dy = nearest_image(board.disks[j, X] - x, board.disks[j, Y] - y, board.period)
+        radius = board.disks[j, R] + board.gap / 2
+        radius += min(obstacles.waste, radius)
+        if radius > width:
+            left_by_large *= min(max(0.5 + (math.sqrt(dx * dx + dy * dy) - radius) / width, 0.0), 1.0)
+        else:  # as a square of the same area
+            side = math.sqrt(math.pi) * radius
+            across = max(min((side + width) / 2 - abs(dx), min(side, width)), 0.0)
+            up = max(min((side + height) / 2 - abs(dy), min(side, height)), 0.0)
+            covered += across * up / (width * height)
+    share = min(1 - left_by_large + covered, 1.0)
+    if found == len(near) and share < 1:  # too many to add up, so poll places on a lattice instead
+        hits = 0
+        for k in range(_POLLED):
+            dx, dy = (k + 0.5) / _POLLED - 0.5, (k * _POLL_STEP % _POLLED + 0.5) / _POLLED - 0.5
+            hits += neighbours(board, x + dx * width, y + dy * height, obstacles.waste - board.gap / 2, near[:1])
+        return max(hits / _POLLED, share)
     return share

@@ -10,11 +10,13 @@ from jostle._layout.spreading.cells import deposit, make_cells, make_frame
 from jostle._layout.spreading.evening import even_out
 from jostle._layout.spreading.flow import carry
 from jostle._layout.spreading.pressure import AT_EASE, Demand, solve
-from jostle._layout.spreading.room import Obstacles
+from jostle._layout.spreading.room import MOST_OBSTACLES, Obstacles
+from jostle._neighbours.grid import build_grid
 from jostle._types import Mask
 
 _SHORT_TRIP, _LONGEST_TRIP = 1.5, 8.0  # cells, on average
 _MOST_PASSES = 12
+_CACHED = 20_000  # obstacles; more are quicker to find if neighbours lie together in memory
 
 
 class Spacing(NamedTuple):
@@ -35,7 +37,9 @@ def spread(crowd: Crowd, fixed: Crowd, spacing: Spacing, calm: Mask, tick: Tick)
     x, y = xy[troubled[len(troubled) // 2] if len(troubled) else count // 2]
     frame = make_frame((x, y), spacing.cell, crowd.period)
     widest = spacing.cell + float(np.ptp(fixed.xy)) if len(fixed.r) else 0.0
-    obstacles = Obstacles(fixed.board(widest=widest), np.empty(len(fixed.r) + 1, np.int32), spacing.waste)
+    if len(fixed.r) > _CACHED:
+        fixed = fixed.part(build_grid(fixed.xy, fixed.r, fixed.gap, fixed.period).order)
+    obstacles = Obstacles(fixed.board(widest=widest), np.empty(MOST_OBSTACLES, np.int32), spacing.waste)
     demand = Demand(spacing.fill, _LONGEST_TRIP, most_cells=2 * count + 2000)
     holder, capacity = np.empty(count, np.int32), count // 2 + min(6 * len(fixed.r), 2 * count) + 1000
     lowest = frame.levels
