@@ -17,6 +17,7 @@ CASES = (
     ("mixed radii", EVERY_METHOD),
 )
 SIGNALS = 8
+PATIENCE = 60  # seconds
 LONGEST_WAIT = 1.5  # seconds before a signal is sent
 
 
@@ -52,6 +53,9 @@ def _delays(name, call, count, seed):
         time.sleep(wait)
         sent = time.monotonic()
         os.kill(child.pid, signal.SIGINT)
+        if not ours.poll(PATIENCE):
+            child.kill()
+            raise AssertionError(f"{call} on {name} did not stop for SIGINT")
         delays.append(1000 * (ours.recv() - sent))
     child.join()
     assert child.exitcode == 0

@@ -150,7 +150,7 @@ class Trial:
                 assert self.world.ids.tolist() == self.ids
 
 
-@pytest.mark.parametrize("seed", [*range(20), 94, 195, 399, 6224])  # the last four tempt a crush to gain energy
+@pytest.mark.parametrize("seed", [*range(18), 94, 195, 399, 3027, 6224])  # the last five tempt a crush to gain energy
 def test_random_calls_keep_every_promise(seed):
     Trial(seed).run()
 
