@@ -4,7 +4,7 @@ import argparse
 from importlib import import_module
 from pathlib import Path
 
-SECTIONS = ("separating", "scaling", "finding", "fitting", "awkward", "live", "interfaces")
+SECTIONS = ("separating", "scaling", "finding", "fitting", "awkward", "mixtures", "interrupts", "live", "interfaces")
 
 parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
 parser.add_argument("sections", nargs="*", help=f"any of {', '.join(SECTIONS)}; by default all")

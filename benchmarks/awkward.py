@@ -9,51 +9,101 @@ from benchmarks.report import check_apart, print_table, shown, timed, times
 from benchmarks.scenes import awkward, containers, real_files, side_for, still
 
 SIZES = (100, 10_000, 100_000, 1_000_000)
+MOST_PAIRS = 20  # for each circle; `overlaps` is timed to its refusal where there are more
 
 
 def _options(n, seed):
     xy, r = still("clusters", n, seed)
     yield "`clusters`", xy, r, {}
     yield "`gap`", xy, r, {"gap": 0.5}
+    yield "`progress`", xy, r, {"progress": lambda done: None}
     yield "`guess`", xy + 0.01, r, {"guess": jostle.separate(xy, r)}
     yield "`along`", xy, r, {"along": "y"}
     side = side_for(r, 1.5)
     yield "`shrink`", xy, r, {"within": jostle.Box(0, 0, side, side), "shrink": True}
+    lane = jostle.Box(-side / 8, -np.inf, side / 8, np.inf)
+    yield "`along` and `shrink`", xy * (0, 1), r, {"within": lane, "shrink": True, "along": "x"}
     for name, xy, r, within in containers(n, seed):
         yield name, xy, r, {"within": within}
 
 
-def _seconds(xy, r, options):
-    layout, seconds = timed(partial(jostle.separate, xy, r, **options), budget=0.3)
+def jobs(n, seed):
+    yield from _options(n, seed)
+    yield from awkward(n, seed)
+
+
+def seconds_to_separate(xy, r, options, budget=0.3):
+    layout, seconds = timed(partial(jostle.separate, xy, r, **options), budget)
     period = options["within"].period if isinstance(options.get("within"), jostle.Periodic) else None
-    if len(r) <= 10_000:
-        check_apart(layout.xy, layout.r, options.get("gap", 0), period, options.get("pinned"))
-    else:  # SciPy would take far longer than the layout
-        found = jostle.overlaps(layout.xy, layout.r, gap=options.get("gap", 0), within=options.get("within"))
-        assert options.get("pinned", np.zeros(len(r), bool))[found.pairs].all()
+    gap, pinned = options.get("gap", 0), options.get("pinned", np.zeros(len(r), bool))
+    if len(r) <= 10_000 and pinned.sum() < 2000:
+        check_apart(layout.xy, layout.r, gap, period, pinned)
+    else:  # SciPy would take far longer than the layout, and a stack of pins has too many pairs to list
+        rows = np.flatnonzero(~pinned | (pinned.cumsum() < 2000))
+        found = jostle.overlaps(layout.xy[rows], layout.r[rows], gap=gap, within=options.get("within"))
+        assert pinned[rows[found.pairs]].all()
     return seconds
 
 
+def _seconds_to_push(xy, r, options):
+    kept = {key: options[key] for key in options.keys() & {"mass", "pinned", "gap", "within"}}
+    pushed, seconds = timed(partial(jostle.push, xy, r, **kept), budget=0.1)
+    assert np.isfinite(pushed).all()
+    return seconds
+
+
+def _seconds_to_find(xy, r, options):
+    def find():
+        try:
+            jostle.overlaps(xy, r, gap=options.get("gap", 0), within=options.get("within"), max_pairs=most)
+        except ValueError as error:
+            assert "max_pairs" in str(error)
+
+    most = MOST_PAIRS * len(r)
+    return timed(find, budget=0.1)[1]
+
+
+def _seconds_to_pack(xy, r, options):
+    side = side_for(r + options.get("gap", 0) / 2, 0.7) + 4 * r.max()
+    within, kept = options.get("within", jostle.Box(0, 0, side, side)), options.keys() & {"gap", "shrink"}
+    pack = partial(jostle.pack, r, within=within, **{key: options[key] for key in kept})
+    layout, seconds = timed(pack, budget=0.1)
+    assert not jostle.overlaps(layout.xy, layout.r, gap=options.get("gap", 0), within=within)
+    return seconds
+
+
+_PACKED = (
+    *("`clusters`", "`gap`", "`shrink`", "Disk", "Periodic", "Polygon, 2,000 vertices"),
+    *("two sizes, 1000:1", "giants in dust", "nested", "equal masses, heavy tail"),
+)
+
+
+def _ranked(table, most=None):
+    """`clusters`, and then the rows that fall farthest behind it."""
+    usual = np.array(table.pop("`clusters`"))
+    worst_first = sorted(table.items(), key=lambda item: -max(item[1] / usual))[:most]
+    for name, row in [("`clusters`", usual), *worst_first]:
+        cells = (f"{shown(ours)} ({times(ours / base)})" for ours, base in zip(row, usual, strict=True))
+        yield name, *cells, f"{times(row[-2] / row[-3])}, {times(row[-1] / row[-2])}"
+
+
 def main(seed, data):
-    for _, *job in _options(500, seed):
-        _seconds(*job)
-    table = {}
-    for n in SIZES:
-        for jobs in (_options(n, seed), awkward(n, seed)):
-            for name, *job in jobs:
-                table.setdefault(name, []).append(_seconds(*job))
-    usual = table["`clusters`"]
-    rows = [
-        (name, *(f"{shown(ours)} ({times(ours / base)})" for ours, base in zip(row, usual, strict=True)))
-        for name, row in sorted(table.items(), key=lambda item: -item[1][-1])
-    ]
-    print_table(
-        "Awkward inputs and options: time, and its ratio to `clusters`", ("input", *map("{:,}".format, SIZES)), rows
-    )
+    measures = seconds_to_separate, _seconds_to_find, _seconds_to_push, _seconds_to_pack
+    tables = [{} for _ in measures]
+    for n in (500, *SIZES):  # the first compiles
+        for name, *job in jobs(n, seed):
+            for measure, table in zip(measures, tables, strict=True):
+                if measure is not _seconds_to_pack or name in _PACKED:
+                    table.setdefault(name, []).append(measure(*job))
+    heads = "input", *map("{:,}".format, SIZES), "growth from 10,000"
+    titles = "`separate`", "`overlaps`, the five worst", "`push`, the five worst", "`pack`, the five worst"
+    for title, table, most in zip(titles, tables, (None, 5, 5, 5), strict=True):
+        rows = _ranked({name: row[1:] for name, row in table.items()}, most)
+        print_table(f"{title}: time, and its ratio to `clusters`", heads, rows)
 
     def rescaled(name, xy, r):
-        base = _seconds(*still("clusters", len(r), seed), {})
-        return name, *(times(_seconds(xy, r * scale, {}) / base) for scale in (0.2, 1, 5))
+        base = seconds_to_separate(*still("clusters", len(r), seed), {})
+        return name, *(times(seconds_to_separate(xy, r * scale, {}) / base) for scale in (0.2, 1, 5))
 
     rows = (rescaled(*file) for file in real_files(data))
     print_table("Real files at other radii, against `clusters`", ("file", "radii x 0.2", "x 1", "x 5"), rows)

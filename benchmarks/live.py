@@ -1,7 +1,7 @@
-"""`World` beside Box2D and pymunk, the sandbox's frame time, memory, Ctrl-C, and every method on awkward inputs.
+"""`World` beside Box2D and pymunk, the sandbox's frame time, memory, and every method on awkward inputs.
 
 For one part:
-python -m benchmarks.live [peers|sandbox|memory|everything|interrupts] [--seed N] [--counts N ...] [--scenes NAME ...]
+python -m benchmarks.live [peers|sandbox|memory|everything] [--seed N] [--counts N ...] [--scenes NAME ...]
 """
 
 import argparse
@@ -14,7 +14,7 @@ from itertools import chain
 import numpy as np
 
 import jostle
-from benchmarks import live_everything, live_interrupts
+from benchmarks import live_everything
 from benchmarks.live_engines import Box2D, Jostle, Pymunk, ThreadedBox2D
 from benchmarks.live_scenes import DT, live, penetration
 from benchmarks.report import print_table
@@ -159,7 +159,6 @@ def main(part=None, seed=11, counts=None, scenes=None, steps=None) -> None:
         "sandbox": lambda: sandbox(seed),
         "memory": lambda: memory(seed),
         "everything": lambda: live_everything.main(seed, counts, scenes),
-        "interrupts": lambda: live_interrupts.main(seed, counts),
     }
     for name in [part] if part else parts:
         parts[name]()
@@ -167,7 +166,7 @@ def main(part=None, seed=11, counts=None, scenes=None, steps=None) -> None:
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("part", nargs="?", choices=("peers", "sandbox", "memory", "everything", "interrupts"))
+    parser.add_argument("part", nargs="?", choices=("peers", "sandbox", "memory", "everything"))
     parser.add_argument("--seed", type=int, default=11)
     parser.add_argument("--counts", type=int, nargs="+")
     parser.add_argument("--scenes", nargs="+")

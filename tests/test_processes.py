@@ -8,9 +8,11 @@ import signal
 import subprocess
 import sys
 import textwrap
+import threading
 from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
 from pathlib import Path
 
+import numba
 import numpy as np
 import pytest
 
@@ -83,3 +85,28 @@ def test_an_interrupt_stops_a_call_and_spoils_nothing():
             print(np.array_equal(jostle.separate(xy, 1).xy, before))
     """
     assert python(code).split() == ["True"]
+
+
+def test_a_long_call_reports_on_the_callers_thread_and_ends_if_that_raises():
+    heard = []
+
+    def progress(done):
+        heard.append(threading.current_thread())
+        if len(heard) == 3:
+            raise TimeoutError
+
+    with pytest.raises(TimeoutError):
+        jostle.separate(np.zeros((200_000, 2)), 1, progress=progress)
+    assert heard == [threading.current_thread()] * 3
+    for worker in [thread for thread in threading.enumerate() if thread.name == "jostle"]:
+        worker.join(60)
+        assert not worker.is_alive()
+
+
+def test_a_cache_that_names_a_type_which_is_gone_is_replaced(tmp_path):
+    code = "from jostle._circles import points; print(len(points('xy', [(0, 0)])))"
+    python(code, NUMBA_CACHE_DIR=str(tmp_path))
+    (index,) = tmp_path.rglob("*.nbi")
+    index.write_bytes(pickle.dumps(numba.__version__) + b"cjostle._circles\nGone\n.")
+    assert python(code, NUMBA_CACHE_DIR=str(tmp_path)).split() == ["1"]
+    assert b"Gone" not in index.read_bytes()

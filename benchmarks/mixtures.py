@@ -1,0 +1,82 @@
+"""`separate` on random mixtures of radii, places and options. Each `--seed` gives inputs that nobody has tuned to."""
+
+import numpy as np
+
+import jostle
+from benchmarks.awkward import seconds_to_separate
+from benchmarks.report import geometric_mean, print_table, shown, times
+from benchmarks.scenes import side_for, still
+
+SIZES = {100: 200, 10_000: 200, 100_000: 30}  # circles, and how many mixtures of so many
+
+
+def _radii(random, n):
+    return {
+        "equal": lambda: np.ones(n),
+        "uniform": lambda: random.uniform(0.1, 1, n),
+        "lognormal 1": lambda: random.lognormal(0, 1, n),
+        "lognormal 2": lambda: random.lognormal(0, 2, n),
+        "Pareto 1": lambda: 1 + random.pareto(1, n),
+        "Pareto 2": lambda: 1 + random.pareto(2, n),
+        "log-uniform": lambda: 10 ** random.uniform(0, 3, n),
+        "two sizes": lambda: np.where(random.random(n) < 10 ** random.uniform(-2.5, 0), 10 ** random.uniform(0, 3), 1),
+    }
+
+
+def _places(random, n):
+    """In a square of side 1."""
+    turn, across = random.uniform(0, 2 * np.pi, n), int(np.sqrt(n)) + 1
+    return {
+        "square": lambda: random.uniform(0, 1, (n, 2)),
+        "blob": lambda: random.normal(0.5, 0.15, (n, 2)),
+        "towns": lambda: random.uniform(0, 1, (40, 2))[random.zipf(1.5, n) % 40] + random.normal(0, 0.02, (n, 2)),
+        "repeats": lambda: random.uniform(0, 1, (across, 2))[random.integers(0, across, n)],
+        "one spot": lambda: np.full((n, 2), 0.5),
+        "ring": lambda: (1 + np.column_stack([np.cos(turn), np.sin(turn)])) / 2,
+        "line": lambda: random.uniform(0, 1, (n, 1)) * (1, 0.6),
+        "lattice": lambda: np.column_stack(np.divmod(np.arange(n), across)) / across,
+    }
+
+
+def _options(random, r):
+    side = side_for(r, 0.6) + 4 * r.max()
+    return {
+        "": dict,
+        "equal masses": lambda: {"mass": 1},
+        "mixed masses": lambda: {"mass": 10 ** random.uniform(-3, 3, len(r))},
+        "pins": lambda: {"pinned": random.random(len(r)) < random.choice([0.01, 0.1, 0.5])},
+        "gap": lambda: {"gap": float(np.median(r))},
+        "along": lambda: {"along": "x"},
+        "Box": lambda: {"within": jostle.Box(0, 0, side, side)},
+        "Periodic": lambda: {"within": jostle.Periodic(side, side)},
+    }
+
+
+def mixture(n, seed):
+    """A name, centres, radii and further arguments of `separate`."""
+    random, names = np.random.default_rng(seed), []
+
+    def one_of(choices):
+        names.append(random.choice(list(choices)))
+        return choices[names[-1]]()
+
+    r, cover = one_of(_radii(random, n)).astype(float), 10 ** random.uniform(-0.7, 0.7)
+    xy, options = one_of(_places(random, n)) * side_for(r, cover), one_of(_options(random, r))
+    return ", ".join(filter(None, names)), xy, r, options
+
+
+def _row(n, count, seed):
+    usual, ratios = seconds_to_separate(*still("clusters", n, seed), {}), []
+    for each in range(1000 * seed, 1000 * seed + count):
+        name, *job = mixture(n, each)
+        ratios.append((seconds_to_separate(*job, budget=3 * usual) / usual, name))
+    values, (worst, name) = np.array([ratio for ratio, _ in ratios]), max(ratios)
+    spread = geometric_mean(values), np.quantile(values, 0.9)
+    return f"{n:,}", shown(usual), *map(times, spread), f"{(values > 5).sum()} of {count}", f"{times(worst)}: {name}"
+
+
+def main(seed, data):
+    for each in range(60):  # compiles
+        seconds_to_separate(*mixture(500, each)[1:], budget=1e-9)
+    heads = "circles", "`clusters`", "geometric mean", "90th centile", "over 5x", "worst"
+    print_table("Random mixtures, against `clusters`", heads, (_row(n, count, seed) for n, count in SIZES.items()))

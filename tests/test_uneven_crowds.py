@@ -1,0 +1,48 @@
+"""Inputs too large or too uneven for the generated ones to reach."""
+
+import numpy as np
+import pytest
+from oracle import overlapping_pairs, separated
+from scipy.spatial import cKDTree
+
+import jostle
+from jostle._neighbours.overlapping import overlapping_mask
+
+
+@pytest.mark.parametrize("within", [None, jostle.Periodic(5000, 7000)])
+@pytest.mark.parametrize("seed", range(4))
+def test_giants_find_the_dust_that_they_cover(seed, within):
+    random = np.random.default_rng(seed)
+    xy, r = random.uniform(0, 5000, (1500, 2)), 10 ** np.minimum(random.exponential(0.6, 1500) - 1, 2.7)
+    expected = np.isin(np.arange(1500), overlapping_pairs(xy, r, 0.1, within))
+    assert 0 < expected.sum() < 1500
+    assert np.array_equal(overlapping_mask(xy, r, 0.1, within), expected)
+    separated(xy, r, gap=0.1, within=within)
+
+
+@pytest.mark.parametrize("along", [None, "x"])
+@pytest.mark.parametrize("spread", [0, 5])
+def test_pins_inside_pins_stay_put_and_still_block(along, spread):
+    random = np.random.default_rng(1)
+    xy, r = random.normal(0, spread, (900, 2)), np.round(random.lognormal(0, 1.2, 900), 1)
+    separated(xy, r, pinned=np.arange(900) % 3 > 0, along=along, gap=0.2)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_the_last_overlaps_of_a_large_crowd_are_cleared(seed):
+    random = np.random.default_rng(seed)
+    xy, r = random.uniform(0, 260, (20_000, 2)), random.uniform(0.5, 1.5, 20_000)
+    layout = jostle.separate(xy, r, mass=10 ** random.uniform(-3, 3, 20_000), pinned=np.arange(0, 20_000, 50))
+    i, j = cKDTree(layout.xy).query_pairs(3, output_type="ndarray").T
+    assert ((np.hypot(*(layout.xy[i] - layout.xy[j]).T) >= r[i] + r[j]) | ((i % 50 == 0) & (j % 50 == 0))).all()
+    assert np.array_equal(layout.xy[::50], xy[::50])
+
+
+@pytest.mark.parametrize("effort", ["fast", "best"])
+def test_a_shrunk_swarm_fills_its_lane(effort):
+    xy = np.column_stack([np.zeros(800), np.random.default_rng(0).normal(0, 30, 800)])
+    lane = jostle.Box(-5, -np.inf, 5, np.inf)
+    layout = separated(xy, 1, within=lane, along="x", shrink=True, effort=effort)
+    assert np.ptp(layout.xy[:, 0]) + 2 * layout.scale > 9.5
+    with pytest.raises(jostle.DoesNotFit):
+        jostle.separate(xy, 1.1 * layout.scale, within=lane, along="x")
