@@ -17,13 +17,14 @@ import numpy as np
 import pytest
 
 import jostle
+from jostle._threads import run_all
 
 XY = np.random.default_rng(0).uniform(0, 400, (30_000, 2))  # enough to use the pool
 
 
 def python(code, **environment):
     command = [sys.executable, "-c", textwrap.dedent(code)]
-    return subprocess.run(command, env={**os.environ, **environment}, capture_output=True, text=True, check=True).stdout
+    return subprocess.check_output(command, env={**os.environ, **environment}, text=True, timeout=300)
 
 
 def test_threads_can_call_at_once():
@@ -110,3 +111,45 @@ def test_a_cache_that_names_a_type_which_is_gone_is_replaced(tmp_path):
     index.write_bytes(pickle.dumps(numba.__version__) + b"cjostle._circles\nGone\n.")
     assert python(code, NUMBA_CACHE_DIR=str(tmp_path)).split() == ["1"]
     assert b"Gone" not in index.read_bytes()
+
+
+@pytest.mark.skipif(not hasattr(signal, "setitimer"), reason="needs POSIX timers")
+@pytest.mark.parametrize("count", [400, 25_000])
+def test_an_interrupt_at_any_moment_arrives_as_itself(count):
+    code = f"""
+        import gc, signal, time, numpy as np, jostle
+        random, side = np.random.default_rng(0), 2.5 * {count}**0.5
+        xy, box = random.uniform(0, side, ({count}, 2)), jostle.Box(0, 0, side, side)
+        world = jostle.World(box)
+        world.add(xy, 1)
+        calls = [
+            lambda: jostle.overlaps(xy, 1),
+            lambda: jostle.push(xy, 1, within=box),
+            lambda: jostle.separate(xy, 1, within=box),
+            lambda: (world.remove(world.add((9, 9), 1)), world.step(0.01), world.contacts.began),
+        ]
+        signal.signal(signal.SIGALRM, signal.default_int_handler)
+        for call in calls:
+            call(), call(), gc.collect()  # Python drops an exception that is raised in a finaliser
+            for delay in random.uniform(1e-5, 2e-3, 200):
+                try:
+                    signal.setitimer(signal.ITIMER_REAL, delay)
+                    while signal.getitimer(signal.ITIMER_REAL)[0]:
+                        call()
+                    time.sleep(1)  # the signal may still be on its way
+                except KeyboardInterrupt:
+                    print("heard")
+    """
+    assert python(code).split() == ["heard"] * 800
+
+
+def test_an_error_on_another_thread_does_not_hide_an_interrupt(monkeypatch):
+    monkeypatch.setenv("JOSTLE_THREADS", "2")
+    both = threading.Barrier(2, timeout=60)
+
+    def fail(_):
+        both.wait()
+        raise KeyboardInterrupt if threading.current_thread() is threading.main_thread() else MemoryError
+
+    with pytest.raises(KeyboardInterrupt):
+        run_all(fail, range(2))

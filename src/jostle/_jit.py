@@ -1,9 +1,10 @@
 """Compiler options and the disk cache, set once for every kernel."""
 
 import re
+import threading
 from collections.abc import Callable
 from contextlib import suppress
-from functools import cache
+from functools import cache, partial
 from hashlib import sha256
 from pathlib import Path
 from typing import Any, TypeVar
@@ -13,6 +14,9 @@ import numpy as np
 from numba.core.caching import FunctionCache, IndexDataCacheFile
 from numba.core.runtime import rtsys
 from numba.core.types import unliteral
+from numba.extending import register_jitable
+
+from jostle._aside import aside, stop_if_abandoned
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -59,12 +63,19 @@ class _Cache(FunctionCache):
             super().save_overload(sig, data)
 
 
+def _undisturbed(compile_or_load: Callable[[Any], Any], signature: Any) -> Any:
+    """Signals reach only the main thread. Inside llvmlite, Ctrl-C would be lost, or would free memory twice."""
+    stop_if_abandoned()
+    return aside(lambda _: compile_or_load(signature), threading.current_thread() is threading.main_thread())
+
+
 def _compile(function: Function, *, cached: bool, **options: bool) -> Function:
     compiled: Any = numba.njit(nogil=True, fastmath=False, error_model="numpy", no_cfunc_wrapper=True, **options)(
         function
     )
-    # Numba would compile a second copy for each caller that passes a constant, such as a count that starts at 0.
-    if hasattr(compiled, "get_call_template"):
+    if not numba.config.DISABLE_JIT:
+        compiled.compile = partial(_undisturbed, compiled.compile)
+        # Numba would compile a second copy for each caller that passes a constant, such as a count that starts at 0.
         resolve = compiled.get_call_template
         compiled.get_call_template = lambda args, keywords: resolve([unliteral(arg) for arg in args], keywords)
     if cached:
@@ -79,8 +90,16 @@ def kernel(function: Function) -> Function:
 
 
 def allocating_kernel(function: Function) -> Function:
-    """Compile a function that Python calls and that creates or returns arrays."""
+    """Compile a function that creates arrays. If Python calls it, it returns none, and no named tuple.
+
+    Numba runs Python code to hand those over, which would turn Ctrl-C into a SystemError.
+    """
     return _compile(function, cached=True, _nrt=True)
+
+
+def shared(function: Function) -> Function:
+    """Leave a function as it is for Python, and let allocating kernels call it too."""
+    return register_jitable(_nrt=True, error_model="numpy")(function)
 
 
 def inline(function: Function) -> Function:

@@ -1,16 +1,18 @@
 """Threads: serial kernels that release the GIL, run on one shared pool.
 
-Numba's own threading layers abort on concurrent calls or after a fork. Callers cut work into tasks by the size of
-the input alone, never by the number of threads, so results have the same bits at every thread count.
+Numba's own threading layers abort on concurrent calls or after a fork, and Ctrl-C can leave a ThreadPoolExecutor locked
+for ever. Callers cut work into tasks by the size of the input alone, never by the number of threads, so results have the
+same bits at every thread count.
 """
 
 import os
-from collections.abc import Callable, Sequence
-from concurrent.futures import ThreadPoolExecutor
+import threading
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
-from functools import cache
+from functools import cache, partial
 from itertools import pairwise
-from typing import TypeVar
+from queue import SimpleQueue
+from typing import Any, TypeVar
 
 import numba
 
@@ -18,6 +20,7 @@ from jostle._aside import stop_if_abandoned
 
 Task = TypeVar("Task")
 Result = TypeVar("Result")
+Waiting = Iterator[tuple[int, Callable[[], Any]]]
 
 _SMALLEST_SHARE = 12_000  # circles; with fewer, waking a thread takes longer than the work
 _MOST_SHARES = 16
@@ -28,11 +31,25 @@ def thread_count() -> int:
     return max(1, int(os.environ.get("JOSTLE_THREADS") or numba.config.NUMBA_NUM_THREADS))
 
 
-@cache
-def _pool() -> ThreadPoolExecutor:
-    return ThreadPoolExecutor(_MOST_SHARES, thread_name_prefix="jostle")
+class _Pool:
+    def __init__(self) -> None:
+        self.jobs: SimpleQueue[Callable[[], None]] = SimpleQueue()
+        self._size = 0
+
+    def grow(self, size: int) -> int:
+        """Returns how many threads there are, up to `size`."""
+        with suppress(RuntimeError):  # no thread can start, as at interpreter exit
+            while self._size < size:
+                threading.Thread(target=self._serve, name="jostle helper", daemon=True).start()
+                self._size += 1
+        return min(self._size, size)
+
+    def _serve(self) -> None:
+        while True:
+            self.jobs.get()()
 
 
+_pool = cache(_Pool)
 if hasattr(os, "register_at_fork"):
     os.register_at_fork(after_in_child=_pool.cache_clear)  # a child inherits the pool but not its threads
 
@@ -45,24 +62,41 @@ def run_all(work: Callable[[Task], Result], tasks: Sequence[Task], threaded: boo
     if not threaded:
         return [work(task) for task in tasks]
     results: dict[int, Result] = {}
-    waiting = iter(list(enumerate(tasks)))
-
-    def drain() -> None:
-        for index, task in waiting:
-            results[index] = work(task)
-
-    helpers = []
-    with suppress(RuntimeError):  # no thread can start, as at interpreter exit: this one does it all
-        for _ in range(min(thread_count(), len(tasks)) - 1):
-            helpers.append(_pool().submit(drain))
+    errors: list[BaseException] = []
+    waiting = iter([(index, partial(work, task)) for index, task in enumerate(tasks)])
+    busy = [threading.Lock() for _ in range(_pool().grow(min(thread_count(), len(tasks)) - 1))]
     try:
-        drain()
-    finally:
-        list(waiting)  # after Ctrl-C, leave the helpers nothing more to start
-        for helper in helpers:
-            if not helper.cancel():
-                helper.result()
-    return [results[index] for index in range(len(tasks))]
+        for lock in busy:
+            _pool().jobs.put(partial(_help, lock, waiting, results, errors))
+        _drain(waiting, results)
+        _wait_for(busy)
+    except BaseException:  # such as Ctrl-C; the helpers start nothing more, and must not write after this call ends
+        list(waiting)
+        _wait_for(busy)
+        raise
+    if errors:
+        raise errors.pop()
+    return [results.pop(index) for index in range(len(tasks))]
+
+
+def _drain(waiting: Waiting, results: dict[int, Any]) -> None:
+    for index, call in waiting:
+        results[index] = call()
+
+
+def _help(busy: Any, waiting: Waiting, results: dict[int, Any], errors: list[BaseException]) -> None:
+    with busy:
+        try:
+            _drain(waiting, results)
+        except BaseException as error:
+            errors.append(error)
+
+
+def _wait_for(busy: list[Any]) -> None:
+    """A helper that has not arrived is not waited for, since it will find nothing to do."""
+    for lock in busy:
+        with lock:
+            pass
 
 
 def share_count(count: int) -> int:

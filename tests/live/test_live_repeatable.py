@@ -10,7 +10,6 @@ import pytest
 from live_oracle import DT, pit, run
 
 from jostle import Polygon
-from jostle._neighbours.pairs import TooManyPairs
 
 
 def busy_world(count=3000):
@@ -127,19 +126,6 @@ def test_ctrl_c_leaves_a_call_done_or_not_begun(call, stride):
         seen.add(outcomes.index(state_of(world)))
         assert np.abs(run(world, 1).xy[:4] - finished.xy[:4]).max() < 0.5
     assert 0 in seen
-
-
-def test_ctrl_c_is_not_lost_when_another_thread_finds_too_many_pairs(monkeypatch):
-    def find_pairs(*_, **__):
-        monkeypatch.undo()
-        try:
-            raise KeyboardInterrupt
-        finally:
-            raise TooManyPairs
-
-    monkeypatch.setattr("jostle._live.lookout.find_pairs", find_pairs)
-    with pytest.raises(KeyboardInterrupt):
-        pit(10, 40).step(DT)
 
 
 def test_memory_is_small_and_flat_under_adds_and_removes():

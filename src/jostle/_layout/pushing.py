@@ -56,7 +56,7 @@ def _push_all(crowd: Crowd, passes: int) -> None:
     xy, r, give, gap, period, walls = crowd
     for _ in range(passes):
         if len(r) < _ONE_CALL:
-            _part_all(xy, r, give, gap, period, list_pairs(xy, r, gap, period, _DEPTH))
+            _find_and_part(xy, r, give, gap, period)
         else:
             grid = build_grid(xy, r, gap, period)
             for pairs in find_pairs(grid, depth=_DEPTH):
@@ -81,11 +81,16 @@ def _part_all(xy: Floats, r: Floats, give: Floats, gap: float, period: Point, pa
 
 
 @allocating_kernel
+def _find_and_part(xy: Floats, r: Floats, give: Floats, gap: float, period: Point) -> None:
+    _part_all(xy, r, give, gap, period, list_pairs(xy, r, gap, period, _DEPTH))
+
+
+@allocating_kernel
 def _check_and_push(xy: Floats, r: Floats, gap: float) -> bool:
     """The commonest call in one step, since for a hundred circles each step from Python costs a tenth of the time."""
     if first_outside(xy.reshape(-1), -LARGEST, LARGEST) >= 0 or first_outside(r, 0.0, LARGEST) >= 0:
         return False
     give = np.empty(len(r))
     invert_masses(r, True, give)
-    _part_all(xy, r, give, gap, OPEN, list_pairs(xy, r, gap, OPEN, _DEPTH))
+    _find_and_part(xy, r, give, gap, OPEN)
     return True

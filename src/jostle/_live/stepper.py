@@ -142,9 +142,7 @@ class Stepper:
                 work.job = None
                 lookout.search(circles, rules, work, travel, self._contacts)
                 break
-            except TooManyPairs as error:
-                if isinstance(error.__context__, KeyboardInterrupt):  # raised on another thread as this one left
-                    raise error.__context__ from None
+            except TooManyPairs:
                 if not len(extra):
                     lookout.economise(longest)
                 extra = _NO_EXTRA

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from jostle._geometry import OPEN, wrapped
-from jostle._jit import allocating_kernel, kernel, uint32, uint64
+from jostle._jit import kernel, shared, uint32, uint64
 from jostle._neighbours.cells import level_of, slot_of
 from jostle._neighbours.levels import plan_levels
 from jostle._threads import run_ranges
@@ -15,7 +15,7 @@ from jostle._types import Floats, Ints, Point
 X, Y, R = 0, 1, 2  # columns of Grid.disks
 PADDING = 4  # spare rows after Grid.disks, so that a scan may read a few circles at a time
 
-_ONE_CALL = 100_000  # circles; more gain from threads, and from the large memory pages that NumPy asks for
+_ONE_CALL = 100_000  # circles; more gain from threads
 
 
 class Grid(NamedTuple):
@@ -59,26 +59,28 @@ def _copy_disks(xy: Floats, r: Floats, period: Point, order: Ints, start: int, s
         disks[k, X], disks[k, Y], disks[k, R] = math.inf, math.inf, 0.0
 
 
-@allocating_kernel
-def sort_circles(xy: Floats, r: Floats, gap: float, period: Point) -> tuple[Ints, Floats, Any, Ints]:
-    """The arrays of a Grid, in one call."""
+@shared
+def blank_grid(xy: Floats, r: Floats, gap: float, period: Point) -> tuple[Grid, Ints]:
+    """A grid with only its levels filled in, and room for each circle's slot."""
     (levels, size), n = plan_levels(xy, r, gap, period), len(r)
-    slots, starts, order = np.empty(n, np.int32), np.empty(size + 1, np.int32), np.empty(n, np.int32)
-    disks = np.empty((n + PADDING, 3))
-    _find_slots(xy, r, levels, period, slots)
-    _sort_by_slot(slots, starts, order)
-    _copy_disks(xy, r, period, order, 0, n, disks)
-    return order, disks, levels, starts
+    grid = Grid(np.empty(n, np.int32), np.empty((n + PADDING, 3)), levels, np.empty(size + 1, np.int32), gap, period)
+    return grid, np.empty(n, np.int32)
+
+
+@kernel
+def fill_grid(xy: Floats, r: Floats, grid: Grid, slots: Ints) -> None:
+    _find_slots(xy, r, grid.levels, grid.period, slots)
+    _sort_by_slot(slots, grid.starts, grid.order)
+    _copy_disks(xy, r, grid.period, grid.order, 0, len(r), grid.disks)
 
 
 def build_grid(xy: Floats, r: Floats, gap: float = 0.0, period: Point = OPEN) -> Grid:
     """Sort finite circles into cells. With a period, the grid holds their wrapped centres."""
+    grid, slots = blank_grid(xy, r, gap, period)
     if len(r) < _ONE_CALL:
-        return Grid(*sort_circles(xy, r, gap, period), gap, period)
-    (levels, size), n = plan_levels(xy, r, gap, period), len(r)
-    slots, starts, order = np.empty(n, np.int32), np.empty(size + 1, np.int32), np.empty(n, np.int32)
-    disks = np.empty((n + PADDING, 3))
-    run_ranges(lambda start, stop: _find_slots(xy[start:stop], r[start:stop], levels, period, slots[start:stop]), n)
-    _sort_by_slot(slots, starts, order)
-    run_ranges(lambda start, stop: _copy_disks(xy, r, period, order, start, stop, disks), n)
-    return Grid(order, disks, levels, starts, gap, period)
+        fill_grid(xy, r, grid, slots)
+    else:
+        run_ranges(lambda a, b: _find_slots(xy[a:b], r[a:b], grid.levels, period, slots[a:b]), len(r))
+        _sort_by_slot(slots, grid.starts, grid.order)
+        run_ranges(lambda a, b: _copy_disks(xy, r, period, grid.order, a, b, grid.disks), len(r))
+    return grid

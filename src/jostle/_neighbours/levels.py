@@ -5,12 +5,13 @@ from typing import Any
 
 import numpy as np
 
-from jostle._jit import allocating_kernel, float64, inline, kernel, subroutine
+from jostle._jit import allocating_kernel, float64, inline, kernel, shared, subroutine
 from jostle._neighbours.cells import LEVEL, Level, cell_of
 from jostle._types import Floats, Point
 
 _CELL = 2 * (1 + 1 / 61)  # in radii; a little off, so that round lattice spacings do not all share slots
 _CELLS_PER_CIRCLE = 4  # the most that a table holds before it wraps
+_MOST_BINS = 1023  # one for each exponent of a share
 _FEW = 16  # so few circles are searched quickly in one level, whatever their radii
 
 
@@ -72,9 +73,16 @@ def _extent(xy: Floats, r: Floats, period: Point) -> tuple[tuple[float, float, f
     return (xmin, ymin, xmax, ymax), smallest, largest
 
 
-@allocating_kernel
+@shared
 def plan_levels(xy: Floats, r: Floats, gap: float, period: Point) -> tuple[Any, int]:
     """The levels for these circles, and the total size of their tables."""
+    levels = np.empty(min(2 * len(r) // _FEW + 1, _MOST_BINS), LEVEL)  # any two neighbouring levels hold over _FEW circles
+    used, size = _plan_levels(xy, r, gap, period, levels)
+    return levels[:used], size
+
+
+@allocating_kernel
+def _plan_levels(xy: Floats, r: Floats, gap: float, period: Point, levels: Any) -> tuple[int, int]:
     n = len(r)
     bounds, smallest, largest = _extent(xy, r, period)
     per_largest = 1 / max(largest + gap / 2, 1e-300)
@@ -88,7 +96,6 @@ def plan_levels(xy: Floats, r: Floats, gap: float, period: Point) -> tuple[Any, 
         bins[b, 0] += 1
         bins[b, 1], bins[b, 2] = min(bins[b, 1], r[i]), max(bins[b, 2], r[i])
         bins[b, 3] += (r[i] + gap / 2) * (r[i] + gap / 2)
-    levels = np.empty(len(bins), LEVEL)
     levels = levels[: _group_bins(bins, levels, gap)]
 
     first = table = 0
@@ -100,7 +107,7 @@ def plan_levels(xy: Floats, r: Floats, gap: float, period: Point) -> tuple[Any, 
         _lay_out_table(level, _CELL * max(radius, 1e-300), bounds)
         level.first, level.table, level.tiers, level.used = first, table, 0, 0
         first, table = first + level.count, table + level.size
-    return levels, table
+    return len(levels), table
 
 
 @kernel

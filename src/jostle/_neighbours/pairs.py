@@ -8,7 +8,7 @@ import numpy as np
 from jostle._geometry import CLOSE_CALL, EPSILON, UNDERFLOW, closer_than
 from jostle._jit import allocating_kernel, inline, int64, kernel, subroutine, uint32, uint64
 from jostle._neighbours.cells import Level, row_span, window
-from jostle._neighbours.grid import PADDING, Grid, R, X, Y, sort_circles
+from jostle._neighbours.grid import PADDING, Grid, R, X, Y, blank_grid, fill_grid
 from jostle._threads import run_all, share_count
 from jostle._types import Floats, Ints, Point
 from jostle._vectors import bits, load_triples, splat
@@ -149,14 +149,15 @@ def scan(grid: Grid, depth: float, share: int, shares: int, limit: int, out: Int
 
 @allocating_kernel
 def list_pairs(xy: Floats, r: Floats, gap: float, period: Point, depth: float) -> Ints:
-    """The whole search in one call and on one thread, for kernels and for small inputs. Gives the input's rows."""
-    order, disks, levels, starts = sort_circles(xy, r, gap, period)
+    """The whole search in one call and on one thread, for kernels. Gives the input's rows."""
+    grid, slots = blank_grid(xy, r, gap, period)
+    fill_grid(xy, r, grid, slots)
     found = 8 * len(r)
     while True:
         pairs = np.empty((found + 1, 2), np.int32)
-        found = scan(Grid(order, disks, levels, starts, gap, period), depth, 0, 1, NO_LIMIT, pairs)
+        found = scan(grid, depth, 0, 1, NO_LIMIT, pairs)
         if found < len(pairs):
-            as_rows(pairs[:found], order)
+            as_rows(pairs[:found], grid.order)
             return pairs[:found]
 
 
