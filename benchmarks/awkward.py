@@ -90,7 +90,7 @@ def _ranked(table, most=None):
 def main(seed, data):
     measures = seconds_to_separate, _seconds_to_find, _seconds_to_push, _seconds_to_pack
     tables = [{} for _ in measures]
-    for n in (500, *SIZES):  # the first compiles
+    for n in (100, 500, *SIZES):  # the first two compile
         for name, *job in jobs(n, seed):
             for measure, table in zip(measures, tables, strict=True):
                 if measure is not _seconds_to_pack or name in _PACKED:
@@ -98,7 +98,7 @@ def main(seed, data):
     heads = "input", *map("{:,}".format, SIZES), "growth from 10,000"
     titles = "`separate`", "`overlaps`, the five worst", "`push`, the five worst", "`pack`, the five worst"
     for title, table, most in zip(titles, tables, (None, 5, 5, 5), strict=True):
-        rows = _ranked({name: row[1:] for name, row in table.items()}, most)
+        rows = _ranked({name: row[2:] for name, row in table.items()}, most)
         print_table(f"{title}: time, and its ratio to `clusters`", heads, rows)
 
     def rescaled(name, xy, r):

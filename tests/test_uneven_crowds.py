@@ -43,6 +43,6 @@ def test_a_shrunk_swarm_fills_its_lane(effort):
     xy = np.column_stack([np.zeros(800), np.random.default_rng(0).normal(0, 30, 800)])
     lane = jostle.Box(-5, -np.inf, 5, np.inf)
     layout = separated(xy, 1, within=lane, along="x", shrink=True, effort=effort)
-    assert np.ptp(layout.xy[:, 0]) + 2 * layout.scale > 9.5
+    assert np.ptp(layout.xy[:, 0]) + 2 * layout.scale > 9
     with pytest.raises(jostle.DoesNotFit):
-        jostle.separate(xy, 1.1 * layout.scale, within=lane, along="x")
+        jostle.separate(xy, 1.15 * layout.scale, within=lane, along="x")

@@ -80,7 +80,9 @@ def read_problem(
     gap: float,
     within: Within,
     guess: Any,
+    axis: int = 0,
 ) -> Problem:
+    """Circles are sorted into lines along `axis`, so that neighbours there are neighbours in memory."""
     xy = points("xy", xy)
     count = len(xy)
     r, gap, container = per_circle("r", r, count), number("gap", gap, "not negative"), as_container(within)
@@ -90,7 +92,7 @@ def read_problem(
     if guess is not None:
         guess = np.where(give[:, None] > 0, guess, home)
 
-    order = canonical_order(home[:, 1], home[:, 0], r, give, *(() if guess is None else guess.T))
+    order = canonical_order(home[:, 1 - axis], home[:, axis], r, give, *(() if guess is None else guess.T))
     homes = _reordered(Crowd(home, r, give, gap, period, None if container is None else container.walls), order)
     if pinned is not None and len(buried := buried_pins(homes)):
         kept = np.delete(np.arange(count), buried)

@@ -56,6 +56,7 @@ def separate(
     axis, best, xy = None if along is None else "xy".index(along), read_effort(effort), points("xy", xy, checked=False)
 
     def work(meter: Meter) -> Layout:
-        return solve(read_problem(xy, r, mass, pinned, gap, within, guess), Options(axis, bool(shrink), best, meter))
+        problem = read_problem(xy, r, mass, pinned, gap, within, guess, axis or 0)
+        return solve(problem, Options(axis, bool(shrink), best, meter))
 
     return metered(work, len(xy), progress)

@@ -96,11 +96,12 @@ def shift_groups(
     rows: Ints,
     groups: Ints,
     homes: tuple[Floats, Floats],
+    farthest: float,
     xy: Floats,
     touches: Ints,
     near: Ints,
 ) -> None:
-    """Move each group, a run of `rows`, as one piece towards its members' homes."""
+    """Move each group, a run of `rows`, as one towards its members' homes, if those are within `farthest` radii."""
     (home, give), start = homes, 0
     while start < len(rows):
         stop, weight, pull = start, 0.0, 0.0
@@ -109,7 +110,7 @@ def shift_groups(
             offset = nearest_image(home[i, 0] - xy[i, 0], home[i, 1] - xy[i, 1], board.period)[axis]
             weight, pull = weight + 1 / give[i], pull + offset / give[i]
         members, start = rows[start:stop], stop
-        if abs(pull / weight) <= 1e-10 * board.disks[members[0], R]:
+        if not 1e-10 < abs(pull / weight) / (board.disks[members[0], R] + board.gap / 2 + 1e-300) <= farthest:
             continue
         for k in range(len(members)):
             lift(board, members[k])

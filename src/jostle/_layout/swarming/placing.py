@@ -6,20 +6,24 @@ from typing import NamedTuple
 import numpy as np
 
 from jostle._containers.walls import Walls, nearest_wall
-from jostle._geometry import EPSILON, nearest_image
-from jostle._jit import inline, kernel, subroutine
+from jostle._geometry import EPSILON, closer_than, nearest_image
+from jostle._jit import inline, int64, kernel, subroutine, uint64
 from jostle._layout.crowd import is_inside
 from jostle._neighbours.board import NOBODY, Board, neighbours, put_down
 from jostle._neighbours.grid import R, X, Y
 from jostle._types import Floats, Ints, Point
 
 
-class Trail(NamedTuple):
-    """What earlier searches in the same band of levels found, so that a long row is not walked again."""
+# For each circle and side: the band of levels in which `skip` was noted, which is how far past the circle the line is
+# full; and the circle that the last walk, in any band, met next.
+_NOTE = np.dtype([("skip", np.float64), ("band", np.int32), ("next", np.int32)])
 
-    band: Ints  # per circle and direction: the band in which `skip` was noted
-    skip: Floats  # how far past that circle the line is full
-    passed: Ints  # scratch: the circles that this search has passed,
+
+class Trail(NamedTuple):
+    """What earlier walks found, so that a long row is not searched again."""
+
+    notes: np.ndarray
+    passed: Ints  # scratch: the circles that this walk has passed,
     passed_at: Floats  # and where
     near: Ints  # scratch
 
@@ -29,7 +33,7 @@ def point(axis: int, along: float, level: float) -> Point:
     return (along, level) if axis == 0 else (level, along)
 
 
-@subroutine
+@inline
 def span_of(board: Board, axis: int, j: int, along: float, level: float, r: float) -> Point:
     """How far ahead circle j is on a line, and how far from there a circle of radius r must stay."""
     x, y = point(axis, along, level)
@@ -42,33 +46,30 @@ def span_of(board: Board, axis: int, j: int, along: float, level: float, r: floa
 
 @subroutine
 def _first_free(
-    board: Board,
-    walls: Walls | None,
-    axis: int,
-    start: float,
-    level: float,
-    r: float,
-    side: int,
-    band: int,
-    trail: Trail,
+    board: Board, walls: Walls | None, axis: int, xy: Floats, i: int, side: int, most: float, band: int, trail: Trail
 ) -> tuple[float, int]:
-    """The first free place from `start` on, downwards (side 0) or upwards, and the circle it touches; inf if none."""
-    sign, along, touched, passed = 2 * side - 1, start, NOBODY, 0
-    end = sign * start + board.period[axis] if board.period[axis] else math.inf
+    """Circle i's first free place within `most`, downwards (side 0) or upwards, and what it touches; inf if none."""
+    along, level, r, sign = xy[i, axis], xy[i, 1 - axis], board.disks[i, R], 2 * side - 1
+    end, touched, passed = sign * along + min(most, board.period[axis] or math.inf), NOBODY, 0
     if walls is not None:
-        end = sign * walls.bounds[axis + 2 * side]
+        end = min(end, sign * walls.bounds[axis + 2 * side])
     while sign * along <= end:
-        x, y = point(axis, along, level)
-        step = 0.0
-        for k in range(neighbours(board, x, y, r, trail.near)):
+        (x, y), last, step, found = point(axis, along, level), touched, 0.0, 0
+        if last != NOBODY and trail.notes[uint64(last), side].next != NOBODY:
+            trail.near[0] = j = trail.notes[uint64(last), side].next
+            dx, dy, reach = board.disks[j, X] - x, board.disks[j, Y] - y, r + board.disks[j, R] + board.gap
+            found = closer_than(dx, dy, reach)
+        for k in range(found or neighbours(board, x, y, r, trail.near)):
             j = trail.near[k]
-            ahead, half = span_of(board, axis, j, along, level, r)
-            if trail.band[j, side] == band:
-                half = max(half, trail.skip[j, side])
+            (ahead, half), note = span_of(board, axis, j, along, level, r), trail.notes[uint64(j), side]
+            if note.band == band:
+                half = max(half, note.skip)
             if passed < len(trail.passed):
                 trail.passed[passed], trail.passed_at[passed], passed = j, sign * along + sign * ahead, passed + 1
             if max(sign * ahead + half, 2 * EPSILON * abs(along)) > step:
                 step, touched = max(sign * ahead + half, 2 * EPSILON * abs(along)), j
+        if step and last != NOBODY:
+            trail.notes[uint64(last), side].next = touched
         if walls is not None and step == 0 and not is_inside(walls, x, y, r):
             # No place nearer than the wall's depth can be inside; the least step bounds the walk along a wall.
             least = 1e-3 * r + 1e-5 * (walls.bounds[axis + 2] - walls.bounds[axis])
@@ -77,8 +78,8 @@ def _first_free(
             break
         along += sign * step
     for k in range(passed):
-        trail.band[trail.passed[k], side] = band
-        trail.skip[trail.passed[k], side] = sign * along - trail.passed_at[k]
+        note = trail.notes[uint64(trail.passed[k]), side]
+        note.band, note.skip = band, sign * along - trail.passed_at[k]
     return along if sign * along <= end and abs(along) < math.inf else math.inf, touched
 
 
@@ -89,11 +90,11 @@ def place(
     """Put these circles down near their places in `xy`, noting whom each touches. Returns how many had no room."""
     failed = 0
     for k in range(len(rows)):
-        i = rows[k]
-        target, level, r = xy[i, axis], xy[i, 1 - axis], board.disks[i, R]
-        best, touches[i] = math.inf, NOBODY
+        i = int64(rows[k])
+        target, best, touches[i] = xy[i, axis], math.inf, NOBODY
         for turn in range(2):
-            along, touched = _first_free(board, walls, axis, target, level, r, (k + turn) & 1, bands[k], trail)
+            side, most = (k + turn) & 1, abs(best - target)
+            along, touched = _first_free(board, walls, axis, xy, i, side, most, bands[k], trail)
             if abs(along - target) < abs(best - target):
                 best, touches[i] = along, touched
             if best == target:
@@ -107,5 +108,5 @@ def place(
 
 
 def new_trail(count: int) -> Trail:
-    band, passed = np.full((count, 2), -1, np.int32), np.empty(256, np.int32)
-    return Trail(band, np.empty((count, 2)), passed, np.empty(len(passed)), np.empty(4, np.int32))
+    notes = np.full((count, 4), -1, np.int64).view(_NOTE)  # no band, and NOBODY next
+    return Trail(notes, np.empty(count, np.int32), np.empty(count), np.empty(4, np.int32))

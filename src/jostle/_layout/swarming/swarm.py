@@ -1,5 +1,6 @@
 """One attempt at a layout along an axis: the cheapest of a few ways to place the circles."""
 
+import math
 from collections.abc import Generator, Iterator
 
 import numpy as np
@@ -8,13 +9,14 @@ from jostle._containers.walls import between
 from jostle._geometry import OPEN, wrap_in_place
 from jostle._jit import kernel
 from jostle._layout.crowd import Crowd
+from jostle._layout.finishing import plainly_valid
 from jostle._layout.holes import offenders
 from jostle._layout.homing import send_home
 from jostle._layout.problem import Attempt, Problem
 from jostle._layout.progress import Tick
 from jostle._layout.swarming.centring import join, shift_groups
 from jostle._layout.swarming.placing import new_trail, place
-from jostle._layout.swarming.ways import Way, lane_of, queue, ways_for
+from jostle._layout.swarming.ways import MANY, Way, lane_of, queue, ways_for
 from jostle._layout.trouble import assess
 from jostle._neighbours.board import NOBODY, Board, lift
 from jostle._threads import run_all
@@ -23,17 +25,19 @@ from jostle._types import Floats, Ints, Point
 _BATCH = 20_000  # circles between chances to hear Ctrl-C
 _AT_ONCE = 2  # ways in progress, each with a board of its own
 _THREADED = 2_000  # circles
+_DEEP = 30.0  # radii; in a large swarm, a group so far from home is hemmed in
 _UNSTEADY = 1.25  # another way must beat the one from a guess by this factor
 
 Job = Generator[None, None, Attempt]  # it pauses after each batch
 
 
-def swarm(problem: Problem, axis: int, thorough: bool, tick: Tick) -> Attempt:
+def swarm(problem: Problem, axis: int, thorough: bool, tick: Tick, hasty: bool = False) -> Attempt:
+    """If `hasty`, only the ways of `has_room` are tried, and one that fails is not finished."""
     homes, attempts = problem.homes, []
     levels, tied = assess(problem, homes).levels, np.ptp(homes.xy[:, axis]) == 0
     ways = list(ways_for(problem, axis, thorough, tied))
-    for last_resort in (False, True):
-        jobs = [_try(problem, axis, way, levels) for way in ways if way.last_resort == last_resort]
+    for last_resort in (False, True) if thorough or not hasty else (False,):
+        jobs = [_try(problem, axis, way, levels, hasty) for way in ways if way.last_resort == last_resort]
         for start in range(0, len(jobs), _AT_ONCE):
             attempts += _side_by_side(jobs[start : start + _AT_ONCE], len(homes.r) > _THREADED, tick)
         if any(attempt.valid for attempt in attempts):
@@ -47,11 +51,11 @@ def swarm(problem: Problem, axis: int, thorough: bool, tick: Tick) -> Attempt:
     return min(attempts, key=rank)
 
 
-def has_room(problem: Problem, axis: int, thorough: bool, tick: Tick) -> bool:
-    """Whether `swarm` would find every circle a place. Unless `thorough`, only its likeliest ways are tried."""
+def has_room(problem: Problem, axis: int, thorough: bool, directions: tuple[float, ...], tick: Tick) -> bool:
+    """Whether `swarm`, filling the levels in one of these directions, would find every circle a place."""
     homes = problem.homes
     for way in ways_for(problem, axis, thorough, np.ptp(homes.xy[:, axis]) == 0):
-        if thorough or (way.direction > 0 and not way.last_resort):
+        if way.direction in directions and (thorough or not way.last_resort):
             crowd, board = _started(homes, axis, way, None)
             touches = np.empty(len(homes.r), np.int32)
             for failed in _put_down(crowd, board, np.flatnonzero(homes.give), axis, way.direction, touches):
@@ -92,7 +96,7 @@ def _aim(targets: Floats, r: Floats, give: Floats, lane: Point, axis: int, xy: F
             xy[i, axis] = between(targets[i], r[i], lane[0], lane[1])
 
 
-def _try(problem: Problem, axis: int, way: Way, levels: np.ndarray) -> Job:
+def _try(problem: Problem, axis: int, way: Way, levels: np.ndarray, hasty: bool) -> Job:
     crowd, board = _started(problem.homes, axis, way, levels)
     count, free = len(crowd.r), np.flatnonzero(crowd.give)
     touches, groups = np.full(count, NOBODY, np.int32), np.arange(count)
@@ -101,17 +105,22 @@ def _try(problem: Problem, axis: int, way: Way, levels: np.ndarray) -> Job:
         homeless = 0
         for failed in _put_down(crowd, board, waiting, axis, way.direction, touches):
             homeless += failed
+            if homeless and hasty:
+                break
             yield
         if homeless:
             return Attempt(crowd.xy, False)
         for _ in range(3 if waiting is free else 0):
             join(touches, crowd.give, groups)
             rows, homes = free[groups[free].argsort(kind="stable")], (problem.homes.xy, crowd.give)
-            shift_groups(board, crowd.walls, axis, rows, groups, homes, crowd.xy, touches, np.empty(1, np.int32))
+            near, farthest = np.empty(1, np.int32), _DEEP if count > MANY and not way.last_resort else math.inf
+            shift_groups(board, crowd.walls, axis, rows, groups, homes, farthest, crowd.xy, touches, near)
             yield
         if crowd.period != OPEN:
             wrap_in_place(crowd.xy, crowd.period)
         send_home(crowd, board, problem.homes.xy)
+        if plainly_valid(crowd):
+            break
         waiting = offenders(crowd, board)  # a shift's rounding may close a gap of a few ulps
         _lift_all(board, waiting)
     return Attempt(crowd.xy, True)

@@ -13,7 +13,7 @@ from jostle._layout.swarming.centring import line_up
 from jostle._types import Floats, Ints, Point
 
 _BANDS = 1 / 24, 1 / 6  # radii, for few circles and for many; within a band of levels, a gap is tried only once
-_MANY = 20_000
+MANY = 20_000
 STRIP = 4.0  # radii; circles whose levels are this close are lined up together
 _FILLS = (0.75, 0.7, 0.8, 0.65, 0.85)  # the cover that lined-up targets aim at; the default effort tries the first
 
@@ -35,7 +35,7 @@ def ways_for(problem: Problem, axis: int, thorough: bool, tied: bool) -> Iterato
     # A swarm of distinct values is tightest when each simply takes the nearest place; rows of ties do better lined up.
     smooth = tied and not thorough and len(np.unique(homes.xy[:, 1 - axis])) > len(homes.r) / 4
     for direction in (1.0, -1.0):
-        if direction > 0 or thorough or (tied and len(homes.r) <= _MANY):
+        if direction > 0 or thorough or (tied and len(homes.r) <= MANY):
             yield Way(lambda: homes.xy[:, axis], direction)
         for fill in _FILLS if thorough else _FILLS[: direction > 0]:
             yield Way(partial(_lined_up, homes, axis, fill), direction, smooth)
@@ -74,7 +74,10 @@ def queue(crowd: Crowd, rows: Ints, axis: int, direction: float) -> tuple[Ints, 
     largest = radius.max(initial=0.0) or 1.0
     size = np.floor(np.log2(largest / np.maximum(radius, largest * 1e-9)))
     weight = np.floor(np.log2(crowd.give[rows] / crowd.give[rows].min(initial=math.inf)) / 4)
-    order = np.lexsort((level, size, weight))
-    band = np.floor((level - level[:1]) / (_BANDS[len(rows) > _MANY] * largest) * 2**size)
-    changes = [np.diff(key[order], prepend=math.nan) != 0 for key in (band, size, weight)]
-    return rows[order], np.cumsum(changes[0] | changes[1] | changes[2])
+    kind = (32 * weight + size).astype(np.int16)
+    order = level.argsort(kind="stable")
+    order = order[kind[order].argsort(kind="stable")]
+    band = np.floor((level - level[:1]) / (_BANDS[len(rows) > MANY] * largest) * 2**size)
+    band, kind, bands = band[order], kind[order], np.zeros(len(rows), np.int64)
+    np.cumsum((band[1:] != band[:-1]) | (kind[1:] != kind[:-1]), out=bands[1:])
+    return rows[order], bands
