@@ -10,8 +10,9 @@ from jostle._circles import per_circle, pinned_mask
 from jostle._containers.walls import Walls, confine, is_clear
 from jostle._jit import inline, kernel
 from jostle._neighbours.board import Board, make_board
+from jostle._neighbours.grid import build_grid
 from jostle._threads import run_ranges
-from jostle._types import Floats, Mask, Point
+from jostle._types import Floats, Ints, Mask, Point
 
 LIGHTEST = 1e-100  # of the heaviest; anything lighter gives way fully, as does a circle with no area
 
@@ -44,6 +45,10 @@ class Crowd(NamedTuple):
 
     def board(self, **options: Any) -> Board:
         return make_board(self.xy, self.r, self.gap, self.period, **options)
+
+    def grid_order(self) -> Ints:
+        """Rows in an order that puts neighbours together in memory."""
+        return build_grid(self.xy, self.r, self.gap, self.period).order
 
     def outside(self) -> Mask:
         """Which free circles cross a wall."""

@@ -9,15 +9,13 @@ from jostle._containers.walls import Walls, confine
 from jostle._geometry import EPSILON, GOLDEN_ANGLE, nearest_image, wrapped
 from jostle._jit import int64, kernel, subroutine
 from jostle._layout.crowd import Crowd, is_inside
-from jostle._layout.progress import Tick
-from jostle._layout.stages import Stage
 from jostle._neighbours.board import Board, blocked, lift, neighbours, put_down
 from jostle._neighbours.grid import R, X, Y
 from jostle._types import Floats, Ints
 
 _CLEAR = 1e-4  # radii between a circle put in a hole and its new neighbours
 _NUDGES = 3  # tries at sliding from each probe into a hole
-_CROWDED = 10.0  # probes for each newcomer, which show a crowd and not merely a few tight spots
+MOST_BLOCKERS = 6  # a place with so many is not worth weighing
 _BATCH = 5_000  # circles between chances to hear Ctrl-C
 
 
@@ -28,11 +26,9 @@ class Search(NamedTuple):
     probes: int
     widening: float
     settle_for_less: bool  # with no hole in reach, take the spot with least to shove aside, and go on
-    newcomers: bool = False  # the circles are not on the board yet
 
 
 NEARBY = Search(20, 28, 1.15, True)
-NEWCOMERS = Search(6, 40, 1.25, True, True)
 INSIDE = Search(24, 600, 1.015, False)
 ANYWHERE = Search(24, 20_000, 1.04, False)  # reaches past every circle, so on the open plane it cannot fail
 
@@ -96,62 +92,46 @@ def slide_into_hole(
     return best
 
 
+@subroutine
+def find_hole(
+    board: Board, give: Floats, walls: Walls | None, i: int, xy: Floats, search: Search, near: Ints
+) -> tuple[float, float, float, int]:
+    """A place near its own for a circle that is off the board, its burden (0 if it is free), and the probes spent."""
+    start_x, start_y, step = xy[i, 0], xy[i, 1], board.disks[i, R] + board.gap / 2
+    best_x, best_y, least, radius = start_x, start_y, math.inf, 0.0
+    for probe in range(search.probes):
+        angle = GOLDEN_ANGLE * (probe + i)
+        x, y = start_x + radius * math.cos(angle), start_y + radius * math.sin(angle)
+        x, y, burden = slide_into_hole(board, give, walls, i, x, y, near)
+        if burden == 0:
+            return x, y, 0.0, probe + 1
+        if search.settle_for_less and burden < 0.8 * least:
+            best_x, best_y, least = x, y, burden
+        if probe == 0 and neighbours(board, start_x, start_y, board.disks[i, R], near[:1]):
+            step = max(step, board.disks[near[0], R] / 16)
+        radius = step * math.sqrt(probe + 1) if probe < search.even_probes else radius * search.widening
+    return best_x, best_y, least, search.probes
+
+
 @kernel
-def _rehouse(
-    board: Board, give: Floats, walls: Walls | None, rows: Ints, search: Search, near: Ints, xy: Floats
-) -> tuple[int, int]:
-    disks, homeless, probes = board.disks, 0, 0
+def _rehouse(board: Board, give: Floats, walls: Walls | None, rows: Ints, search: Search, near: Ints, xy: Floats) -> int:
+    homeless = 0
     for k in range(len(rows)):
         i = int64(rows[k])
-        if not search.newcomers:
-            lift(board, i)
-        start_x, start_y, step = xy[i, 0], xy[i, 1], disks[i, R] + board.gap / 2
-        best_x, best_y, least, radius = start_x, start_y, math.inf, 0.0
-        for probe in range(search.probes):
-            probes += 1
-            angle = GOLDEN_ANGLE * (probe + k)
-            x, y = start_x + radius * math.cos(angle), start_y + radius * math.sin(angle)
-            x, y, burden = slide_into_hole(board, give, walls, i, x, y, near)
-            if burden == 0 or (search.settle_for_less and burden < 0.8 * least):
-                best_x, best_y, least = x, y, burden
-            if least == 0:
-                break
-            if probe == 0 and neighbours(board, start_x, start_y, disks[i, R], near[:1]):
-                step = max(step, disks[near[0], R] / 16)
-            radius = step * math.sqrt(probe + 1) if probe < search.even_probes else radius * search.widening
-        put_down(board, i, best_x, best_y)
-        xy[i, 0], xy[i, 1] = best_x, best_y
-        homeless += least > 0
-        if homeless and not search.settle_for_less:
-            break
-    return homeless, probes
-
-
-def rehouse(crowd: Crowd, board: Board, rows: Ints, search: Search) -> int:
-    """Move each of these circles, on the board too, to the first hole found. Returns how many found none."""
-    near, homeless = np.empty(6, np.int32), 0
-    for start in range(0, len(rows), _BATCH):
-        homeless += _rehouse(board, crowd.give, crowd.walls, rows[start : start + _BATCH], search, near, crowd.xy)[0]
+        lift(board, i)
+        xy[i, 0], xy[i, 1], burden, _ = find_hole(board, give, walls, i, xy, search, near)
+        put_down(board, i, xy[i, 0], xy[i, 1])
+        homeless += burden > 0
         if homeless and not search.settle_for_less:
             break
     return homeless
 
 
-def slip_in(crowd: Crowd, stages: list[Stage], tick: Tick) -> tuple[int, bool]:
-    """Put these last stages into holes, one circle at a time, up to one that is too crowded for that.
-
-    Returns the row at which it stopped, and whether any circle before that was left overlapping.
-    """
-    board, trial, left = crowd.board(rows=np.arange(stages[0].start)), crowd.xy.copy(), False
-    near = np.empty(6, np.int32)
-    for start, stop, _ in stages:
-        homeless, probes, batches = 0, 0, 4 + (stop - start) // 500
-        for batch in range(batches):  # interleaved, so that a crowded spot shows early
-            rows = np.arange(start + batch, stop, batches)
-            counts = _rehouse(board, crowd.give, crowd.walls, rows, NEWCOMERS, near, trial)
-            homeless, probes = homeless + counts[0], probes + counts[1]
-            if probes > len(crowd.r) / 8 + _CROWDED * (stop - start) * (batch + 1) / batches:
-                return start, left
-        crowd.xy[start:stop], left = trial[start:stop], left or homeless > 0
-        tick()
-    return len(crowd.r), left
+def rehouse(crowd: Crowd, board: Board, rows: Ints, search: Search) -> int:
+    """Move each of these circles, on the board too, to the first hole found. Returns how many found none."""
+    near, homeless = np.empty(MOST_BLOCKERS, np.int32), 0
+    for start in range(0, len(rows), _BATCH):
+        homeless += _rehouse(board, crowd.give, crowd.walls, rows[start : start + _BATCH], search, near, crowd.xy)
+        if homeless and not search.settle_for_less:
+            break
+    return homeless

@@ -6,10 +6,10 @@ import numpy as np
 
 from jostle._containers.walls import POLYGON
 from jostle._layout.crowd import Crowd
-from jostle._layout.holes import slip_in
 from jostle._layout.problem import Problem
 from jostle._layout.progress import Tick
 from jostle._layout.relaxing import BUDGET, Relaxing, relax
+from jostle._layout.slipping import slip_in
 from jostle._layout.spreading.spread import Spacing, spread
 from jostle._layout.stages import Stage
 from jostle._types import Mask

@@ -11,7 +11,6 @@ from jostle._layout.spreading.evening import even_out
 from jostle._layout.spreading.flow import carry
 from jostle._layout.spreading.pressure import AT_EASE, Demand, solve
 from jostle._layout.spreading.room import MOST_OBSTACLES, Obstacles
-from jostle._neighbours.grid import build_grid
 from jostle._types import Mask
 
 _SHORT_TRIP, _LONGEST_TRIP = 1.5, 8.0  # cells, on average
@@ -38,7 +37,7 @@ def spread(crowd: Crowd, fixed: Crowd, spacing: Spacing, calm: Mask, tick: Tick)
     frame = make_frame((x, y), spacing.cell, crowd.period)
     widest = spacing.cell + float(np.ptp(fixed.xy)) if len(fixed.r) else 0.0
     if len(fixed.r) > _CACHED:
-        fixed = fixed.part(build_grid(fixed.xy, fixed.r, fixed.gap, fixed.period).order)
+        fixed = fixed.part(fixed.grid_order())
     obstacles = Obstacles(fixed.board(widest=widest), np.empty(MOST_OBSTACLES, np.int32), spacing.waste)
     demand = Demand(spacing.fill, _LONGEST_TRIP, most_cells=2 * count + 2000)
     holder, capacity = np.empty(count, np.int32), count // 2 + min(6 * len(fixed.r), 2 * count) + 1000
