@@ -26,6 +26,7 @@ class Search(NamedTuple):
     probes: int
     widening: float
     settle_for_less: bool  # with no hole in reach, take the spot with least to shove aside, and go on
+    farthest: float = math.inf
 
 
 NEARBY = Search(20, 28, 1.15, True)
@@ -100,6 +101,8 @@ def find_hole(
     start_x, start_y, step = xy[i, 0], xy[i, 1], board.disks[i, R] + board.gap / 2
     best_x, best_y, least, radius = start_x, start_y, math.inf, 0.0
     for probe in range(search.probes):
+        if radius > search.farthest:
+            break
         angle = GOLDEN_ANGLE * (probe + i)
         x, y = start_x + radius * math.cos(angle), start_y + radius * math.sin(angle)
         x, y, burden = slide_into_hole(board, give, walls, i, x, y, near)

@@ -7,13 +7,13 @@ from typing import NamedTuple
 import numpy as np
 
 from jostle._layout.crowd import Crowd
-from jostle._layout.holes import NEARBY, rehouse
+from jostle._layout.holes import NEARBY, Search, rehouse
 from jostle._layout.patches import Neighbourhood
 from jostle._layout.pockets import pockets_round
 from jostle._layout.progress import Tick
 from jostle._layout.stages import FEW
 from jostle._layout.sweeps import Singles
-from jostle._types import Floats
+from jostle._types import Floats, Ints
 
 BUDGET = 1000  # sweeps
 
@@ -30,6 +30,7 @@ class Relaxing(NamedTuple):
     typical: float  # the radius of the circles that have most to do
     budget: int = BUDGET
     margin: float = 0.005  # how far past contact a push aims, in the smaller radius
+    leap: float = 0.0  # how far the last few circles in trouble may jump, rather than hold the rest up
 
 
 class _Tempo(NamedTuple):
@@ -70,7 +71,7 @@ def relax(crowd: Crowd, how: Relaxing, anchor: Floats | None, tick: Tick) -> boo
     reach, near = with_skin(crowd, tempo.skin, how.typical), None
     done, length, next_rehousing = 0, tempo.first, _PULLED
     local_limit, fewest, improved = _SCATTERED * count, math.inf, 0
-    width = _POCKET_WIDTH / 2 * how.typical
+    width, next_leap = _POCKET_WIDTH / 2 * how.typical, 0 if how.leap > _POCKET_WIDTH * how.typical else math.inf
     while done < how.budget:
         anchor = anchor if done < _PULLED else None
         overlapping = 0 if near is None else near.look()
@@ -86,12 +87,16 @@ def relax(crowd: Crowd, how: Relaxing, anchor: Floats | None, tick: Tick) -> boo
         ):
             return overlapping > 0
 
+        if done - improved >= _LONGEST and overlapping <= _TOLERATED * count and done >= next_leap:
+            rows, levels, near, next_leap = near.troubled(), near.levels, None, 2 * done
+            _leap(crowd, rows, levels, how.leap)
+            continue
         everywhere = pulling or overlapping > local_limit
         if everywhere and not pulling and overlapping <= _SCATTERED * count and count > _POCKETED:
             rows, pockets = pockets_round(crowd, near.troubled(), width := 2 * width)
             if len(rows) < count / 2:
                 near, done, local_limit = None, done + _LONGEST, 0
-                relax(pockets, how._replace(budget=how.budget // 4), None, tick)
+                relax(pockets, how._replace(budget=how.budget // 4, leap=0.0), None, tick)
                 crowd.xy[rows] = pockets.xy
                 continue
         margin = how.margin / 4 if overlapping <= _SCATTERED * count else how.margin
@@ -107,3 +112,10 @@ def relax(crowd: Crowd, how: Relaxing, anchor: Floats | None, tick: Tick) -> boo
         elif left and overlapping > count / 2 and near.drift >= 1:
             near = None  # not worth a look
     return True
+
+
+def _leap(crowd: Crowd, troubled: Ints, levels: np.ndarray, farthest: float) -> None:
+    """Move the light ones to holes, the lightest first."""
+    rows = troubled[crowd.give[troubled] * np.mean(1 / crowd.give[crowd.give > 0]) > 0.5]
+    rows = rows[np.lexsort((rows, -crowd.give[rows]))]
+    rehouse(crowd, crowd.board(levels=levels), rows, Search(24, 150, 1.06, True, farthest))

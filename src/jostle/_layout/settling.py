@@ -59,6 +59,7 @@ def settle(
             unit = typical or unit or float(crowd.r.max())
         if stage.stop == specks or stage.stop <= _MOST * specks:
             part, how = crowd.part(slice(stage.stop)), Relaxing(unit, budget if stage.stop == specks else _ROUGHLY)
+            how = how._replace(leap=problem.movement(part.xy)) if stage.stop == specks else how
             left = relax(part, how, part.xy.copy() if problem.seeks_home and not slipped else None, tick)
             if left and stage.stop == specks and not jammed and not slipped:
                 break
