@@ -33,7 +33,7 @@ def jobs(n, seed):
 
 
 def seconds_to_separate(xy, r, options, budget=0.3):
-    layout, seconds = timed(partial(jostle.separate, xy, r, **options), budget)
+    layout, seconds = timed(partial(jostle.separate, xy, r, **options), budget, fewest=1 + (len(r) < 1_000_000))
     period = options["within"].period if isinstance(options.get("within"), jostle.Periodic) else None
     gap, pinned = options.get("gap", 0), options.get("pinned", np.zeros(len(r), bool))
     if len(r) <= 10_000 and pinned.sum() < 2000:

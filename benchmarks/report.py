@@ -6,10 +6,10 @@ import numpy as np
 from scipy.spatial import cKDTree
 
 
-def timed(work, budget=1.0, most=200):
+def timed(work, budget=1.0, most=200, fewest=1):
     """The result and the least time of repeated runs, which stop once `budget` seconds are spent."""
     times = []
-    while len(times) < most and sum(times) < budget:
+    while len(times) < fewest or (len(times) < most and sum(times) < budget):
         started = time.perf_counter()
         result = work()
         times.append(time.perf_counter() - started)

@@ -113,9 +113,11 @@ def _seek(grid: Grid, task: Task, level: Level, own: bool, image: int, runs: Int
         if image != 4 and max(-x, x - grid.period[0], -y, y - grid.period[1]) > reach:
             continue
         cells = window(level, x - reach, y if half else y - reach, x + reach, y + reach)
-        most = per_cell * cells.columns
         for row in range(cells.rows):
             start, stop = row_span(grid.starts, level, cells, row)
+            most = per_cell * cells.columns
+            if stop - start > 2 * most:  # too many even if all were the smallest, so it is a stack, and any will do
+                most = min(per_cell, max(math.ceil(task.depth), 2)) * cells.columns
             if half and row == 0:
                 start = i + 1 + level.count * (i < start)
             elif stop - start > most:  # each seeker samples another part of a stack

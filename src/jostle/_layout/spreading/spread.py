@@ -1,5 +1,6 @@
 """Spread a crowd until no part of it is denser than circles can lie."""
 
+import math
 from typing import NamedTuple
 
 import numpy as np
@@ -15,6 +16,7 @@ from jostle._types import Mask
 
 _SHORT_TRIP, _LONGEST_TRIP = 1.5, 8.0  # cells, on average
 _MOST_PASSES = 12
+_PROGRESS = 0.85  # a pass must shorten the trips to this share
 _CACHED = 20_000  # obstacles; more are quicker to find if neighbours lie together in memory
 
 
@@ -41,7 +43,7 @@ def spread(crowd: Crowd, fixed: Crowd, spacing: Spacing, calm: Mask, tick: Tick)
     obstacles = Obstacles(fixed.board(widest=widest), np.empty(MOST_OBSTACLES, np.int32), spacing.waste)
     demand = Demand(spacing.fill, _LONGEST_TRIP, most_cells=2 * count + 2000)
     holder, capacity = np.empty(count, np.int32), count // 2 + min(6 * len(fixed.r), 2 * count) + 1000
-    lowest = frame.levels
+    lowest, shortest = frame.levels, math.inf
     for done in range(_MOST_PASSES):
         while True:
             cells = make_cells(frame, capacity)
@@ -63,6 +65,9 @@ def spread(crowd: Crowd, fixed: Crowd, spacing: Spacing, calm: Mask, tick: Tick)
         stretched = done < 2 and longest > 2.5 and evened > (count / 50 if len(fixed.r) else 0)
         if level == 0 and trip < _SHORT_TRIP and not stretched:
             return
+        if level == 0 and done > 1 and trip > _PROGRESS * shortest:  # the flow only circles among obstacles
+            return
+        shortest = min(shortest, trip) if level == 0 else shortest
         # Pressure has filled vast obstacles, and what is left to do is local.
         if level and (2 * trip <= _LONGEST_TRIP or (len(fixed.r) and level >= lowest and done > 1)):
             frame = frame._replace(levels=level)
