@@ -7,6 +7,7 @@ import sys
 import time
 from functools import partial
 from tempfile import TemporaryDirectory
+from unittest.mock import patch
 
 import numpy as np
 
@@ -34,22 +35,34 @@ def _python(*arguments, **environment):
     return subprocess.run(command, env=os.environ | environment, capture_output=True, check=True).stdout
 
 
-def _seconds(xy, r, budget=1.5):
-    layout, seconds = timed(partial(jostle.separate, xy, r), budget)
+def _seconds(xy, r):
+    layout, seconds = timed(partial(jostle.separate, xy, r), budget=1.5)
     check_apart(layout.xy, r)
     return seconds
 
 
-def _in_a_process(kind, n, seed, **environment):
-    seconds, before, after, overlapping = json.loads(_python(_MEASURE, kind, n, seed, **environment))
+def _in_a_process(kind, n, seed):
+    seconds, before, after, overlapping = json.loads(_python(_MEASURE, kind, n, seed))
     assert overlapping == 0
     return seconds, before, after
 
 
+def _by_cores(xy, r, turns):
+    """The least times on one core and on two, which take turns."""
+    found = {"1": [], "2": []}
+    for threads in [*found] * turns:
+        with patch.dict(os.environ, JOSTLE_THREADS=threads):
+            layout, seconds = timed(partial(jostle.separate, xy, r), most=1)
+        found[threads].append(seconds)
+    check_apart(layout.xy, r)
+    return min(found["1"]), min(found["2"])
+
+
 def _growth(kind, seed):
-    small, large = _seconds(*still(kind, 100_000, seed)), _seconds(*still(kind, 1_000_000, seed), budget=5)
-    alone, before, after = _in_a_process(kind, 1_000_000, seed, JOSTLE_THREADS="1")
-    return kind, shown(small), shown(large), times(large / small), times(alone / large), round((after - before) / 1e6)
+    (small_alone, small), (alone, large) = (_by_cores(*still(kind, n, seed), k) for n, k in ((10**5, 9), (10**6, 3)))
+    _, before, after = _in_a_process(kind, 1_000_000, seed)
+    gains = f"{small_alone / small:.2f}x, {alone / large:.2f}x"
+    return kind, shown(small), shown(large), times(large / small), gains, round((after - before) / 1e6)
 
 
 def _hard_files(seed, data):

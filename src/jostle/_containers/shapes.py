@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -150,7 +151,7 @@ class Polygon(Container):
     def bounds(self) -> Bounds:
         return self._walls.bounds
 
-    @property
+    @cached_property
     def area(self) -> float:
         return sum(abs(signed_area(ring)) for ring in self.shells) - sum(abs(signed_area(ring)) for ring in self.holes)
 

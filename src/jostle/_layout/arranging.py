@@ -55,7 +55,7 @@ def sketch(problem: Problem) -> Floats:
         spacing = Spacing(CELL * typical / max(cover, 1) ** 0.5, max(cover * 1.05, 0.85), 0.0)
         spread(free, crowd.part(slice(0)), spacing, np.zeros(len(free.r), np.bool_), lambda: None)
         if cover < 2:
-            relax(crowd, Relaxing(typical, budget=1), None, lambda: None)
+            relax(crowd, Relaxing(typical, budget=1), lambda: None)
     crowd.keep_inside()
     return wrap(crowd.xy, crowd.period)
 

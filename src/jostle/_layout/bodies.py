@@ -59,6 +59,13 @@ def store(bodies: Bodies, walls: Walls | None, ranges: Ints, xy: Floats, reach: 
 
 
 @kernel
+def read_anchors(bodies: Bodies, start: int, stop: int, out: Floats) -> None:
+    for k in range(start, stop):
+        for axis in range(2):
+            out[bodies.order[k], axis] = bodies.state[k, axis] + bodies.motion[ANCHOR, 2 * k + axis] * bodies.unit
+
+
+@kernel
 def list_by_wall(bodies: Bodies, walls: Walls, reach: Floats, heat: Ints, ranges: Ints, out: Ints) -> int:
     """List the circles that could get to a wall within a round."""
     state, count = bodies.state, 0

@@ -16,14 +16,14 @@ from jostle._layout.batches import (
     set_seam_aside,
     warm_runs,
 )
-from jostle._layout.bodies import list_by_wall, load, mark_wedged, store
+from jostle._layout.bodies import list_by_wall, load, mark_wedged, read_anchors, store
 from jostle._layout.crowd import Crowd
 from jostle._layout.fences import NOTES
 from jostle._layout.stages import SENSITIVE
 from jostle._layout.sweeps import LANES, PULL, Bodies, Patch, Singles, sweep
 from jostle._neighbours.grid import build_grid
 from jostle._neighbours.pairs import as_rows, find_pairs
-from jostle._threads import run_all
+from jostle._threads import run_all, run_ranges
 from jostle._types import Floats, Ints
 
 _DEPTH = 4.0  # circles; deeper stacks are sampled
@@ -93,6 +93,12 @@ class Neighbourhood:
         self.drift += max(run_all(lambda patch: store(bodies, walls, patch.ranges, xy, reach), self._patches))
         self.rounds += 1
         return left
+
+    def anchors(self) -> Floats:
+        """The places that circles are pulled to, for a successor. Nothing more can be swept."""
+        self._patches, out = [], np.empty_like(self._crowd.xy)
+        run_ranges(lambda start, stop: read_anchors(self._bodies, start, stop, out), len(out))
+        return out
 
     def wedged(self, wedge: float) -> Ints:
         """The crowd's rows of light circles that the last round left pressed between heavy ones."""

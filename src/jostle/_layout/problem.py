@@ -102,7 +102,7 @@ def read_problem(
     if pinned is not None and len(buried := buried_pins(homes)):
         kept = np.delete(np.arange(count), buried)
         order, homes = order[kept], _reordered(homes, kept)
-    staged, stages = plan(homes.r + gap / 2 if gap else homes.r, homes.give, mass is None)
+    staged, stages = plan(homes, mass is None)
     if staged is not None:
         order, homes = order.take(staged), _reordered(homes, staged)
     return Problem(homes, stages, container, None if guess is None else guess[order], order, xy, r, mass is None)

@@ -61,25 +61,27 @@ def _paces(done: int, count: int, pulled: bool) -> Singles:
     return np.column_stack([strength, momentum, pull]).astype(np.float32)
 
 
-def relax(crowd: Crowd, how: Relaxing, anchor: Floats | None, tick: Tick) -> bool:
+def relax(crowd: Crowd, how: Relaxing, tick: Tick, anchored: bool = False) -> bool:
     """Sweep until nothing overlaps, or progress stops, or the budget is spent. Says whether overlap may be left.
 
-    Early sweeps pull towards `anchor`, which undoes their needless movement.
+    If `anchored`, early sweeps pull towards the start, which undoes their needless movement.
     """
     count = len(crowd.r)
     tempo = _FOR_FEW if count <= FEW else _FOR_SOME if count < _MANY else _FOR_MANY
     reach, near = with_skin(crowd, tempo.skin, how.typical), None
+    stale = False
     done, length, next_rehousing = 0, tempo.first, _PULLED
     local_limit, fewest, improved = _SCATTERED * count, math.inf, 0
     width, next_leap = _POCKET_WIDTH / 2 * how.typical, 0 if how.leap > _POCKET_WIDTH * how.typical else math.inf
     while done < how.budget:
-        anchor = anchor if done < _PULLED else None
-        overlapping = 0 if near is None else near.look()
+        anchored = anchored and done < _PULLED
+        overlapping = 0 if near is None or stale else near.look()
         if near is None or (near.drift >= 1 and not (0 < overlapping <= local_limit and near.rounds < 3)):
+            anchor = near.anchors() if anchored and near is not None else None
             del near  # before its successor is built, for the sake of memory
-            near = Neighbourhood(crowd, reach, how.typical, anchor)
-            overlapping = near.look()
-        pulling = anchor is not None and done > 0
+            near, anchor = Neighbourhood(crowd, reach, how.typical, anchor), None
+            overlapping, stale = near.look(), False
+        pulling = anchored and done > 0
         if overlapping < tempo.progress * fewest or done < 2 * _PULLED:
             fewest, improved = overlapping, done
         if (overlapping == 0 and not pulling) or (
@@ -96,11 +98,11 @@ def relax(crowd: Crowd, how: Relaxing, anchor: Floats | None, tick: Tick) -> boo
             rows, pockets = pockets_round(crowd, near.troubled(), width := 2 * width)
             if len(rows) < count / 2:
                 near, done, local_limit = None, done + _LONGEST, 0
-                relax(pockets, how._replace(budget=how.budget // 4, leap=0.0), None, tick)
+                relax(pockets, how._replace(budget=how.budget // 4, leap=0.0), tick)
                 crowd.xy[rows] = pockets.xy
                 continue
         margin = how.margin / 4 if overlapping <= _SCATTERED * count else how.margin
-        left = near.sweep(_paces(done, length, anchor is not None), margin, everywhere)
+        left = near.sweep(_paces(done, length, anchored), margin, everywhere)
         local_limit = _SCATTERED * count if everywhere else overlapping / 2  # or else the trouble is not local
         done, length = done + length, min(int(length * _GROWTH), _LONGEST)
         tick()
@@ -109,8 +111,8 @@ def relax(crowd: Crowd, how: Relaxing, anchor: Floats | None, tick: Tick) -> boo
             levels, near = near.levels, None
             homeless = rehouse(crowd, crowd.board(levels=levels), wedged, NEARBY)
             next_rehousing = 4 * done if homeless > 0.6 * len(wedged) + 10 else 0
-        elif left and overlapping > count / 2 and near.drift >= 1:
-            near = None  # not worth a look
+        else:
+            stale = left and overlapping > count / 2 and near.drift >= 1  # not worth a look
     return True
 
 

@@ -47,7 +47,7 @@ def settle(
         if stage.start == specks:
             slipped, homeless = slip_in(crowd, problem.stages[index:], tick)
             if slipped == count:
-                return (left or homeless) and relax(crowd, Relaxing(unit, budget), None, tick)
+                return (left or homeless) and relax(crowd, Relaxing(unit, budget), tick)
             specks = next(later.stop for later in problem.stages if later.start == slipped)
         if stage.start < slipped:
             continue
@@ -60,7 +60,7 @@ def settle(
         if stage.stop == specks or stage.stop <= _MOST * specks:
             part, how = crowd.part(slice(stage.stop)), Relaxing(unit, budget if stage.stop == specks else _ROUGHLY)
             how = how._replace(leap=problem.movement(part.xy)) if stage.stop == specks else how
-            left = relax(part, how, part.xy.copy() if problem.seeks_home and not slipped else None, tick)
+            left = relax(part, how, tick, anchored=problem.seeks_home and not slipped)
             if left and stage.stop == specks and not jammed and not slipped:
                 break
     return left

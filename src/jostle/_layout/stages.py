@@ -10,6 +10,9 @@ from typing import NamedTuple
 import numpy as np
 
 from jostle._jit import float64, kernel
+from jostle._layout.crowd import Crowd
+from jostle._neighbours.grid import build_grid
+from jostle._neighbours.pairs import count_pairs
 from jostle._types import Floats, Ints, Mask
 
 FEW = 400  # circles; so few are relaxed quickly all at once
@@ -19,6 +22,8 @@ SENSITIVE = 1000
 _HEAVY = 30.0  # times the usual, in both mass and mass per area
 _TIER = 4.0  # the widest ratio of radii in one stage
 _MOST_TIERS = 24
+_STACKED = 10  # overlaps for each circle
+_SHALLOW = 128  # circles; a stack of so few parts quickly enough
 
 
 class Stage(NamedTuple):
@@ -48,7 +53,7 @@ def _read_keys(keys: Ints, row_bits: int, order: Ints, tied: Mask) -> int:
 def canonical_order(first: Floats, *others: Floats) -> Ints:
     """Rows sorted by the first column, then by the others, so that the input's own order cannot matter."""
     count = len(first)
-    keys, order, tied = np.empty(count, np.int64), np.empty(count, np.int64), np.empty(count, np.bool_)
+    keys, order, tied = np.empty(count, np.int64), np.empty(count, np.int32), np.empty(count, np.bool_)
     _write_keys(first.copy(), count.bit_length(), keys)
     keys.sort()  # several times as fast as argsort
     if _read_keys(keys, count.bit_length(), order, tied):
@@ -57,16 +62,17 @@ def canonical_order(first: Floats, *others: Floats) -> Ints:
     return order
 
 
-def plan(radius: Floats, give: Floats, by_area: bool) -> tuple[Ints | None, list[Stage]]:
+def plan(crowd: Crowd, by_area: bool) -> tuple[Ints | None, list[Stage]]:
     """The stable reordering that makes each stage a run of rows (None if they are already), and the stages."""
-    count = len(radius)
-    if give.all() and (count <= FEW or (by_area and radius.max() <= _TIER * radius.min())):
+    count, give, radius = len(crowd.r), crowd.give, crowd.r + crowd.gap / 2 if crowd.gap else crowd.r
+    at_once = count <= FEW and not (by_area and _is_uneven_stack(crowd, radius))
+    if give.all() and (at_once or (by_area and radius.max() <= _TIER * radius.min())):
         return None, [Stage(0, count, count)] if count else []
     rank = np.zeros(count, np.int16)  # 0 for pinned circles
     free = np.flatnonzero(give)
-    groups = [free] if by_area or count <= FEW else _weight_groups(free, radius, give)
+    groups = [free] if by_area or at_once else _weight_groups(free, radius, give)
     for index, rows in enumerate(groups):
-        rank[rows] = 1 + index * _MOST_TIERS + (_size_tiers(radius[rows]) if count > FEW else 0)
+        rank[rows] = 1 + index * _MOST_TIERS + (0 if at_once else _size_tiers(radius[rows]))
     ends = np.bincount(rank, minlength=len(groups) * _MOST_TIERS + 1).cumsum().tolist()
     stages = [
         Stage(ends[k], ends[k + 1], ends[(k // _MOST_TIERS + 1) * _MOST_TIERS])
@@ -74,6 +80,14 @@ def plan(radius: Floats, give: Floats, by_area: bool) -> tuple[Ints | None, list
         if ends[k] < ends[k + 1]
     ]
     return None if len(stages) == 1 and ends[0] == 0 else rank.argsort(kind="stable"), stages
+
+
+def _is_uneven_stack(crowd: Crowd, radius: Floats) -> bool:
+    """Pushed all at once, the small circles of a stack would stay a stack while the large ones part."""
+    most = _STACKED * len(radius)
+    if len(radius) <= _SHALLOW or radius.max() <= _TIER * radius.min():
+        return False
+    return count_pairs(build_grid(crowd.xy, crowd.r, crowd.gap, crowd.period), most) > most
 
 
 def _size_tiers(radius: Floats) -> Ints | int:

@@ -50,7 +50,7 @@ def tighten(problem: Problem, xy: Floats, tick: Tick) -> Floats:
     for pressing in (_RESHAPE, _COMPACT) if distance > _DEEP else (_COMPACT,):
         crowd = homes.at(xy)
         _press(crowd, anchors, typical, distance, pressing, tick)
-        relax(crowd, Relaxing(typical, margin=_MARGIN), None, tick)
+        relax(crowd, Relaxing(typical, margin=_MARGIN), tick)
         if finish(problem, crowd, polish=1) and (new := problem.cost(crowd.xy)) < cost:
             xy, cost = crowd.xy, new
     return xy

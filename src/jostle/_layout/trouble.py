@@ -13,6 +13,7 @@ from jostle._layout.rule import part_pair
 from jostle._layout.stages import SENSITIVE
 from jostle._neighbours.grid import build_grid
 from jostle._neighbours.pairs import TooManyPairs, as_rows, find_pairs
+from jostle._threads import run_all
 from jostle._types import Floats, Ints
 
 _FINEST = 2**8 * EPSILON  # of its coordinates: the smallest reach at which a pair can be arranged
@@ -36,8 +37,8 @@ def assess(problem: Problem, crowd: Crowd) -> Trouble:
     except TooManyPairs:  # deep nearly everywhere, so a thin sample tells as much
         shares = find_pairs(grid, depth=0.05, expected=8)
     trouble = Trouble(np.zeros(count, np.int32), np.zeros(count), shares, grid.levels)
+    run_all(lambda pairs: as_rows(pairs, grid.order), shares)
     for pairs in shares:
-        as_rows(pairs, grid.order)
         too_fine = _tally(crowd.without_walls(), pairs, trouble.partners, trouble.depth)
         if too_fine >= 0:
             i, j = sorted(problem.order[pairs[too_fine]].tolist())

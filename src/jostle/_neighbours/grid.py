@@ -15,7 +15,7 @@ from jostle._types import Floats, Ints, Point
 X, Y, R = 0, 1, 2  # columns of Grid.disks
 PADDING = 4  # spare rows after Grid.disks, so that a scan may read a few circles at a time
 
-_ONE_CALL = 100_000  # circles; more gain from threads
+_ONE_CALL = 40_000  # circles; more gain from threads
 
 
 class Grid(NamedTuple):
