@@ -117,7 +117,9 @@ def find_hole(
 
 
 @kernel
-def _rehouse(board: Board, give: Floats, walls: Walls | None, rows: Ints, search: Search, near: Ints, xy: Floats) -> int:
+def _rehouse(
+    board: Board, give: Floats, walls: Walls | None, rows: Ints, search: Search, near: Ints, xy: Floats
+) -> int:
     homeless = 0
     for k in range(len(rows)):
         i = int64(rows[k])

@@ -4,19 +4,19 @@ Pairs that join two zones, and pairs with a wall, make up the *seam*. It is hand
 """
 
 from collections.abc import Callable
-from itertools import accumulate
 from typing import NamedTuple
 
 import numpy as np
 
 from jostle._jit import uint64
-from jostle._live.direct import direct_kernel
+from jostle._live.direct import direct_kernel, in_ranges
 from jostle._live.teamwork import MOST_PARTS
-from jostle._neighbours.grid import Grid
+from jostle._neighbours.grid import Grid, Y
 from jostle._threads import run_all
-from jostle._types import Ints
+from jostle._types import Floats, Ints
 
 _SMALLEST_SPLIT = 2000  # circles; with fewer, waking a second thread takes as long as it saves
+_SAMPLE = 500  # circles whose heights place the borders
 _WORTH_THREADS = 60_000  # pairs, for work that visits each just once
 
 
@@ -48,39 +48,51 @@ def in_zones(work: Callable[[int, int], object], zoning: Zoning) -> None:
 
 
 def _zone_of(grid: Grid, zones: int) -> Ints:
-    """Each level of the grid is sorted by height, so equal shares of the levels are bands."""
-    zone_of = np.zeros(len(grid.order) + 1, np.uint8)
-    for level in grid.levels if zones > 1 else ():
-        first, count = level["first"], level["count"]
-        for zone in range(1, zones):
-            zone_of[first + count * zone // zones : first + count] = zone
+    """Bands of about equal count."""
+    count = len(grid.order)
+    zone_of, heights = np.zeros(count + 1, np.uint8), np.sort(grid.disks[: count : count // _SAMPLE + 1, Y])
+    in_ranges(count, _find_zones, grid.disks, heights[np.arange(1, zones) * len(heights) // zones], zone_of)
     return zone_of
 
 
 @direct_kernel
-def _own_first(pairs: Ints, zone_of: Ints, zone: int) -> int:
-    """Move the pairs that lie within a zone to the front, and return how many."""
-    own = uint64(0)
+def _find_zones(disks: Floats, borders: Floats, zone_of: Ints, start: int, stop: int) -> None:
+    for slot in range(uint64(start), uint64(stop)):
+        zone = 0
+        for border in range(len(borders)):
+            zone += disks[slot, Y] > borders[border]
+        zone_of[slot] = zone
+
+
+@direct_kernel
+def _deal(pairs: Ints, zone_of: Ints, places: Ints, out: Ints) -> None:
+    """Put each pair at the next place of its zone, or of the seam, which is last. With `out` empty, only count."""
+    seam, zone, place = uint64(len(places) - 1), uint64(0), uint64(places[0])
     for k in range(len(pairs)):
         a, b = pairs[k, 0], pairs[k, 1]
-        if (zone_of[a] == zone) & (zone_of[b] == zone):
-            pairs[k, 0], pairs[k, 1], pairs[own, 0], pairs[own, 1] = pairs[own, 0], pairs[own, 1], a, b
-            own += uint64(1)
-    return own
+        own = uint64(zone_of[a]) if zone_of[a] == zone_of[b] else seam
+        if own != zone:
+            places[zone] = place
+            zone, place = own, uint64(places[own])
+        if len(out):
+            out[place, 0], out[place, 1] = a, b
+        place += uint64(1)
+    places[zone] = place
 
 
 def zoned(grid: Grid, shares: list[Ints], at_walls: list[Ints]) -> tuple[Ints, Zoning]:
-    """One list of all pairs, zone after zone. The shares of a search come in the order of the zones."""
+    """One list of all pairs, zone after zone."""
     zones, shares = zones_for(len(grid.order)), [share.view(np.uint32) for share in shares]
-    zone_of, circle_pairs = _zone_of(grid, zones), sum(map(len, shares))
+    circle_pairs = sum(map(len, shares))
     if zones == 1:
-        slots = np.concatenate([*shares, *at_walls])
+        slots, zone_of = np.concatenate([*shares, *at_walls]), np.zeros(len(grid.order) + 1, np.uint8)
         return slots, Zoning(np.array([0, circle_pairs, len(slots)], np.int64), circle_pairs, zone_of)
-    tasks, threaded = range(len(shares)), circle_pairs >= _WORTH_THREADS
-    own = run_all(lambda k: _own_first(shares[k], zone_of, k * zones // len(shares)), tasks, threaded)
-    firsts = [0, *accumulate(own)]
+    zone_of, counts = _zone_of(grid, zones), np.zeros((len(shares), zones + 1), np.int64)
     slots = np.empty((circle_pairs + sum(map(len, at_walls)), 2), np.uint32)
-    run_all(lambda k: np.copyto(slots[firsts[k] : firsts[k + 1]], shares[k][: own[k]]), tasks, threaded)
-    np.concatenate([*(shares[k][own[k] :] for k in tasks), *at_walls], out=slots[firsts[-1] :])
-    starts = [firsts[-(-zone * len(shares) // zones)] for zone in range(zones + 1)]
-    return slots, Zoning(np.array([*starts, len(slots)], np.int64), circle_pairs, zone_of)
+    tasks, threaded = range(len(shares)), circle_pairs >= _WORTH_THREADS
+    run_all(lambda k: _deal(shares[k], zone_of, counts[k], slots[:0]), tasks, threaded)
+    places = np.ascontiguousarray(counts.T.cumsum().reshape(zones + 1, -1).T - counts)
+    starts = np.append(places[0], len(slots))
+    run_all(lambda k: _deal(shares[k], zone_of, places[k], slots), tasks, threaded)
+    np.concatenate(at_walls, out=slots[circle_pairs:])
+    return slots, Zoning(starts, circle_pairs, zone_of)

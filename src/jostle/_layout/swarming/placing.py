@@ -13,7 +13,6 @@ from jostle._neighbours.board import NOBODY, Board, neighbours, put_down
 from jostle._neighbours.grid import R, X, Y
 from jostle._types import Floats, Ints, Point
 
-
 # For each circle and side: the band of levels in which `skip` was noted, which is how far past the circle the line is
 # full; and the circle that the last walk, in any band, met next.
 _NOTE = np.dtype([("skip", np.float64), ("band", np.int32), ("next", np.int32)])
