@@ -1,8 +1,8 @@
 """Threads: serial kernels that release the GIL, run on one shared pool.
 
 Numba's own threading layers abort on concurrent calls or after a fork, and Ctrl-C can leave a ThreadPoolExecutor locked
-for ever. Callers cut work into tasks by the size of the input alone, never by the number of threads, so results have the
-same bits at every thread count.
+for ever. Callers cut work into tasks by the size of the input alone, never by the number of threads, so results have
+the same bits at every thread count.
 """
 
 import os

@@ -85,8 +85,8 @@ def zoned(grid: Grid, shares: list[Ints], at_walls: list[Ints]) -> tuple[Ints, Z
     zones, shares = zones_for(len(grid.order)), [share.view(np.uint32) for share in shares]
     circle_pairs = sum(map(len, shares))
     if zones == 1:
-        slots, zone_of = np.concatenate([*shares, *at_walls]), np.zeros(len(grid.order) + 1, np.uint8)
-        return slots, Zoning(np.array([0, circle_pairs, len(slots)], np.int64), circle_pairs, zone_of)
+        slots, one_zone = np.concatenate([*shares, *at_walls]), np.zeros(len(grid.order) + 1, np.uint8)
+        return slots, Zoning(np.array([0, circle_pairs, len(slots)], np.int64), circle_pairs, one_zone)
     zone_of, counts = _zone_of(grid, zones), np.zeros((len(shares), zones + 1), np.int64)
     slots = np.empty((circle_pairs + sum(map(len, at_walls)), 2), np.uint32)
     tasks, threaded = range(len(shares)), circle_pairs >= _WORTH_THREADS
