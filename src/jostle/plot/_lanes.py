@@ -1,6 +1,6 @@
 """The marker size at which a swarm's lanes are just full.
 
-`shrink=True` would search for the very largest size, with dozens of layouts at every draw. A picture needs only one
+`shrink=True` would search for the very largest size, with a dozen layouts at every draw. A picture needs only one
 that looks full: estimate it, lay the lanes out with no walls, and narrow whatever sticks out. Narrowing a lane and its
 markers by one factor makes no overlap, since no distance shrinks by more than the radii do.
 """
