@@ -29,6 +29,10 @@ def test_generated_inputs_keep_the_promises(first):
     assert outcomes.count("separated") > 70
 
 
+def test_a_pin_that_shrinking_uncovers_still_blocks():
+    assert stress.check(208707) == "separated"
+
+
 def test_a_point_ends_inside_a_vast_polygon():
     assert stress.check(133495) == "separated"
 

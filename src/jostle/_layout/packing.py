@@ -51,7 +51,7 @@ def pack(
 
     def work(meter: Meter) -> Layout:
         thrown = random_places(container, count, random, float(radii.mean()) / 2 if count else 0.0)
-        problem = replace(read_problem(thrown, radii, None, None, gap, container, None), seeks_home=False)
-        return solve(problem, Options(None, bool(shrink), best, meter))
+        problem = read_problem(thrown, radii, None, None, gap, container, None, may_shrink=bool(shrink))
+        return solve(replace(problem, seeks_home=False), Options(None, bool(shrink), best, meter))
 
     return metered(work, count, progress)

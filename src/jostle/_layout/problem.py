@@ -85,7 +85,9 @@ def read_problem(
     gap: float,
     within: Within,
     guess: Any,
+    *,
     axis: int = 0,
+    may_shrink: bool,
 ) -> Problem:
     """Circles are sorted into lines along `axis`, so that neighbours there are neighbours in memory."""
     xy = points("xy", xy)
@@ -99,7 +101,7 @@ def read_problem(
 
     order = canonical_order(home[:, 1 - axis], home[:, axis], r, give, *(() if guess is None else guess.T))
     homes = _reordered(Crowd(home, r, give, gap, period, None if container is None else container.walls), order)
-    if pinned is not None and len(buried := buried_pins(homes)):
+    if pinned is not None and len(buried := buried_pins(homes, may_shrink)):
         kept = np.delete(np.arange(count), buried)
         order, homes = order[kept], _reordered(homes, kept)
     staged, stages = plan(homes, mass is None)
