@@ -1,6 +1,6 @@
 """Generated inputs across all options, checked against the oracle.
 
-The tests run a slice. For a long run: NUMBA_BOUNDSCHECK=1 python tests/stress.py FIRST_SEED COUNT
+The tests run a slice. For a long run: NUMBA_BOUNDSCHECK=1 python tests/stress.py FIRST_SEED COUNT [FEWEST_CIRCLES]
 """
 
 import sys
@@ -58,10 +58,10 @@ def container(random, side, largest, unit, origin):
     ][random.integers(6)]()
 
 
-def generate(seed):
+def generate(seed, fewest=0):
     """Centres, radii and options for `separate`."""
     random = np.random.default_rng(seed)
-    n = random.integers(*[(0, 8), (8, 60), (60, 400), (400, 1200)][random.choice(4, p=[0.47, 0.48, 0.04, 0.01])])
+    n = fewest + random.integers(*[(0, 8), (8, 60), (60, 400), (400, 1200)][random.choice(4, p=[0.47, 0.48, 0.04, 0.01])])
     r, gap = radii(random, n), random.choice([0, 0, 0, 0.3])
     full_side = np.sqrt(np.pi * np.sum((r + gap / 2) ** 2)) + 1
     xy = centres(random, n, full_side * 10 ** random.uniform(-0.7, 0.5))
@@ -88,9 +88,9 @@ def generate(seed):
     return xy * unit + origin, r * unit, options
 
 
-def check(seed):
+def check(seed, fewest=0):
     """Assert every promise that one input can show, and say how `separate` ended."""
-    xy, r, options = generate(seed)
+    xy, r, options = generate(seed, fewest)
     given = xy.copy(), r.copy()
     within, gap = options.get("within"), options["gap"]
     found = jostle.overlaps(xy, r, gap=gap, within=within)
@@ -119,12 +119,12 @@ def check(seed):
 
 
 if __name__ == "__main__":
-    first, count = map(int, sys.argv[1:])
+    first, count, *fewest = map(int, sys.argv[1:])
     outcomes = {}
     for seed in range(first, first + count):
         started = time.perf_counter()
         try:
-            outcome = check(seed)
+            outcome = check(seed, *fewest)
         except Exception as error:
             outcome, frame = "FAULT", traceback.extract_tb(error.__traceback__)[-1]
             print(f"seed {seed}: {error!r:.150} in {frame.name}: {frame.line}", flush=True)

@@ -29,6 +29,12 @@ def test_generated_inputs_keep_the_promises(first):
     assert outcomes.count("separated") > 70
 
 
+@pytest.mark.parametrize("fewest", [250, 500])
+def test_larger_generated_inputs_keep_the_promises(fewest):
+    outcomes = [stress.check(seed, fewest) for seed in range(fewest, fewest + 40)]
+    assert outcomes.count("separated") > 28
+
+
 def test_a_pin_that_shrinking_uncovers_still_blocks():
     assert stress.check(208707) == "separated"
 
