@@ -61,7 +61,9 @@ def container(random, side, largest, unit, origin):
 def generate(seed, fewest=0):
     """Centres, radii and options for `separate`."""
     random = np.random.default_rng(seed)
-    n = fewest + random.integers(*[(0, 8), (8, 60), (60, 400), (400, 1200)][random.choice(4, p=[0.47, 0.48, 0.04, 0.01])])
+    n = fewest + random.integers(
+        *[(0, 8), (8, 60), (60, 400), (400, 1200)][random.choice(4, p=[0.47, 0.48, 0.04, 0.01])]
+    )
     r, gap = radii(random, n), random.choice([0, 0, 0, 0.3])
     full_side = np.sqrt(np.pi * np.sum((r + gap / 2) ** 2)) + 1
     xy = centres(random, n, full_side * 10 ** random.uniform(-0.7, 0.5))

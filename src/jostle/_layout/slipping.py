@@ -19,7 +19,7 @@ from jostle._threads import run_all
 from jostle._types import Floats, Ints, Mask
 
 _SEARCH = Search(6, 40, 1.25, True)
-_CROWDED = 10.0  # probes for each circle, which show a crowd and not merely a few tight spots
+_CROWDED = 10.0  # probes still to come for each circle, at which spreading the stage is quicker
 _LAYERS = 16  # a layer takes every so many circles, so that few want the same hole and a crowded spot shows early
 _BATCH, _TASK = 2048, 64  # circles
 
@@ -34,12 +34,13 @@ def slip_in(crowd: Crowd, stages: list[Stage], tick: Tick) -> tuple[int, bool]:
     trial, left = crowd.part(order), False
     board = trial.board(rows=np.arange(stages[0].start))
     for start, stop, _ in stages:
-        homeless, probes, layers = 0, 0, min(_LAYERS, 2 + (stop - start) // _TASK)
+        homeless, layers = 0, min(_LAYERS, 2 + (stop - start) // _TASK)
         for layer in range(layers):
+            probes = 0
             for first in range(start + layer, stop, _BATCH * layers):
                 counts = _slip_batch(trial, board, np.arange(first, min(first + _BATCH * layers, stop), layers))
                 homeless, probes = homeless + counts[0], probes + counts[1]
-            if probes > len(crowd.r) / 8 + _CROWDED * (stop - start) * (layer + 1) / layers:
+            if probes * (layers - 1 - layer) > len(crowd.r) / 8 + _CROWDED * (stop - start):
                 return start, left
         crowd.xy[order[start:stop]], left = trial.xy[start:stop], left or homeless > 0
         tick()
