@@ -38,6 +38,11 @@ def test_the_last_overlaps_of_a_large_crowd_are_cleared(seed):
     assert np.array_equal(layout.xy[::50], xy[::50])
 
 
+def test_circles_trapped_among_pins_jump_only_a_little_way():
+    xy = np.random.default_rng(0).uniform(0, 170, (4000, 2))
+    assert separated(xy, 1, pinned=np.arange(4000) % 2 == 0).moved.max() < 12
+
+
 @pytest.mark.parametrize("effort", ["fast", "best"])
 def test_a_shrunk_swarm_fills_its_lane(effort):
     xy = np.column_stack([np.zeros(800), np.random.default_rng(0).normal(0, 30, 800)])

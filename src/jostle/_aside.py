@@ -12,7 +12,13 @@ from jostle._types import Progress
 Result = TypeVar("Result")
 
 _LISTENING = 0.1  # seconds; on Windows, Ctrl-C is not heard during a wait
-_this_thread = threading.local()
+
+
+class _Thread(threading.local):
+    abandoned: threading.Event | None = None
+
+
+_this_thread = _Thread()
 
 
 class _Abandoned(BaseException):
@@ -20,7 +26,7 @@ class _Abandoned(BaseException):
 
 
 def stop_if_abandoned() -> None:
-    if getattr(_this_thread, "abandoned", None) and _this_thread.abandoned.is_set():
+    if (abandoned := _this_thread.abandoned) and abandoned.is_set():
         raise _Abandoned
 
 

@@ -20,7 +20,7 @@ from jostle._layout.bodies import list_by_wall, load, mark_wedged, read_anchors,
 from jostle._layout.crowd import Crowd
 from jostle._layout.fences import NOTES
 from jostle._layout.stages import SENSITIVE
-from jostle._layout.sweeps import LANES, PULL, Bodies, Patch, Singles, sweep
+from jostle._layout.sweeps import LANES, LAST_SHIFT, PULL, Bodies, Patch, Singles, sweep
 from jostle._neighbours.grid import build_grid
 from jostle._neighbours.pairs import as_rows, find_pairs
 from jostle._threads import run_all, run_ranges
@@ -53,14 +53,14 @@ class Neighbourhood:
         self._ranges, owner = np.empty((shares, len(self.levels), 2), np.int64), np.empty(count, np.int8)
         source = crowd.without_walls(), crowd.xy if anchor is None else anchor, self.levels
         run_all(lambda share: load(*source, share, self._ranges, bodies, owner), range(shares))
-        if crowd.period != OPEN or not crowd.give.all():
+        if crowd.period != OPEN or np.count_nonzero(crowd.give) < count:
             self._pairs = run_all(lambda pairs: pairs[: drop_idle(pairs, bodies.state)], self._pairs)
         self._seam = None
         if shares > 1:
             cuts = run_all(lambda pairs: set_seam_aside(pairs, owner), self._pairs)
             self._seam = np.concatenate([pairs[cut:] for pairs, cut in zip(self._pairs, cuts, strict=True)])
             self._pairs = [pairs[:cut] for pairs, cut in zip(self._pairs, cuts, strict=True)]
-        self._heat, self._taken = owner, np.zeros(count, np.int64)
+        self._heat, self._taken = owner, motion[LAST_SHIFT].view(np.int64)  # all zeros between rounds
         self._patches: list[Patch] = []
         self.rounds = 0
         self.drift = 0.0  # the farthest that any circle has moved, in its own skins; under 1, no pair is missing

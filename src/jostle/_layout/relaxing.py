@@ -72,7 +72,7 @@ def relax(crowd: Crowd, how: Relaxing, tick: Tick, anchored: bool = False) -> bo
     stale = False
     done, length, next_rehousing = 0, tempo.first, _PULLED
     local_limit, fewest, improved = _SCATTERED * count, math.inf, 0
-    width, next_leap = _POCKET_WIDTH / 2 * how.typical, 0 if how.leap > _POCKET_WIDTH * how.typical else math.inf
+    width, next_leap = _POCKET_WIDTH / 2 * how.typical, 0 if how.leap else math.inf
     while done < how.budget:
         anchored = anchored and done < _PULLED
         overlapping = 0 if near is None or stale else near.look()

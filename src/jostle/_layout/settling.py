@@ -11,7 +11,7 @@ from jostle._layout.progress import Tick
 from jostle._layout.relaxing import BUDGET, Relaxing, relax
 from jostle._layout.slipping import slip_in
 from jostle._layout.spreading.spread import Spacing, spread
-from jostle._layout.stages import Stage
+from jostle._layout.stages import FEW, Stage
 from jostle._types import Mask
 
 CELL = 5.0  # typical radii; such a cell holds about seven circles
@@ -31,6 +31,8 @@ _JAMMED_FILL, _JAMMED_WASTE = -0.04, 0.15  # added after a jam
 
 _SPECKS = 0.03  # the share of all area under which the last stages go into gaps, one circle at a time
 _MOST = 0.6  # once this share of the circles is placed, the remaining stages are relaxed together
+_SHORT = 8.0  # typical radii, for a jump
+_GIANT = 8.0  # typical radii
 _ROUGHLY = 20  # sweeps for a stage that a later one will finish
 
 
@@ -59,11 +61,25 @@ def settle(
             unit = typical or unit or float(crowd.r.max())
         if stage.stop == specks or stage.stop <= _MOST * specks:
             part, how = crowd.part(slice(stage.stop)), Relaxing(unit, budget if stage.stop == specks else _ROUGHLY)
-            how = how._replace(leap=problem.movement(part.xy)) if stage.stop == specks else how
+            if stage.stop == specks and count > FEW:
+                how = how._replace(leap=_leap(problem, part, unit))
+            if index and not problem.by_area and problem.stages[0].carried == count:
+                part = _with_entourage(part, unit)
             left = relax(part, how, tick, anchored=problem.seeks_home and not slipped)
             if left and stage.stop == specks and not jammed and not slipped:
                 break
     return left
+
+
+def _leap(problem: Problem, crowd: Crowd, typical: float) -> float:
+    """A straggler may jump as far as the crowd has moved anyway. Among pins, a short jump is often its only way out."""
+    movement = problem.movement(crowd.xy)
+    return max(movement, _SHORT * typical) if movement > _SHORT * typical or problem.stages[0].start else 0.0
+
+
+def _with_entourage(crowd: Crowd, typical: float) -> Crowd:
+    """A giant cannot move without the dust round it, so it is no lighter than that. Else each speck would toss it."""
+    return crowd._replace(give=crowd.give * (_GIANT * typical / np.maximum(crowd.r, _GIANT * typical)) ** 2)
 
 
 def _first_speck(problem: Problem, crowd: Crowd) -> int:

@@ -48,8 +48,10 @@ def in_zones(work: Callable[[int, int], object], zoning: Zoning) -> None:
 
 
 def _zone_of(grid: Grid, zones: int) -> Ints:
-    """Bands of about equal count."""
+    """Bands of about equal count. One level is sorted by height already, and runs of slots suit the cache best."""
     count = len(grid.order)
+    if len(grid.levels) == 1:
+        return np.append(np.arange(zones, dtype=np.uint8).repeat(count // zones + 1)[:count], np.uint8(0))
     zone_of, heights = np.zeros(count + 1, np.uint8), np.sort(grid.disks[: count : count // _SAMPLE + 1, Y])
     in_ranges(count, _find_zones, grid.disks, heights[np.arange(1, zones) * len(heights) // zones], zone_of)
     return zone_of

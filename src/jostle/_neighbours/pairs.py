@@ -207,6 +207,8 @@ def find_pairs(
         if found > rows:
             out = np.empty((found + 1, 2), np.int32)
             scan(grid, depth, share, shares, limit, out)
+        if shares > 1:
+            out.resize((found, 2), refcheck=False)  # gives the spare room back
         return out[:found]
 
     return run_all(find, range(shares))
