@@ -64,7 +64,7 @@ def run_all(work: Callable[[Task], Result], tasks: Sequence[Task], threaded: boo
     results: dict[int, Result] = {}
     errors: list[BaseException] = []
     waiting = iter([(index, partial(work, task)) for index, task in enumerate(tasks)])
-    busy = [threading.Lock() for _ in range(_pool().grow(min(thread_count(), len(tasks)) - 1))]
+    busy = [threading.RLock() for _ in range(_pool().grow(min(thread_count(), len(tasks)) - 1))]
     try:
         for lock in busy:
             _pool().jobs.put(partial(_help, lock, waiting, results, errors))
@@ -85,18 +85,19 @@ def _drain(waiting: Waiting, results: dict[int, Any]) -> None:
 
 
 def _help(busy: Any, waiting: Waiting, results: dict[int, Any], errors: list[BaseException]) -> None:
-    with busy:
+    if busy.acquire(blocking=False):
         try:
             _drain(waiting, results)
         except BaseException as error:
             errors.append(error)
+        finally:
+            busy.release()
 
 
 def _wait_for(busy: list[Any]) -> None:
-    """A helper that has not arrived is not waited for, since it will find nothing to do."""
+    """The locks are kept, so a helper that has not arrived stays away. Ctrl-C may make this run twice."""
     for lock in busy:
-        with lock:
-            pass
+        lock.acquire()
 
 
 def share_count(count: int) -> int:
