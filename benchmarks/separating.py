@@ -9,7 +9,7 @@ from benchmarks.scenes import STILL, real_files, still
 
 
 def _ours(xy, r, effort):
-    layout, seconds = timed(partial(jostle.separate, xy, r, effort=effort), budget=0.5)
+    layout, seconds = timed(partial(jostle.separate, xy, r, effort=effort), budget=0.5, fewest=2)  # one may compile
     check_apart(layout.xy, r)
     return seconds, movement(xy, layout.xy, r)
 
