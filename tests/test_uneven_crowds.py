@@ -51,3 +51,37 @@ def test_a_shrunk_swarm_fills_its_lane(effort):
     assert np.ptp(layout.xy[:, 0]) + 2 * layout.scale > 9
     with pytest.raises(jostle.DoesNotFit):
         jostle.separate(xy, 1.15 * layout.scale, within=lane, along="x")
+
+
+def cost_of(layout, mass):
+    return np.sum(mass * layout.moved**2)
+
+
+@pytest.mark.parametrize("count", [100, 300, 3000])
+def test_a_giant_leaves_a_heap_of_its_equals(count):
+    xy, r = np.random.default_rng(0).normal(0, 1, (count, 2)), np.where(np.arange(count) < 3, 3 * np.sqrt(count), 1)
+    dust_alone = cost_of(separated(xy[3:], 1, mass=1), 1)
+    giants_round_it = 3 * (r[0] + 1.2 * np.sqrt(count)) ** 2
+    assert cost_of(separated(xy, r, mass=1), 1) < 1.3 * (dust_alone + giants_round_it)
+
+
+def test_a_giant_stays_among_its_equals_when_there_is_nowhere_better():
+    xy, r = np.random.default_rng(0).uniform(-200, 200, (10_000, 2)), np.ones(10_000)
+    xy[0], r[0] = (0, 0), 8
+    assert separated(xy, r, mass=1).moved[0] < 4 * r[0]
+
+
+@pytest.mark.parametrize("count", [100, 3000])
+def test_very_heavy_circles_hold_their_places_in_a_crowd(count):
+    random = np.random.default_rng(0)
+    xy, r, mass = random.normal(0, np.sqrt(count) / 3, (count, 2)), random.uniform(0.5, 1.5, count), np.ones(count)
+    xy[:3], mass[:3] = [(0, 0), (4, 0), (0, 4)], 1e9
+    assert separated(xy, r, mass=mass).moved[:3].max() < 0.01
+
+
+def test_a_far_heap_does_not_change_who_gives_way():
+    trio, mass = np.array([(0, 0), (1, 0), (-1, 0.2)]), np.array([100, 1, 1])
+    xy = np.vstack([trio, np.random.default_rng(0).normal(1000, 1, (2000, 2))])
+    layout = separated(xy, 1, mass=np.append(mass, np.ones(2000)))
+    assert layout.moved[0] < 0.05
+    assert layout.moved[1:3].max() < 1.2

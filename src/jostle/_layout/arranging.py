@@ -1,10 +1,14 @@
 """One attempt at a layout with no overlap, in two dimensions."""
 
+import math
+
 import numpy as np
 
 from jostle._geometry import wrap
+from jostle._layout.ballast import with_ballast
 from jostle._layout.crowd import Crowd
 from jostle._layout.finishing import finish
+from jostle._layout.layering import lay_in_layers
 from jostle._layout.problem import Attempt, Problem
 from jostle._layout.progress import Tick
 from jostle._layout.relaxing import BUDGET, Relaxing, relax
@@ -13,10 +17,12 @@ from jostle._layout.spreading.spread import Spacing, spread
 from jostle._layout.stages import FEW
 from jostle._layout.trouble import assess, jitter, part_lone_pairs
 from jostle._neighbours.overlapping import overlaps
-from jostle._types import Floats
+from jostle._types import Floats, Mask
 
 _SLIGHT = 0.05  # diameters; circles that overlap no more than this lie well as they are
 _DEEP = 3  # overlaps for each circle, at which even a few are worth spreading
+_STACKED = 5  # and at which they are a stack
+_SMALL = 0.3  # typical radii
 _LOOSE_COVER = 0.72  # a random start this loose needs no spreading, which might leave a trace of its cells
 _POLISHED = 24  # circles; among so few, each one's place shows
 _SCATTERED = 1000  # circles for each overlap, at which these count as isolated
@@ -34,12 +40,17 @@ def arrange(problem: Problem, start: Floats, tick: Tick) -> Attempt:
         crowd.keep_inside()
         calm = trouble.depth < _SLIGHT if _is_worth_spreading(problem, pairs) else None
         slight, isolated = calm is not None and calm.all(), pairs * _SCATTERED <= count
+        depth = None if problem.by_area else trouble.depth
         del trouble
-        if settle(problem, crowd, calm, tick, budget=_BRIEFLY if isolated else BUDGET):
+        if calm is not None and _spread_beforehand(problem, crowd, calm, pairs, tick):
+            calm = None
+        weighed = crowd if depth is None or count <= _POLISHED else with_ballast(crowd, problem.homes.xy, depth)
+        if settle(problem, weighed, calm, tick, budget=_BRIEFLY if isolated else BUDGET):
             # A packing that is already tight passes a push on without end. Its odd ones out do better to jump.
             if isolated and finish(problem, jumped := _inside(problem, start), levels):
                 return Attempt(jumped.xy, True)
-            settle(problem, crowd, np.zeros(count, np.bool_), tick, jammed=True)
+            weighed = crowd if depth is None else with_ballast(crowd, problem.homes.xy, depth, jammed=True)
+            settle(problem, weighed, np.zeros(count, np.bool_), tick, jammed=True)
             if slight and problem.container is None and crowd.give.all():
                 crowd = min(crowd, _dilated(problem.homes.at(start)), key=lambda one: problem.cost(one.xy))
     return Attempt(crowd.xy, finish(problem, crowd, levels, polish=3 * (count <= _POLISHED and problem.seeks_home)))
@@ -58,6 +69,27 @@ def sketch(problem: Problem) -> Floats:
             relax(crowd, Relaxing(typical, budget=1), lambda: None)
     crowd.keep_inside()
     return wrap(crowd.xy, crowd.period)
+
+
+def _spread_beforehand(problem: Problem, crowd: Crowd, calm: Mask, pairs: int, tick: Tick) -> bool:
+    """Spread what the stages would spread badly. Says whether they need not spread again."""
+    if not problem.by_area and lay_in_layers(crowd, calm, tick):
+        return len(problem.stages) == 1
+    count = len(crowd.r)
+    return count <= FEW and len(problem.stages) == 1 and pairs > _STACKED * count and _unstack(problem, crowd)
+
+
+def _unstack(problem: Problem, crowd: Crowd) -> bool:
+    """Scatter the small circles of a stack that one of the usual cells would hold. Large ones part best by pushes."""
+    pinned, free = crowd.part(slice(problem.stages[0].start)), crowd.part(slice(problem.stages[0].start, None))
+    radius, typical = free.r + free.gap / 2, free.typical_radius()
+    breadth, small = math.sqrt(np.square(radius).sum()), radius < _SMALL * typical
+    if breadth > CELL * typical or small.sum() < _STACKED * 2:
+        return False
+    scattered, spacing = free.at(free.xy), Spacing(0.6 * breadth, max(problem.cover, 0.865), 0.0)
+    spread(scattered, pinned, spacing, np.zeros(len(radius), np.bool_), lambda: None)
+    free.xy[small] = scattered.xy[small]
+    return True
 
 
 def _inside(problem: Problem, start: Floats) -> Crowd:

@@ -23,10 +23,11 @@ def pockets_round(crowd: Crowd, troubled: Ints, width: float) -> tuple[Ints, Cro
 
 
 @inline
-def _slot(crowd: Crowd, i: int, per_width: float, right: int, up: int) -> int:
+def district_of(crowd: Crowd, i: int, per_width: float, right: int, up: int, slots: int) -> int:
+    """The slot of the square that holds circle i, or of one beside it. `slots` is a power of two."""
     column = cell_of(wrapped(crowd.xy[i, 0], crowd.period[0]), per_width) + right
     row = cell_of(wrapped(crowd.xy[i, 1], crowd.period[1]), per_width) + up
-    return uint64(row * 8269 + column & 2**_TABLE_BITS - 1)
+    return uint64(row * 8269 + column & slots - 1)
 
 
 @kernel
@@ -34,10 +35,10 @@ def _zone(crowd: Crowd, troubled: Ints, per_width: float, table: Ints, zones: In
     for k in range(len(troubled)):
         for up in range(-2, 3):
             for right in range(-2, 3):
-                slot = _slot(crowd, troubled[k], per_width, right, up)
+                slot = district_of(crowd, troubled[k], per_width, right, up, len(table))
                 table[slot] = max(table[slot], _RIM if max(abs(up), abs(right)) == 2 else _INSIDE)
     for i in range(len(zones)):
-        zones[i] = table[_slot(crowd, i, per_width, 0, 0)]
+        zones[i] = table[district_of(crowd, i, per_width, 0, 0, len(table))]
         if (2 * crowd.r[i] + crowd.gap) * per_width > 1:  # so large a circle may reach in from anywhere
             zones[i] = _RIM
     for k in range(len(troubled)):

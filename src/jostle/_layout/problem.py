@@ -19,6 +19,8 @@ from jostle._results import Layout
 from jostle._threads import run_all, run_ranges
 from jostle._types import Floats, Ints, Point
 
+_ALIKE = 1.5  # the ratio of radii at one mass, up to which masses count as areas
+
 
 class Attempt(NamedTuple):
     xy: Floats
@@ -34,7 +36,7 @@ class Problem:
     order: Ints  # the caller's row of each circle; buried pins are left out
     given_xy: Floats
     given_r: Floats
-    by_area: bool  # whether masses are areas
+    by_area: bool  # whether masses are about in proportion to areas
     scale: float = 1.0
     seeks_home: bool = True  # false when the homes are only a random start
     fills: bool = False  # whether the circles will take up the whole container anyway
@@ -104,10 +106,16 @@ def read_problem(
     if pinned is not None and len(buried := buried_pins(homes, may_shrink)):
         kept = np.delete(np.arange(count), buried)
         order, homes = order[kept], _reordered(homes, kept)
-    staged, stages = plan(homes, mass is None)
+    by_area = mass is None or _weighs_by_area(homes)
+    staged, stages = plan(homes, by_area)
     if staged is not None:
         order, homes = order.take(staged), _reordered(homes, staged)
-    return Problem(homes, stages, container, None if guess is None else guess[order], order, xy, r, mass is None)
+    return Problem(homes, stages, container, None if guess is None else guess[order], order, xy, r, by_area)
+
+
+def _weighs_by_area(crowd: Crowd) -> bool:
+    thinness = (crowd.r * np.sqrt(crowd.give))[crowd.give > 0]
+    return bool(thinness.max(initial=0.0) < _ALIKE * thinness.min(initial=math.inf))
 
 
 def _reordered(crowd: Crowd, order: Ints) -> Crowd:

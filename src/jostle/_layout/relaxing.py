@@ -38,10 +38,13 @@ class _Tempo(NamedTuple):
     first: int  # sweeps in the first round
     patience: int  # sweeps in which the overlaps must fall
     progress: float  # to this share
+    rehousing: int  # sweeps before wedged circles are first moved to holes
 
 
 # For a few circles a search costs more than its pairs do. For very many, spreading afresh beats a slow expansion.
-_FOR_FEW, _FOR_SOME, _FOR_MANY = _Tempo(0.8, 6, 250, 0.6), _Tempo(0.3, 4, 250, 0.6), _Tempo(0.3, 4, 140, 0.4)
+_FOR_FEW = _Tempo(0.8, 6, 250, 0.6, 60)
+_FOR_SOME = _Tempo(0.3, 4, 250, 0.6, _PULLED)
+_FOR_MANY = _Tempo(0.3, 4, 140, 0.4, _PULLED)
 _MANY = 20_000
 
 
@@ -70,7 +73,7 @@ def relax(crowd: Crowd, how: Relaxing, tick: Tick, anchored: bool = False) -> bo
     tempo = _FOR_FEW if count <= FEW else _FOR_SOME if count < _MANY else _FOR_MANY
     reach, near = with_skin(crowd, tempo.skin, how.typical), None
     stale = False
-    done, length, next_rehousing = 0, tempo.first, _PULLED
+    done, length, next_rehousing = 0, tempo.first, tempo.rehousing
     local_limit, fewest, improved = _SCATTERED * count, math.inf, 0
     width, next_leap = _POCKET_WIDTH / 2 * how.typical, 0 if how.leap else math.inf
     while done < how.budget:

@@ -1,6 +1,7 @@
 """Work through the stages: spread each one, then relax it with those before it."""
 
 import math
+from itertools import groupby
 
 import numpy as np
 
@@ -32,7 +33,6 @@ _JAMMED_FILL, _JAMMED_WASTE = -0.04, 0.15  # added after a jam
 _SPECKS = 0.03  # the share of all area under which the last stages go into gaps, one circle at a time
 _MOST = 0.6  # once this share of the circles is placed, the remaining stages are relaxed together
 _SHORT = 8.0  # typical radii, for a jump
-_GIANT = 8.0  # typical radii
 _ROUGHLY = 20  # sweeps for a stage that a later one will finish
 
 
@@ -40,54 +40,57 @@ def settle(
     problem: Problem, crowd: Crowd, calm: Mask | None, tick: Tick, *, budget: int = BUDGET, jammed: bool = False
 ) -> bool:
     """Says whether overlap may be left. With `calm` None there is no spreading. After a jam, it leaves more room."""
-    count, left, unit = len(crowd.r), False, 0.0
-    if jammed and not problem.by_area:  # far heavier circles trap light ones just as pinned circles would
-        crowd = crowd._replace(give=crowd.give**0.25)
-    specks = _first_speck(problem, crowd) if calm is not None else count
+    left = False
+    for stop, group in groupby(problem.stages, lambda stage: stage.carried):
+        sweeps = budget if stop == len(crowd.r) else _ROUGHLY
+        left = _settle_group(problem, crowd.part(slice(stop)), list(group), calm, tick, sweeps, jammed)
+    return left
+
+
+def _settle_group(
+    problem: Problem, crowd: Crowd, stages: list[Stage], calm: Mask | None, tick: Tick, budget: int, jammed: bool
+) -> bool:
+    """Settle the crowd's last rows, which are of one weight."""
+    count, left, is_last = len(crowd.r), False, len(crowd.r) == len(problem.order)
+    unit = crowd.part(slice(problem.stages[0].start, stages[0].start)).typical_radius()  # of the heavier circles
+    specks = _first_speck(problem, crowd, stages) if calm is not None else count
     slipped = 0  # the row up to which stages went into gaps
-    for index, stage in enumerate(problem.stages):
+    for index, stage in enumerate(stages):
         if stage.start == specks:
-            slipped, homeless = slip_in(crowd, problem.stages[index:], tick)
+            slipped, homeless = slip_in(crowd, stages[index:], tick)
             if slipped == count:
-                return (left or homeless) and relax(crowd, Relaxing(unit, budget), tick)
-            specks = next(later.stop for later in problem.stages if later.start == slipped)
+                return (left or homeless or index == 0) and relax(
+                    crowd, Relaxing(unit or float(crowd.r.max()), budget), tick
+                )
+            specks = next(later.stop for later in stages if later.start == slipped)
         if stage.start < slipped:
             continue
         typical = crowd.part(slice(stage.start, stage.stop)).typical_radius()
         if calm is not None and typical > 0:
-            carried, spacing = slice(stage.start, stage.carried), _spacing(problem, stage, typical, jammed)
+            carried, spacing = slice(stage.start, count), _spacing(problem, stage, typical, jammed)
             spread(crowd.part(carried), crowd.part(slice(stage.start)), spacing, calm[carried], tick)
         if stage.start <= _MOST * specks or unit == 0 or slipped:
             unit = typical or unit or float(crowd.r.max())
         if stage.stop == specks or stage.stop <= _MOST * specks:
             part, how = crowd.part(slice(stage.stop)), Relaxing(unit, budget if stage.stop == specks else _ROUGHLY)
-            if stage.stop == specks and count > FEW:
-                how = how._replace(leap=_leap(problem, part, unit))
-            if index and not problem.by_area and problem.stages[0].carried == count:
-                part = _with_entourage(part, unit)
+            if stage.stop == specks and count > FEW and is_last:
+                how = how._replace(leap=_longest_leap(problem, part, unit))
             left = relax(part, how, tick, anchored=problem.seeks_home and not slipped)
-            if left and stage.stop == specks and not jammed and not slipped:
+            if left and stage.stop == specks and is_last and not jammed and not slipped:
                 break
     return left
 
 
-def _leap(problem: Problem, crowd: Crowd, typical: float) -> float:
+def _longest_leap(problem: Problem, crowd: Crowd, typical: float) -> float:
     """A straggler may jump as far as the crowd has moved anyway. Among pins, a short jump is often its only way out."""
     movement = problem.movement(crowd.xy)
     return max(movement, _SHORT * typical) if movement > _SHORT * typical or problem.stages[0].start else 0.0
 
 
-def _with_entourage(crowd: Crowd, typical: float) -> Crowd:
-    """A giant cannot move without the dust round it, so it is no lighter than that. Else each speck would toss it."""
-    return crowd._replace(give=crowd.give * (_GIANT * typical / np.maximum(crowd.r, _GIANT * typical)) ** 2)
-
-
-def _first_speck(problem: Problem, crowd: Crowd) -> int:
+def _first_speck(problem: Problem, crowd: Crowd, stages: list[Stage]) -> int:
     """The row from which the stages have so little area that they will fit in the gaps."""
-    if len(problem.stages) == 1:
-        return len(crowd.r)
-    areas = np.square(crowd.r + crowd.gap / 2).cumsum()
-    starts = (stage.start for stage in problem.stages[1:])
+    starts = [stage.start for stage in stages if stage != problem.stages[0]]
+    areas = np.square(crowd.r + crowd.gap / 2).cumsum() if starts else crowd.r
     return next((start for start in starts if areas[start - 1] > (1 - _SPECKS) * areas[-1]), len(crowd.r))
 
 

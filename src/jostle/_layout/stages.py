@@ -65,7 +65,7 @@ def canonical_order(first: Floats, *others: Floats) -> Ints:
 def plan(crowd: Crowd, by_area: bool) -> tuple[Ints | None, list[Stage]]:
     """The stable reordering that makes each stage a run of rows (None if they are already), and the stages."""
     count, give, radius = len(crowd.r), crowd.give, crowd.r + crowd.gap / 2 if crowd.gap else crowd.r
-    at_once = count <= FEW and not (by_area and _is_uneven_stack(crowd, radius))
+    at_once = count <= FEW and not _is_uneven_stack(crowd, radius)
     if give.all() and (at_once or (by_area and radius.max() <= _TIER * radius.min())):
         return None, [Stage(0, count, count)] if count else []
     rank = np.zeros(count, np.int16)  # 0 for pinned circles
@@ -106,9 +106,9 @@ def _weight_groups(rows: Ints, radius: Floats, give: Floats) -> list[Ints]:
     """Split off, again and again, the circles so heavy for their size that a crowd should flow round them."""
     groups: list[Ints] = []
     while len(rows) and len(groups) < 3:
-        lightness, thinness = give[rows], give[rows] * radius[rows] ** 2
-        heavy = lightness * _HEAVY < np.quantile(lightness, 0.7, method="higher")
-        heavy &= thinness * _HEAVY < np.quantile(thinness, 0.7, method="higher")
+        lightness, thinness, usual = give[rows], give[rows] * radius[rows] ** 2, len(rows) * 7 // 10
+        heavy = lightness * _HEAVY < np.partition(lightness, usual)[usual]
+        heavy &= thinness * _HEAVY < np.partition(thinness, usual)[usual]
         groups.append(rows[~heavy])
         rows = rows[heavy]
     return [rows, *groups[::-1]]

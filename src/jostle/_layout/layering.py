@@ -1,0 +1,54 @@
+"""A start for circles whose masses are not their areas: the densest keep their places, and the rest lie round them.
+
+Stages go from large to small, so without this a giant would keep its place against any mass of dust.
+"""
+
+import math
+
+import numpy as np
+
+from jostle._layout.crowd import Crowd
+from jostle._layout.dodging import dodge
+from jostle._layout.progress import Tick
+from jostle._layout.spreading.spread import Spacing, spread
+from jostle._types import Ints, Mask
+
+_STEP = 16.0  # the ratio of mass per area from one layer to the next, unless that makes too many
+_MOST_LAYERS = 4
+_LARGER = 1.5  # times the smallest dense circle; one no larger than this covers no heap
+_CELL, _FILL = 4.0, 0.82  # as in `Spacing`; the cell in typical radii
+
+
+def lay_in_layers(crowd: Crowd, calm: Mask, tick: Tick) -> bool:
+    """Spread each layer round the denser ones. Says whether there was more than one."""
+    layers = _layers(crowd)
+    if len(layers) < 2:
+        return False
+    start, laid = crowd.xy.copy(), np.flatnonzero(crowd.give == 0)
+    smallest = _LARGER * float(crowd.r[layers[0]].min())
+    board = crowd.board(rows=laid) if crowd.r.max() > smallest else None
+    for rows in layers:
+        layer, layer_calm = crowd.part(rows), calm[rows]
+        if (typical := layer.typical_radius()) > 0:
+            spread(layer, crowd.part(laid), Spacing(_CELL * typical, _FILL, 0.0), layer_calm, tick)
+        crowd.xy[rows], calm[rows], laid = layer.xy, layer_calm, np.concatenate([laid, rows])
+        if board is not None:
+            dodge(crowd, board, start, rows, math.inf if rows is layers[0] else smallest, calm)
+    crowd.keep_inside()
+    return True
+
+
+def _layers(crowd: Crowd) -> list[Ints]:
+    """The free rows, densest layer first. Outliers that hold little of the mass or the area join the end layers."""
+    free = np.flatnonzero(crowd.give)
+    radius, give = crowd.r[free] + crowd.gap / 2, crowd.give[free]
+    area = np.square(radius / max(radius.max(), 1e-300))
+    thinness = np.log(np.maximum(give * area, 1e-300)) / math.log(_STEP)
+    lowest = thinness.min()
+    bins = (8 * (thinness - lowest)).astype(np.intp)
+    areas, masses = np.bincount(bins, area).cumsum(), np.bincount(bins, 1 / give).cumsum()
+    first = min(areas.searchsorted(0.002 * areas[-1]), masses.searchsorted(0.7 * masses[-1]))
+    span = areas.searchsorted(0.9 * areas[-1]) + 1 - first
+    count = min(math.ceil(span / 8), _MOST_LAYERS)
+    ranks = ((bins - first) * count // span).clip(0, count - 1)
+    return [rows for rank in range(count) if len(rows := free[ranks == rank])]
