@@ -249,11 +249,11 @@ def transposed(typing: Any, block: Any) -> Any:
 
 @intrinsic
 def unpacked(typing: Any, lanes: Any) -> Any:
-    """The eight numbers, as a tuple."""
-    numbers = types.UniTuple(types.float32, WIDTH)
+    """A vector's numbers, as a tuple."""
+    numbers = types.UniTuple(lanes.lane, lanes.count)
 
     def build(context: Any, builder: Any, call: Any, args: Any) -> Any:
-        values = [builder.extract_element(args[0], _INDEX(lane)) for lane in range(WIDTH)]
+        values = [builder.extract_element(args[0], _INDEX(lane)) for lane in range(lanes.count)]
         return context.make_tuple(builder, numbers, values)
 
     return numbers(lanes), build

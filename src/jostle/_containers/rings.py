@@ -6,7 +6,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from jostle._circles import points
-from jostle._containers.walls import LEAF, POLYGON, Walls, clearances, edges_near
+from jostle._containers.tree import edge_tree, edges_near
+from jostle._containers.walls import POLYGON, Walls, clearances
 from jostle._jit import inline, kernel
 from jostle._types import Floats, Ints
 
@@ -31,8 +32,8 @@ def polygon_walls(shells: list[Floats], holes: list[Floats]) -> Walls:
     rings += [ring if signed_area(ring) < 0 else ring[::-1] for ring in holes]
     edges = np.concatenate([_edges(ring) for ring in rings])
     ring_of = np.repeat(np.arange(len(rings)), [len(ring) for ring in rings])
-    tree = _tree(edges)
-    xmin, ymin, xmax, ymax = tree[1].tolist()
+    tree = edge_tree(edges[:, :2], edges[:, 2:4])
+    (xmin, ymin), (xmax, ymax) = edges[:, :2].min(axis=0).tolist(), edges[:, :2].max(axis=0).tolist()
     walls = Walls(POLYGON, (xmin, ymin, xmax, ymax), (0.0, 0.0, 0.0), edges, tree, np.empty((0, 0)))
 
     first, second = _first_crossing(walls, ring_of, np.empty(len(edges), np.int32))
@@ -60,19 +61,6 @@ def _edges(ring: Floats) -> Floats:
     corners = normals + np.roll(normals, 1, axis=0)
     corners /= np.maximum(np.hypot(*corners.T), 1e-300)[:, None]
     return np.hstack([ring, ends, corners, np.roll(corners, -1, axis=0)])
-
-
-def _tree(edges: Floats) -> Floats:
-    leaves = 1 << ((len(edges) - 1) // LEAF).bit_length()
-    low, high = np.full((leaves * LEAF, 2), np.inf), np.full((leaves * LEAF, 2), -np.inf)
-    low[: len(edges)] = np.minimum(edges[:, :2], edges[:, 2:4])
-    high[: len(edges)] = np.maximum(edges[:, :2], edges[:, 2:4])
-    tree, count = np.zeros((2 * leaves, 4)), leaves
-    while count:
-        low, high = low.reshape(count, -1, 2).min(axis=1), high.reshape(count, -1, 2).max(axis=1)
-        tree[count : 2 * count] = np.hstack([low, high])
-        count //= 2
-    return tree
 
 
 def _check_nesting(rings: list[Floats], edges: Floats, shell_count: int) -> None:
@@ -120,7 +108,9 @@ def _first_crossing(walls: Walls, ring_of: Ints, near: Ints) -> tuple[int, int]:
     edges = walls.edges
     for a in range(len(edges)):
         half_x, half_y = (edges[a, 2] - edges[a, 0]) / 2, (edges[a, 3] - edges[a, 1]) / 2
-        found = edges_near(walls, edges[a, 0] + half_x, edges[a, 1] + half_y, 1.001 * math.hypot(half_x, half_y), near)
+        found = edges_near(
+            walls.tree, edges[a, 0] + half_x, edges[a, 1] + half_y, 1.001 * math.hypot(half_x, half_y), near
+        )
         for k in range(found):
             b = near[k]
             if _straddles(edges, a, b) and _straddles(edges, b, a):

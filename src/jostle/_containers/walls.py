@@ -5,12 +5,12 @@ from typing import NamedTuple
 
 import numpy as np
 
+from jostle._containers.tree import nearest_edge
 from jostle._geometry import EPSILON
 from jostle._jit import inline, kernel, subroutine
-from jostle._types import Floats, Ints, Mask, Point
+from jostle._types import Floats, Mask, Point
 
 BOX, DISK, POLYGON = range(3)
-LEAF = 4  # edges in each leaf of a polygon's tree
 
 
 class Walls(NamedTuple):
@@ -18,7 +18,7 @@ class Walls(NamedTuple):
     bounds: tuple[float, float, float, float]  # xmin, ymin, xmax, ymax
     disk: tuple[float, float, float]  # x, y, radius
     edges: Floats  # per edge: start (x, y), end (x, y), and the inward normal (x, y) at each; inside is on the left
-    tree: Floats  # a heap of bounding boxes over runs of edges: node k has children 2k and 2k + 1, the root is 1
+    tree: Floats  # of the edges
     clearances: Floats  # the signed distance from the centres of a coarse grid over `bounds`
 
 
@@ -31,66 +31,12 @@ class Wall(NamedTuple):
 
 
 @inline
-def _box_distance_squared(tree: Floats, node: int, x: float, y: float) -> float:
-    dx, dy = max(max(tree[node, 0] - x, x - tree[node, 2]), 0.0), max(max(tree[node, 1] - y, y - tree[node, 3]), 0.0)
-    return dx * dx + dy * dy
-
-
-@inline
 def offset_from_edge(edges: Floats, edge: int, x: float, y: float) -> tuple[float, float, float]:
     """The offset of a place from the nearest point of an edge, and how far along the edge that is, from 0 to 1."""
     along_x, along_y = edges[edge, 2] - edges[edge, 0], edges[edge, 3] - edges[edge, 1]
     dx, dy = x - edges[edge, 0], y - edges[edge, 1]
     share = min(max((dx * along_x + dy * along_y) / (along_x * along_x + along_y * along_y), 0.0), 1.0)
     return dx - share * along_x, dy - share * along_y, share
-
-
-@inline
-def _after(node: int) -> int:
-    """The next node in a walk of the tree that skips this one's children, or 0 at the end."""
-    while node & 1:
-        node >>= 1
-    return node + 1 if node else 0
-
-
-@subroutine
-def nearest_edge(walls: Walls, x: float, y: float) -> int:
-    tree, leaves = walls.tree, len(walls.tree) // 2
-    node = 1
-    while node < leaves:  # a greedy descent finds a near edge, whose distance then prunes most of the full walk
-        node = 2 * node + (
-            _box_distance_squared(tree, 2 * node + 1, x, y) < _box_distance_squared(tree, 2 * node, x, y)
-        )
-    best, least, resume = 0, math.inf, 1
-    while node:
-        if _box_distance_squared(tree, node, x, y) < least:
-            if node < leaves:
-                node *= 2
-                continue
-            for edge in range((node - leaves) * LEAF, min((node - leaves + 1) * LEAF, len(walls.edges))):
-                dx, dy, _ = offset_from_edge(walls.edges, edge, x, y)
-                if dx * dx + dy * dy < least:
-                    best, least = edge, dx * dx + dy * dy
-        node, resume = resume if resume else _after(node), 0
-    return best
-
-
-@subroutine
-def edges_near(walls: Walls, x: float, y: float, reach: float, out: Ints) -> int:
-    """Write a polygon's edges that pass within `reach` of a place, until `out` is full, and return how many."""
-    leaves, node, found = len(walls.tree) // 2, 1, 0
-    while node:
-        if _box_distance_squared(walls.tree, node, x, y) <= reach * reach:
-            if node < leaves:
-                node *= 2
-                continue
-            for edge in range((node - leaves) * LEAF, min((node - leaves + 1) * LEAF, len(walls.edges))):
-                dx, dy, _ = offset_from_edge(walls.edges, edge, x, y)
-                if dx * dx + dy * dy <= reach * reach and found < len(out):
-                    out[found] = edge
-                    found += 1
-        node = _after(node)
-    return found
 
 
 @subroutine
@@ -112,7 +58,7 @@ def edge_wall(edges: Floats, edge: int, x: float, y: float) -> Wall:
 @subroutine
 def nearest_wall(walls: Walls, x: float, y: float) -> Wall:
     if walls.kind == POLYGON:
-        return edge_wall(walls.edges, nearest_edge(walls, x, y), x, y)
+        return edge_wall(walls.edges, nearest_edge(walls.tree, x, y), x, y)
     if walls.kind == DISK:
         dx, dy = x - walls.disk[0], y - walls.disk[1]
         distance = math.sqrt(dx * dx + dy * dy)

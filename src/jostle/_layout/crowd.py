@@ -43,6 +43,10 @@ class Crowd(NamedTuple):
         """The root mean square radius, half the gap included, with each circle counted by its area."""
         return _typical_radius(self.r, self.gap)
 
+    def mass(self) -> float:
+        """Of the free circles, in the units of `Problem.cost`."""
+        return float((1 / self.give[self.give > 0]).sum())
+
     def board(self, **options: Any) -> Board:
         return make_board(self.xy, self.r, self.gap, self.period, **options)
 

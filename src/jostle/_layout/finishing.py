@@ -10,8 +10,10 @@ from jostle._layout.holes import ANYWHERE, INSIDE, offenders, rehouse
 from jostle._layout.homing import draw_in, send_home
 from jostle._layout.problem import Problem
 from jostle._layout.trading import trade_places
+from jostle._neighbours.board import Board
 from jostle._neighbours.grid import build_grid
 from jostle._neighbours.pairs import count_pairs
+from jostle._types import Ints
 
 
 def finish(problem: Problem, crowd: Crowd, levels: np.ndarray | None = None, polish: int = 0) -> bool:
@@ -28,10 +30,15 @@ def finish(problem: Problem, crowd: Crowd, levels: np.ndarray | None = None, pol
         draw_in(crowd, board, problem.homes.xy)
     while True:
         send_home(crowd, board, problem.homes.xy)
-        if plainly_valid(crowd) or len(left := offenders(crowd, board)) == 0:
+        if len(left := still_overlapping(crowd, board)) == 0:
             return True
         if rehouse(crowd, board, left[::-1].copy(), INSIDE if math.isfinite(problem.area) else ANYWHERE):
             return False
+
+
+def still_overlapping(crowd: Crowd, board: Board) -> Ints:
+    """The `offenders` of a crowd that most likely has none."""
+    return np.empty(0, np.int64) if plainly_valid(crowd) else offenders(crowd, board)
 
 
 def plainly_valid(crowd: Crowd) -> bool:

@@ -14,7 +14,7 @@ from jostle._layout.squeezing.hopping import Freedom, squeeze, squeeze_briefly
 
 _SQUEEZED = {False: 3_000, True: 20_000}  # the most circles to squeeze, by whether the effort is the best
 _SQUEEZE_WORK = {False: 8_000, True: 100_000}  # circle-steps for each circle
-_START_COVERS = 0.76, 0.815, 0.8  # of the search for a scale: if squeezing follows, up to _MANY circles, and beyond
+_START_COVERS = 0.73, 0.815, 0.8  # of the search for a scale: if squeezing follows, up to _MANY circles, and beyond
 _SOME, _MANY = 600, 20_000  # circles; for more than some, pushing alone does as well as a brief squeeze
 _FEW = 30  # circles; the scale of so few is searched out in full at any effort
 _POLISHED = 300  # circles; at the default effort, more are not drawn towards home afterwards

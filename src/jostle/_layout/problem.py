@@ -58,13 +58,8 @@ class Problem:
         return math.pi * float(np.square(radius).sum()) / self.area
 
     def cost(self, xy: Floats) -> float:
-        """The sum of mass times squared distance from home, in units of its own."""
-        return _cost(self.homes.xy, xy, self.homes.give, self.homes.period)
-
-    def movement(self, xy: Floats) -> float:
-        """The root mean square distance from home, by mass, of the first so many circles."""
-        homes = self.homes.part(slice(len(xy)))
-        return math.sqrt(_cost(homes.xy, xy, homes.give, homes.period) / (1 / homes.give[homes.give > 0]).sum())
+        """The sum of mass times squared distance from home, of the first so many circles, in units of its own."""
+        return _cost(self.homes.xy, xy, self.homes.give[: len(xy)], self.homes.period)
 
     def between(self, xy: Floats, share: float) -> Floats:
         """The places that are `share` of the way from home to `xy`."""

@@ -83,7 +83,7 @@ def _settle_group(
 
 def _longest_leap(problem: Problem, crowd: Crowd, typical: float) -> float:
     """A straggler may jump as far as the crowd has moved anyway. Among pins, a short jump is often its only way out."""
-    movement = problem.movement(crowd.xy)
+    movement = math.sqrt(problem.cost(crowd.xy) / problem.homes.part(slice(len(crowd.r))).mass())
     return max(movement, _SHORT * typical) if movement > _SHORT * typical or problem.stages[0].start else 0.0
 
 

@@ -13,8 +13,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from jostle._containers.walls import POLYGON, Walls, confine
-from jostle._jit import kernel, subroutine
+from jostle._containers.walls import BOX, POLYGON, Walls, confine
+from jostle._jit import kernel, subroutine, uint32
 from jostle._layout.fences import fenced_in
 from jostle._types import Floats, Ints, Point
 from jostle._vectors import bits, gather_points, load, scatter_points, splat, sqrt, store, where
@@ -94,17 +94,22 @@ def _push_pairs(shifts: Singles, ends: Ints, terms: Singles, pace: Singles) -> b
 def _push_from_walls(bodies: Bodies, patch: Patch, momentum: float, walls: Walls) -> None:
     """Walls too take back what they pushed. They stop a hair short, so that the last, exact push is always inwards."""
     state, shift, unit, pushes = bodies.state, bodies.motion[SHIFT], bodies.unit, patch.wall_pushes
+    per_unit = 1 / unit
     for k in range(len(patch.by_wall)):
-        i = patch.by_wall[k]
-        x = state[i, X] + shift[2 * i] * unit - momentum * pushes[k, X]
-        y = state[i, Y] + shift[2 * i + 1] * unit - momentum * pushes[k, Y]
+        i = uint32(patch.by_wall[k])
+        at_x, at_y = uint32(2 * i), uint32(2 * i + 1)
+        x = state[i, X] + shift[at_x] * unit - momentum * pushes[k, X]
+        y = state[i, Y] + shift[at_y] * unit - momentum * pushes[k, Y]
         r = state[i, R] * (1 - 1e-5)
         if walls.kind == POLYGON:
             inside_x, inside_y = fenced_in(walls, x, y, r, pushes[k, 2:])
+        elif walls.kind == BOX:  # `confine` is exact, which takes longer
+            xmin, ymin, xmax, ymax = walls.bounds
+            inside_x, inside_y = max(min(x, xmax - r), xmin + r), max(min(y, ymax - r), ymin + r)
         else:
             inside_x, inside_y = confine(walls, x, y, r)
         pushes[k, X], pushes[k, Y] = inside_x - x, inside_y - y
-        shift[2 * i], shift[2 * i + 1] = (inside_x - state[i, X]) / unit, (inside_y - state[i, Y]) / unit
+        shift[at_x], shift[at_y] = (inside_x - state[i, X]) * per_unit, (inside_y - state[i, Y]) * per_unit
 
 
 @kernel

@@ -42,7 +42,7 @@ def tighten(problem: Problem, xy: Floats, tick: Tick) -> Floats:
     typical = homes.part(slice(problem.stages[0].start, None)).typical_radius() if cost else 0.0
     if typical == 0:
         return xy
-    distance = problem.movement(xy) / typical
+    distance = math.sqrt(cost / homes.mass()) / typical
     parted = homes.at(homes.xy)
     part_lone_pairs(parted, assess(problem, parted))
     exact = (wrap(parted.xy, parted.period) == xy).all(axis=1, keepdims=True)

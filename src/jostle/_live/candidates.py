@@ -4,7 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from jostle._containers.walls import BOX, DISK, Walls, edges_near, is_clear, nearest_edge
+from jostle._containers.tree import edges_near, nearest_edge
+from jostle._containers.walls import BOX, DISK, Walls, is_clear
 from jostle._jit import inline, uint32, uint64
 from jostle._live.direct import direct_kernel
 from jostle._live.state import Pairs
@@ -83,12 +84,12 @@ def _walls_near(walls: Walls, x: float, y: float, reach: float, near: Ints) -> i
     if walls.kind == DISK:
         near[0] = 0
         return 1
-    found = edges_near(walls, x, y, reach, near)
+    found = edges_near(walls.tree, x, y, reach, near)
     if found <= _MOST_EDGES:
         return found
     for k in range(_MOST_EDGES):
         near[k] = near[k * found // _MOST_EDGES]
-    near[_MOST_EDGES] = nearest_edge(walls, x, y)
+    near[_MOST_EDGES] = nearest_edge(walls.tree, x, y)
     return _MOST_EDGES + 1
 
 

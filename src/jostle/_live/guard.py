@@ -6,7 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from jostle._containers.walls import POLYGON, Walls, confine, edges_near, is_clear, nearest_wall
+from jostle._containers.tree import edges_near
+from jostle._containers.walls import POLYGON, Walls, confine, is_clear, nearest_wall
 from jostle._geometry import nearest_image
 from jostle._jit import inline, int64, subroutine, uint64
 from jostle._live.approach import NEVER, Approach, Path, approach_edge, approach_wall, entry
@@ -100,7 +101,7 @@ def _first_circle(obstacles: Obstacles, circles: Circles, row: int, path: Path, 
 def _first_edge(walls: Walls, near: Ints, path: Path) -> Approach:
     first = Approach(NEVER, 0.0, 0.0, 0.0)
     reach = path.r + math.hypot(path.dx, path.dy) / 2
-    for k in range(edges_near(walls, path.x + path.dx / 2, path.y + path.dy / 2, reach, near)):
+    for k in range(edges_near(walls.tree, path.x + path.dx / 2, path.y + path.dy / 2, reach, near)):
         met = approach_edge(walls.edges, near[k], path)
         if met.share < first.share:
             first = met

@@ -76,9 +76,8 @@ def _extent(xy: Floats, r: Floats, period: Point) -> tuple[tuple[float, float, f
 @shared
 def plan_levels(xy: Floats, r: Floats, gap: float, period: Point) -> tuple[Any, int]:
     """The levels for these circles, and the total size of their tables."""
-    levels = np.empty(
-        min(2 * len(r) // _FEW + 1, _MOST_BINS), LEVEL
-    )  # any two neighbouring levels hold over _FEW circles
+    most = min(2 * len(r) // _FEW + 1, _MOST_BINS)  # any two neighbouring levels hold over _FEW circles
+    levels = np.empty(most, LEVEL)
     used, size = _plan_levels(xy, r, gap, period, levels)
     return levels[:used], size
 

@@ -8,7 +8,8 @@ typical radii. The unknowns are one vector: x and y of each circle, then s times
 import math
 from typing import NamedTuple
 
-from jostle._containers.walls import BOX, POLYGON, Wall, Walls, edge_wall, edges_near, nearest_wall
+from jostle._containers.tree import edges_near
+from jostle._containers.walls import BOX, POLYGON, Wall, Walls, edge_wall, nearest_wall
 from jostle._geometry import nearest_image
 from jostle._jit import inline, subroutine, uint32
 from jostle._types import Floats, Ints, Point
@@ -56,7 +57,7 @@ def _walls_energy(walls: Walls, i: int, x: float, y: float, scale: float, press:
     nearest = nearest_wall(walls, x, y)
     if walls.kind == POLYGON and 0 < nearest.clearance < scale * press.r[i]:  # in a corner, the other side too
         other = Wall(math.inf, 0.0, 0.0)
-        for k in range(edges_near(walls, x, y, scale * press.r[i], press.near)):
+        for k in range(edges_near(walls.tree, x, y, scale * press.r[i], press.near)):
             wall = edge_wall(walls.edges, press.near[k], x, y)
             if 0 < wall.clearance < other.clearance and wall[1] * nearest[1] + wall[2] * nearest[2] < 0.9:
                 other = wall

@@ -2,6 +2,7 @@
 
 import math
 from enum import IntEnum
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -72,7 +73,7 @@ class _Chain:
     def __init__(self, problem: Problem, goal: float, work: int, freedom: Freedom, seed: int) -> None:
         crowd = self.crowd = problem.homes
         self.problem, self.goal, self.work, self.freedom = problem, goal, work, freedom
-        self.random, self.spent, self.failures = np.random.default_rng(seed), 0, 0
+        self.seed, self.spent, self.failures = seed, 0, 0
         self.free = np.flatnonzero(crowd.give)
         unit = 2.0 ** round(math.log2(float(np.mean(crowd.r)) + crowd.gap / 2))  # dividing by it is exact
         self.radius = (crowd.r + crowd.gap / 2) / unit
@@ -80,6 +81,10 @@ class _Chain:
         self.press = Press(crowd.r, crowd.give, crowd.gap, crowd.period, unit, stiffness, np.empty(64, np.int32))
         self.pressure = _PRESSURE * float(np.mean(self.radius)) ** 2
         self.best = Jam(crowd.xy, -math.inf)
+
+    @cached_property
+    def random(self) -> np.random.Generator:
+        return np.random.default_rng(self.seed)
 
     def unknowns(self, xy: Floats, scale: float) -> Floats:
         vector = np.zeros((xy.size + 8) // 8 * 8)

@@ -33,7 +33,7 @@ def narrowed(problem: Problem, options: Options) -> tuple[Problem, Attempt]:
     part = problem
     if not options.best and len(problem.order) > _SAMPLED and height:
         part = _levels_near(problem, axis, level, _SAMPLE * height)
-    while scale := _search(part, options, scale, ceiling):
+    while scale := _search(part, options, scale, ceiling, both_ways=part is problem):
         for _ in range(1 if part is problem else 3):  # other levels may be a little fuller
             fitting = _at(problem, scale)
             if (attempt := swarm(fitting, axis, options.best, options.meter.tick, hasty=True)).valid:
@@ -57,8 +57,8 @@ def _levels_near(problem: Problem, axis: int, level: float, reach: float) -> Pro
     return replace(problem, homes=homes.part(rows), order=problem.order[rows], stages=stages, guess=None)
 
 
-def _search(problem: Problem, options: Options, scale: float, ceiling: float) -> float:
-    """The largest scale found to have room, or 0. Few circles may fit better when filled in from the other end."""
+def _search(problem: Problem, options: Options, scale: float, ceiling: float, both_ways: bool) -> float:
+    """The largest scale found to have room, or 0. Circles may fit better when filled in from the other end."""
     axis, tolerance, tick = options.axis, _TOLERANCE[options.best], options.meter.tick
     assert axis is not None
 
@@ -68,7 +68,7 @@ def _search(problem: Problem, options: Options, scale: float, ceiling: float) ->
     if options.best:
         return _largest(room(1, -1), 0.0, scale, ceiling, tolerance)
     found = _largest(room(1), 0.0, scale, ceiling, tolerance)
-    if 0 < found < ceiling and len(problem.order) == len(problem.given_r):
+    if 0 < found < ceiling and both_ways:
         return _largest(room(-1), found, min(found * tolerance, ceiling), ceiling, tolerance)
     return found
 

@@ -9,8 +9,7 @@ from jostle._containers.walls import between
 from jostle._geometry import OPEN, wrap_in_place
 from jostle._jit import kernel
 from jostle._layout.crowd import Crowd
-from jostle._layout.finishing import plainly_valid
-from jostle._layout.holes import offenders
+from jostle._layout.finishing import still_overlapping
 from jostle._layout.homing import send_home
 from jostle._layout.problem import Attempt, Problem
 from jostle._layout.progress import Tick
@@ -119,9 +118,7 @@ def _try(problem: Problem, axis: int, way: Way, levels: np.ndarray, hasty: bool)
         if crowd.period != OPEN:
             wrap_in_place(crowd.xy, crowd.period)
         send_home(crowd, board, problem.homes.xy)
-        if plainly_valid(crowd):
-            break
-        waiting = offenders(crowd, board)  # a shift's rounding may close a gap of a few ulps
+        waiting = still_overlapping(crowd, board)  # a shift's rounding may close a gap of a few ulps
         _lift_all(board, waiting)
     return Attempt(crowd.xy, True)
 

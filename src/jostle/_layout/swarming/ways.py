@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from jostle._jit import kernel
 from jostle._layout.crowd import Crowd
 from jostle._layout.problem import Problem
 from jostle._layout.swarming.centring import line_up
@@ -33,7 +34,7 @@ def ways_for(problem: Problem, axis: int, thorough: bool, tied: bool) -> Iterato
     if guess is not None:
         yield Way(lambda: guess[:, axis], 1.0)
     # A swarm of distinct values is tightest when each simply takes the nearest place; rows of ties do better lined up.
-    smooth = tied and not thorough and len(np.unique(homes.xy[:, 1 - axis])) > len(homes.r) / 4
+    smooth = tied and not thorough and _distinct(homes.xy[:, 1 - axis]) > len(homes.r) / 4
     for direction in (1.0, -1.0):
         if direction > 0 or thorough or (tied and len(homes.r) <= MANY):
             yield Way(lambda: homes.xy[:, axis], direction)
@@ -41,6 +42,11 @@ def ways_for(problem: Problem, axis: int, thorough: bool, tied: bool) -> Iterato
             yield Way(partial(_lined_up, homes, axis, fill), direction, smooth)
     if problem.container is not None and math.isfinite(wall := problem.container.bounds[axis]):
         yield Way(lambda: np.full(len(homes.r), wall), 1.0, True)
+
+
+def _distinct(values: Floats) -> int:
+    values = np.sort(values)
+    return 1 + int(np.count_nonzero(values[1:] != values[:-1]))
 
 
 def _lined_up(homes: Crowd, axis: int, fill: float) -> Floats:
@@ -70,14 +76,33 @@ def _lined_up(homes: Crowd, axis: int, fill: float) -> Floats:
 
 def queue(crowd: Crowd, rows: Ints, axis: int, direction: float) -> tuple[Ints, Ints]:
     """The order in which to place these circles, heavy and large first and then level by level, and their bands."""
-    radius, level = crowd.r[rows] + crowd.gap / 2, direction * crowd.xy[rows, 1 - axis]
-    largest = radius.max(initial=0.0) or 1.0
-    size = np.floor(np.log2(largest / np.maximum(radius, largest * 1e-9)))
-    weight = np.floor(np.log2(crowd.give[rows] / crowd.give[rows].min(initial=math.inf)) / 4)
-    kind = (32 * weight + size).astype(np.int16)
+    level = direction * crowd.xy[rows, 1 - axis]
+    kinds, bands = np.empty(len(rows), np.int16), np.empty(len(rows))
+    _classify(crowd.without_walls(), rows, level, _BANDS[len(rows) > MANY], kinds, bands)
     order = level.argsort(kind="stable")
-    order = order[kind[order].argsort(kind="stable")]
-    band = np.floor((level - level[:1]) / (_BANDS[len(rows) > MANY] * largest) * 2**size)
-    band, kind, bands = band[order], kind[order], np.zeros(len(rows), np.int64)
-    np.cumsum((band[1:] != band[:-1]) | (kind[1:] != kind[:-1]), out=bands[1:])
-    return rows[order], bands
+    order = order[kinds[order].argsort(kind="stable")]
+    numbers = np.empty(len(rows), np.int64)
+    _number_bands(order, kinds, bands, numbers)
+    return rows[order], numbers
+
+
+@kernel
+def _classify(crowd: Crowd, rows: Ints, level: Floats, height: float, kinds: Ints, bands: Floats) -> None:
+    """Kinds go by mass, in steps of 16, and then by radius, in steps of 2. A band is `height` radii of its kind."""
+    largest, least_give = 0.0, math.inf
+    for k in range(len(rows)):
+        largest, least_give = max(largest, crowd.r[rows[k]] + crowd.gap / 2), min(least_give, crowd.give[rows[k]])
+    largest = largest or 1.0
+    for k in range(len(rows)):
+        size = int(math.log2(largest / max(crowd.r[rows[k]] + crowd.gap / 2, largest * 1e-9)))
+        kinds[k] = 32 * int(math.log2(crowd.give[rows[k]] / least_give) / 4) + size
+        bands[k] = np.floor((level[k] - level[0]) / (height * largest) * (1 << size))
+
+
+@kernel
+def _number_bands(order: Ints, kinds: Ints, bands: Floats, numbers: Ints) -> None:
+    number = 0
+    for k in range(len(order)):
+        now, before = order[k], order[max(k - 1, 0)]
+        number += bands[now] != bands[before] or kinds[now] != kinds[before]
+        numbers[k] = number
