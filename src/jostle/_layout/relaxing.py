@@ -42,7 +42,7 @@ class _Tempo(NamedTuple):
 
 
 # For a few circles a search costs more than its pairs do. For very many, spreading afresh beats a slow expansion.
-_FOR_FEW = _Tempo(0.8, 6, 250, 0.6, 60)
+_FOR_FEW = _Tempo(0.8, 10, 250, 0.6, 60)
 _FOR_SOME = _Tempo(0.3, 4, 250, 0.6, _PULLED)
 _FOR_MANY = _Tempo(0.3, 4, 140, 0.4, _PULLED)
 _MANY = 20_000
