@@ -27,7 +27,7 @@ _ROUND, _DONE, _CLAIMS = 0, _LINE, 2 * _LINE
 _PATIENCE = 300_000  # looks at the round, about 0.1 ms
 _NAP = 2e-5  # seconds; it lets the thread that is awaited have this core
 _STALL = 1e-3  # seconds
-_JOBS_ALONE = 12
+_MOST_JOBS_ALONE = 14
 
 
 def _counter(context: Any, builder: Any, signature: Any, args: Any) -> Any:
@@ -87,10 +87,11 @@ def close_round(counters: Ints, now: int, last: bool) -> None:
 
 
 class Team:
-    """On a busy machine, a thread that loses its core holds up the rest. Then one thread works alone for a while."""
+    """On a busy machine, a thread that loses its core holds up the rest. If that goes on, one thread works alone."""
 
     def __init__(self) -> None:
-        self._counters, self._jobs_alone = np.zeros(_CLAIMS + MOST_PARTS * _LINE, np.int64), 0
+        self._counters = np.zeros(_CLAIMS + MOST_PARTS * _LINE, np.int64)
+        self._jobs_alone = self._penalty = 0  # still to come, and after the next stall
         self._leaving = False
 
     def run(self, kernel: Callable[..., int], arguments: tuple[Any, ...], parts: int) -> None:
@@ -108,11 +109,13 @@ class Team:
         stalls, ends = zip(*run_all(lambda favourite: self._take_part(work, favourite), favourites), strict=True)
         end = time.perf_counter()
         if max(*stalls, end - min(ends)) > max(_STALL, (end - start) / 4):
-            self._jobs_alone = _JOBS_ALONE
+            self._jobs_alone, self._penalty = self._penalty, min(2 * self._penalty + 2, _MOST_JOBS_ALONE)
+        elif self._penalty:
+            self._penalty -= 1
 
     def _take_part(self, work: Callable[[int], int], favourite: int) -> tuple[float, float]:
         """Returns the longest wait for one round, and the time at the end."""
-        stall, waiting_for, since = 0.0, OVER, 0.0
+        stall, waiting_for, since = 0.0, BORED, 0.0
         try:
             while not self._leaving and (state := work(favourite)) != OVER:
                 if state == TIRED:
