@@ -9,8 +9,7 @@ from jostle._jit import inline, int64, kernel, subroutine, uint64
 from jostle._neighbours.cells import cell_of
 from jostle._types import Floats, Ints, Mask, Point
 
-AREA, CALM, SPACE, ROOM, PRESSURE = range(5)  # columns of Cells.values, all in units of a finest cell's area
-WALLED = 5  # and the share of the cell that lies outside the walls
+AREA, CALM, SPACE, ROOM = range(4)  # columns of Cells.values, in units of a finest cell's area, as is the pressure
 LEFT, RIGHT, DOWN, UP, PARENT, CHILDREN, STATE = range(7)  # columns of Cells.links
 NOWHERE = 0  # the cell that stands for every cell not made; its pressure stays 0
 BITS = 29  # of each coordinate in a key; cells farther apart than that may be taken for one, which only costs movement
@@ -31,6 +30,8 @@ class Cells(NamedTuple):
     frame: Frame
     keys: Ints  # level, row and column
     values: Floats
+    pressure: Floats
+    walled: Floats  # the share of each cell that lies outside the walls
     links: Ints
     table: Ints  # open addressing, from key to cell
     used: Ints  # one number: the cells made so far; it equals len(keys) once they have run out
@@ -48,7 +49,9 @@ def make_frame(middle: Point, size: float, period: Point) -> Frame:
 def make_cells(frame: Frame, capacity: int) -> Cells:
     table = np.zeros(2 << capacity.bit_length(), np.int32)
     keys, links = np.empty(capacity, np.int64), np.zeros((capacity, 7), np.int32)
-    return Cells(frame, keys, np.zeros((capacity, 6)), links, table, np.ones(1, np.int64))
+    return Cells(
+        frame, keys, np.zeros((capacity, 4)), np.zeros(capacity), np.zeros(capacity), links, table, np.ones(1, np.int64)
+    )
 
 
 @inline
@@ -67,7 +70,8 @@ def cell_at(cells: Cells, level: int, column: int, row: int) -> int:
     """The cell with this address, made if need be; NOWHERE once they have run out."""
     column, row = _repeated(column, cells.frame.columns >> level), _repeated(row, cells.frame.rows >> level)
     key = level << 2 * BITS | row << BITS | column
-    slot = int64(uint64(key ^ key >> 31) * uint64(0x9E3779B97F4A7C15) >> uint64(33))
+    tile = key & ~(3 << BITS | 3)  # 4 x 4 cells share a cache line of the table
+    slot = int64(uint64(tile ^ tile >> 31) * uint64(0x9E3779B97F4A7C15) >> uint64(33)) ^ (row & 3) << 2 ^ column & 3
     while True:
         slot &= len(cells.table) - 1
         cell = int64(cells.table[uint64(slot)])
@@ -75,7 +79,7 @@ def cell_at(cells: Cells, level: int, column: int, row: int) -> int:
             break
         if cells.keys[uint64(cell)] == key:
             return cell
-        slot += 1
+        slot += 17
     cell = cells.used[0]
     if cell == len(cells.keys):
         return NOWHERE

@@ -9,7 +9,7 @@ however thin the crowd, and crosses an empty cell in no time at all.
 import math
 
 from jostle._jit import inline, int64, kernel
-from jostle._layout.spreading.cells import AREA, DOWN, LEFT, NOWHERE, PRESSURE, RIGHT, ROOM, UP, Cells
+from jostle._layout.spreading.cells import AREA, DOWN, LEFT, NOWHERE, RIGHT, ROOM, UP, Cells
 from jostle._layout.spreading.pressure import outflow
 from jostle._threads import run_ranges
 from jostle._types import Floats, Ints, Mask
@@ -49,7 +49,7 @@ def _carry(cells: Cells, level: int, holder: Ints, places: Floats, xy: Floats, c
         cell, x, y = int64(holder[i]), places[i, 0], places[i, 1]
         time, trip_x, trip_y = 0.0, 0.0, 0.0
         for _ in range(_MOST_CROSSINGS):
-            pressure, area = cells.values[cell, PRESSURE], cells.values[cell, AREA]
+            pressure, area = cells.pressure[cell], cells.values[cell, AREA]
             left, right = -outflow(cells, cell, LEFT), outflow(cells, cell, RIGHT)
             down, up = -outflow(cells, cell, DOWN), outflow(cells, cell, UP)
             flux_x, flux_y = left + (right - left) * x, down + (up - down) * y

@@ -23,11 +23,9 @@ from jostle._layout.spreading.cells import (
     LEFT,
     NOWHERE,
     PARENT,
-    PRESSURE,
     ROOM,
     SPACE,
     STATE,
-    WALLED,
     Cells,
     address,
     cell_at,
@@ -58,8 +56,8 @@ def _measure(cells: Cells, cell: int, fill: float, walls: Walls | None, obstacle
     share = 1.0
     if walls is not None:
         share = share_inside(walls, x, y, size)
+        cells.walled[cell] = min(1 - share, 1 - 0.05 / (1 << level))
     cells.links[cell, STATE] = MEASURED if share > 0 or cells.values[cell, AREA] > 0 else CLOSED
-    cells.values[cell, WALLED] = min(1 - share, 1 - 0.05 / (1 << level))
     if cells.links[cell, CHILDREN] < 4:  # or else its children have added theirs up
         cells.values[cell, SPACE] = share * (1 - share_covered(obstacles, x, y, size)) * (1 << 2 * level)
     space = cells.values[cell, SPACE]
@@ -75,25 +73,25 @@ def _measure_all(cells: Cells, start: int, stop: int, fill: float, walls: Walls 
 
 @inline
 def pressure_beside(cells: Cells, cell: int, side: int) -> float:
-    return cells.values[uint32(cells.links[uint64(cell), side]), PRESSURE]
+    return cells.pressure[uint32(cells.links[uint64(cell), side])]
 
 
 @inline
 def opening(cells: Cells, cell: int, side: int) -> float:
     """How much of a face walls leave open. Without it, a corridor would conduct too well on coarse cells."""
     other = uint32(cells.links[uint64(cell), side])
-    return 1 - max(cells.values[uint64(cell), WALLED], cells.values[other, WALLED])
+    return 1 - max(cells.walled[uint64(cell)], cells.walled[other])
 
 
 @inline
 def outflow(cells: Cells, cell: int, side: int) -> float:
-    return (cells.values[uint64(cell), PRESSURE] - pressure_beside(cells, cell, side)) * opening(cells, cell, side)
+    return (cells.pressure[uint64(cell)] - pressure_beside(cells, cell, side)) * opening(cells, cell, side)
 
 
 @inline
 def _presses(cells: Cells, cell: int, faint: float) -> bool:
     values = cells.values
-    return values[cell, PRESSURE] > (0.0 if values[cell, AREA] + values[cell, ROOM] > 0 else faint)
+    return cells.pressure[cell] > (0.0 if values[cell, AREA] + values[cell, ROOM] > 0 else faint)
 
 
 @inline
@@ -114,7 +112,7 @@ def _sweep(cells: Cells, active: Ints, count: int, walls: Walls | None) -> None:
             share = 1.0 if walls is None else opening(cells, cell, side)
             around, faces = around + share * pressure_beside(cells, cell, side), faces + share
         balanced = around / faces
-        values[cell, PRESSURE] = max(values[cell, PRESSURE] + _OVERSHOOT * (balanced - values[cell, PRESSURE]), 0.0)
+        cells.pressure[cell] = max(cells.pressure[cell] + _OVERSHOOT * (balanced - cells.pressure[cell]), 0.0)
 
 
 @subroutine
@@ -123,7 +121,7 @@ def _mean_trip(cells: Cells, active: Ints, count: int) -> float:
     flow = area = 0.0
     for k in range(count):
         cell = active[k]
-        if cells.values[cell, PRESSURE] > 0:
+        if cells.pressure[cell] > 0:
             area += cells.values[cell, AREA]
             for side in range(4):
                 flow += abs(outflow(cells, cell, side)) / 2
@@ -139,7 +137,7 @@ def _inherit(cells: Cells, parent: int, quarter: int) -> int:
         cells, parent, DOWN + (quarter >> 1)
     )
     if child != NOWHERE:
-        cells.values[child, PRESSURE] = cells.values[parent, PRESSURE] / 2 + beside / 4
+        cells.pressure[child] = cells.pressure[parent] / 2 + beside / 4
     return child
 
 
@@ -175,7 +173,9 @@ def _link(
     links[cell, STATE] = LINKED
     for side in range(4):
         step = 2 * (side & 1) - 1
-        other = cell_at(cells, level, column + step * (side < DOWN), row + step * (side >= DOWN))
+        other = int64(links[cell, side])
+        if other == NOWHERE:
+            other = cell_at(cells, level, column + step * (side < DOWN), row + step * (side >= DOWN))
         if links[other, STATE] == NEW:
             _measure(cells, other, fill, walls, obstacles)
         if links[other, STATE] == CLOSED:
@@ -192,18 +192,19 @@ def _solve(cells: Cells, demand: Demand, walls: Walls | None, obstacles: Obstacl
     level, count, trip = _coarsen(cells, demand.fill, walls, obstacles, ends), 0, 0.0
     faint = 0.0
     while level != AT_EASE and cells.used[0] < len(cells.keys):
-        active, coarser, coarser_count, count = scratch[level & 1], scratch[1 - (level & 1)], count, 0
-        for k in range(4 * coarser_count):
+        active, coarser, made = scratch[level & 1], scratch[1 - (level & 1)], cells.used[0]
+        for k in range(4 * count):
             if _presses(cells, int64(coarser[k >> 2]), faint):
                 child = _inherit(cells, coarser[k >> 2], k & 3)
                 if links[child, STATE] == NEW:
                     _measure(cells, child, demand.fill, walls, obstacles)
-                count = _activate(cells, child, active, count)
-        excess, overfull = 0.0, 0
-        for cell in range(ends[level], ends[level + 1]):
-            if values[cell, AREA] > values[cell, ROOM]:
-                count = _activate(cells, cell, active, count)
-                excess, overfull = excess + values[cell, AREA] - values[cell, ROOM], overfull + 1
+        count, excess, overfull = 0, 0.0, 0
+        for span in ((int64(ends[level]), int64(ends[level + 1])), (made, cells.used[0])):  # in the order of memory
+            for cell in range(span[0], span[1]):
+                over = values[cell, AREA] - values[cell, ROOM]
+                if over > 0 or cells.pressure[cell] > 0:
+                    count = _activate(cells, cell, active, count)
+                    excess, overfull = excess + max(over, 0.0), overfull + (over > 0)
         faint = _FAINT * excess / max(overfull, 1)
         sweeps = 2 * _SWEEPS if count < 400 else _SWEEPS if count < 20_000 else _SWEEPS // 2
         for sweep in range(sweeps + 1):
