@@ -12,7 +12,7 @@ from jostle._layout.layering import lay_in_layers
 from jostle._layout.problem import Attempt, Problem
 from jostle._layout.progress import Tick
 from jostle._layout.relaxing import BUDGET, Relaxing, relax
-from jostle._layout.settling import CELL, settle
+from jostle._layout.settling import BRIEFLY, CELL, settle
 from jostle._layout.spreading.spread import Spacing, spread
 from jostle._layout.stages import FEW
 from jostle._layout.trouble import assess, jitter, part_lone_pairs
@@ -26,7 +26,6 @@ _SMALL = 0.3  # typical radii
 _LOOSE_COVER = 0.72  # a random start this loose needs no spreading, which might leave a trace of its cells
 _POLISHED = 24  # circles; among so few, each one's place shows
 _SCATTERED = 1000  # circles for each overlap, at which these count as isolated
-_BRIEFLY = 100  # sweeps
 
 
 def arrange(problem: Problem, start: Floats, tick: Tick) -> Attempt:
@@ -45,7 +44,7 @@ def arrange(problem: Problem, start: Floats, tick: Tick) -> Attempt:
         if calm is not None and _spread_beforehand(problem, crowd, calm, pairs, tick):
             calm = None
         weighed = crowd if depth is None or count <= _POLISHED else with_ballast(crowd, problem.homes.xy, depth)
-        if settle(problem, weighed, calm, tick, budget=_BRIEFLY if isolated else BUDGET):
+        if settle(problem, weighed, calm, tick, budget=BRIEFLY if isolated else BUDGET):
             # A packing that is already tight passes a push on without end. Its odd ones out do better to jump.
             if isolated and finish(problem, jumped := _inside(problem, start), levels):
                 return Attempt(jumped.xy, True)

@@ -28,11 +28,13 @@ _GAP_FILL = 0.03, -0.03  # added, if positive, when smaller circles will fill ga
 _WIDENING = 1.5, 1.0  # of cells then, or a large circle would overfill its own and move when only small ones need to
 _WASTE = 0.15, 0.3  # typical radii, round each obstacle
 _RIGID_WASTE = 0.25  # added when obstacles will not give way
+_LIGHTEST_FILL, _LIGHTEST_WASTE = (0.0, -0.03), (0.0, 0.06)  # added for circles that far heavier ones may shut in
 _JAMMED_FILL, _JAMMED_WASTE = -0.04, 0.15  # added after a jam
 
 _SPECKS = 0.03  # the share of all area under which the last stages go into gaps, one circle at a time
 _MOST = 0.6  # once this share of the circles is placed, the remaining stages are relaxed together
-_SHORT = 8.0  # typical radii, for a jump
+_SHORT, _FAR = 8.0, 100.0  # typical radii, for a jump
+BRIEFLY = 100  # sweeps
 _ROUGHLY = 20  # sweeps for a stage that a later one will finish
 
 
@@ -42,8 +44,15 @@ def settle(
     """Says whether overlap may be left. With `calm` None there is no spreading. After a jam, it leaves more room."""
     left = False
     for stop, group in groupby(problem.stages, lambda stage: stage.carried):
-        sweeps = budget if stop == len(crowd.r) else _ROUGHLY
-        left = _settle_group(problem, crowd.part(slice(stop)), list(group), calm, tick, sweeps, jammed)
+        part, is_last = crowd.part(slice(stop)), stop == len(crowd.r)
+        if (
+            jammed
+            and not is_last
+            and (typical := part.typical_radius())
+            and not relax(part, Relaxing(typical, BRIEFLY), tick)
+        ):
+            continue  # the jam is among lighter circles
+        left = _settle_group(problem, part, list(group), calm, tick, budget if is_last else _ROUGHLY, jammed)
     return left
 
 
@@ -84,6 +93,8 @@ def _settle_group(
 def _longest_leap(problem: Problem, crowd: Crowd, typical: float) -> float:
     """A straggler may jump as far as the crowd has moved anyway. Among pins, a short jump is often its only way out."""
     movement = math.sqrt(problem.cost(crowd.xy) / problem.homes.part(slice(len(crowd.r))).mass())
+    if problem.stages[0].carried < len(problem.order):  # its trip is as nothing to that of far heavier circles
+        return max(movement, _FAR * typical)
     return max(movement, _SHORT * typical) if movement > _SHORT * typical or problem.stages[0].start else 0.0
 
 
@@ -113,4 +124,6 @@ def _spacing(problem: Problem, stage: Stage, typical: float, jammed: bool) -> Sp
     first = problem.stages[0]
     rigid = first.start > 0 or stage.start >= first.carried
     waste = by_size(_WASTE) + _RIGID_WASTE * rigid + _JAMMED_WASTE * jammed
+    if stage.start >= first.carried and stage.carried == len(problem.order):
+        fill, waste = fill + by_size(_LIGHTEST_FILL), waste + by_size(_LIGHTEST_WASTE)
     return Spacing(cell * typical, max(fill, problem.cover + 0.01), waste * typical)
