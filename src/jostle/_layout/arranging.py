@@ -12,7 +12,8 @@ from jostle._layout.layering import lay_in_layers
 from jostle._layout.problem import Attempt, Problem
 from jostle._layout.progress import Tick
 from jostle._layout.relaxing import BUDGET, Relaxing, relax
-from jostle._layout.settling import BRIEFLY, CELL, settle
+from jostle._layout.settling import BRIEFLY, settle
+from jostle._layout.spacing import CELL
 from jostle._layout.spreading.spread import Spacing, spread
 from jostle._layout.stages import FEW
 from jostle._layout.trouble import assess, jitter, part_lone_pairs

@@ -6,7 +6,7 @@ import numpy as np
 
 from jostle._geometry import OPEN, wrap_in_place
 from jostle._layout.crowd import Crowd
-from jostle._layout.holes import ANYWHERE, INSIDE, offenders, rehouse
+from jostle._layout.holes import evict, offenders
 from jostle._layout.homing import draw_in, send_home
 from jostle._layout.problem import Problem
 from jostle._layout.trading import trade_places
@@ -32,7 +32,7 @@ def finish(problem: Problem, crowd: Crowd, levels: np.ndarray | None = None, pol
         send_home(crowd, board, problem.homes.xy)
         if len(left := still_overlapping(crowd, board)) == 0:
             return True
-        if rehouse(crowd, board, left[::-1].copy(), INSIDE if math.isfinite(problem.area) else ANYWHERE):
+        if not evict(crowd, board, left, math.isfinite(problem.area)):
             return False
 
 

@@ -30,8 +30,8 @@ class Search(NamedTuple):
 
 
 NEARBY = Search(20, 28, 1.15, True)
-INSIDE = Search(24, 600, 1.015, False)
-ANYWHERE = Search(24, 20_000, 1.04, False)  # reaches past every circle, so on the open plane it cannot fail
+_INSIDE = Search(24, 600, 1.015, False)
+_ANYWHERE = Search(24, 20_000, 1.04, False)  # reaches past every circle, so on the open plane it cannot fail
 
 
 def offenders(crowd: Crowd, board: Board) -> Ints:
@@ -140,3 +140,8 @@ def rehouse(crowd: Crowd, board: Board, rows: Ints, search: Search) -> int:
         if homeless and not search.settle_for_less:
             break
     return homeless
+
+
+def evict(crowd: Crowd, board: Board, rows: Ints, bounded: bool) -> bool:
+    """Move these circles to holes however far, last row first. Says whether all found one, as they do if unbounded."""
+    return not rehouse(crowd, board, rows[::-1].copy(), _INSIDE if bounded else _ANYWHERE)

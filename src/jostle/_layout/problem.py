@@ -19,7 +19,7 @@ from jostle._results import Layout
 from jostle._threads import run_all, run_ranges
 from jostle._types import Floats, Ints, Point
 
-_ALIKE = 1.5  # the ratio of radii at one mass, up to which masses count as areas
+_ALIKE = 2.0  # the ratio of radii at one mass, half the gap included, up to which masses count as areas
 
 
 class Attempt(NamedTuple):
@@ -101,7 +101,7 @@ def read_problem(
     if pinned is not None and len(buried := buried_pins(homes, may_shrink)):
         kept = np.delete(np.arange(count), buried)
         order, homes = order[kept], _reordered(homes, kept)
-    by_area = mass is None or _weighs_by_area(homes)
+    by_area = (mass is None and gap == 0) or _weighs_by_area(homes)
     staged, stages = plan(homes, by_area)
     if staged is not None:
         order, homes = order.take(staged), _reordered(homes, staged)
@@ -109,7 +109,7 @@ def read_problem(
 
 
 def _weighs_by_area(crowd: Crowd) -> bool:
-    thinness = (crowd.r * np.sqrt(crowd.give))[crowd.give > 0]
+    thinness = ((crowd.r + crowd.gap / 2) * np.sqrt(crowd.give))[crowd.give > 0]
     return bool(thinness.max(initial=0.0) < _ALIKE * thinness.min(initial=math.inf))
 
 

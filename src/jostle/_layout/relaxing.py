@@ -30,7 +30,7 @@ class Relaxing(NamedTuple):
     typical: float  # the radius of the circles that have most to do
     budget: int = BUDGET
     margin: float = 0.005  # how far past contact a push aims, in the smaller radius
-    leap: float = 0.0  # how far the last few circles in trouble may jump, rather than hold the rest up
+    leap: float = 0.0  # how far the last few circles in trouble may jump at first, rather than hold the rest up
 
 
 class _Tempo(NamedTuple):
@@ -72,7 +72,7 @@ def relax(crowd: Crowd, how: Relaxing, tick: Tick, anchored: bool = False) -> bo
     count = len(crowd.r)
     tempo = _FOR_FEW if count <= FEW else _FOR_SOME if count < _MANY else _FOR_MANY
     reach, near = with_skin(crowd, tempo.skin, how.typical), None
-    stale = False
+    stale, farthest = False, how.leap
     done, length, next_rehousing = 0, tempo.first, tempo.rehousing
     local_limit, fewest, improved = _SCATTERED * count, math.inf, 0
     width, next_leap = _POCKET_WIDTH / 2 * how.typical, 0 if how.leap else math.inf
@@ -93,8 +93,9 @@ def relax(crowd: Crowd, how: Relaxing, tick: Tick, anchored: bool = False) -> bo
             return overlapping > 0
 
         if done - improved >= _LONGEST and overlapping <= _TOLERATED * count and done >= next_leap:
-            rows, levels, near, next_leap = near.troubled(), near.levels, None, 2 * done
-            _leap(crowd, rows, levels, how.leap)
+            rows, levels, near = near.troubled(), near.levels, None
+            _leap(crowd, rows, levels, farthest)
+            next_leap, farthest = done + 2 * _LONGEST, 3 * farthest
             continue
         everywhere = pulling or overlapping > local_limit
         if everywhere and not pulling and overlapping <= _SCATTERED * count and count > _POCKETED:
@@ -120,7 +121,8 @@ def relax(crowd: Crowd, how: Relaxing, tick: Tick, anchored: bool = False) -> bo
 
 
 def _leap(crowd: Crowd, troubled: Ints, levels: np.ndarray, farthest: float) -> None:
-    """Move the light ones to holes, the lightest first."""
+    """Move the light ones to holes, or all if none is light, the lightest first."""
     rows = troubled[crowd.give[troubled] * np.mean(1 / crowd.give[crowd.give > 0]) > 0.5]
+    rows = rows if len(rows) else troubled
     rows = rows[np.lexsort((rows, -crowd.give[rows]))]
     rehouse(crowd, crowd.board(levels=levels), rows, Search(24, 150, 1.06, True, farthest))

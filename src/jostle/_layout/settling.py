@@ -1,41 +1,28 @@
 """Work through the stages: spread each one, then relax it with those before it."""
 
 import math
+from dataclasses import dataclass
 from itertools import groupby
 
 import numpy as np
 
-from jostle._containers.walls import POLYGON
+from jostle._geometry import wrap_in_place
 from jostle._layout.crowd import Crowd
+from jostle._layout.holes import evict, offenders
 from jostle._layout.problem import Problem
 from jostle._layout.progress import Tick
 from jostle._layout.relaxing import BUDGET, Relaxing, relax
 from jostle._layout.slipping import slip_in
-from jostle._layout.spreading.spread import Spacing, spread
+from jostle._layout.spacing import spacing_for
+from jostle._layout.spreading.spread import spread
 from jostle._layout.stages import FEW, Stage
 from jostle._types import Mask
 
-CELL = 5.0  # typical radii; such a cell holds about seven circles
-
-# A small crowd that is left too dense soon expands by itself, and then has moved least. A large one cannot, and is
-# given more room: each pair below is for up to _SMALL circles and for _LARGE or more.
-_SMALL, _LARGE = 2_000, 200_000
-_FILL = 0.865, 0.82  # the cover to spread equal circles to
-_MIXED_FILL = 0.0, -0.02  # added for unequal ones, which cannot crystallise
-_WALLED_FILL = 0.0, -0.03  # added inside walls
-_POLYGON_FILL = -0.025  # added as well in a polygon, whose bays take up pressure
-_GAP_FILL = 0.03, -0.03  # added, if positive, when smaller circles will fill gaps
-_WIDENING = 1.5, 1.0  # of cells then, or a large circle would overfill its own and move when only small ones need to
-_WASTE = 0.15, 0.3  # typical radii, round each obstacle
-_RIGID_WASTE = 0.25  # added when obstacles will not give way
-_LIGHTEST_FILL, _LIGHTEST_WASTE = (0.0, -0.03), (0.0, 0.06)  # added for circles that far heavier ones may shut in
-_JAMMED_FILL, _JAMMED_WASTE = -0.04, 0.15  # added after a jam
-
+BRIEFLY = 100  # sweeps
+_ROUGHLY = 20  # sweeps for a stage that a later one will finish
 _SPECKS = 0.03  # the share of all area under which the last stages go into gaps, one circle at a time
 _MOST = 0.6  # once this share of the circles is placed, the remaining stages are relaxed together
 _SHORT, _FAR = 8.0, 100.0  # typical radii, for a jump
-BRIEFLY = 100  # sweeps
-_ROUGHLY = 20  # sweeps for a stage that a later one will finish
 
 
 def settle(
@@ -43,87 +30,90 @@ def settle(
 ) -> bool:
     """Says whether overlap may be left. With `calm` None there is no spreading. After a jam, it leaves more room."""
     left = False
-    for stop, group in groupby(problem.stages, lambda stage: stage.carried):
+    for stop, stages in groupby(problem.stages, lambda stage: stage.carried):
         part, is_last = crowd.part(slice(stop)), stop == len(crowd.r)
-        if (
-            jammed
-            and not is_last
-            and (typical := part.typical_radius())
-            and not relax(part, Relaxing(typical, BRIEFLY), tick)
-        ):
-            continue  # the jam is among lighter circles
-        left = _settle_group(problem, part, list(group), calm, tick, budget if is_last else _ROUGHLY, jammed)
+        if is_last or not jammed or _is_jammed(part, tick):
+            left = _Group(problem, part, calm, tick, budget if is_last else _ROUGHLY, jammed).settle(list(stages))
     return left
 
 
-def _settle_group(
-    problem: Problem, crowd: Crowd, stages: list[Stage], calm: Mask | None, tick: Tick, budget: int, jammed: bool
-) -> bool:
-    """Settle the crowd's last rows, which are of one weight."""
-    count, left, is_last = len(crowd.r), False, len(crowd.r) == len(problem.order)
-    unit = crowd.part(slice(problem.stages[0].start, stages[0].start)).typical_radius()  # of the heavier circles
-    specks = _first_speck(problem, crowd, stages) if calm is not None else count
-    slipped = 0  # the row up to which stages went into gaps
-    for index, stage in enumerate(stages):
-        if stage.start == specks:
-            slipped, homeless = slip_in(crowd, stages[index:], tick)
-            if slipped == count:
-                return (left or homeless or index == 0) and relax(
-                    crowd, Relaxing(unit or float(crowd.r.max()), budget), tick
+def _is_jammed(crowd: Crowd, tick: Tick) -> bool:
+    typical = crowd.typical_radius()
+    return typical > 0 and relax(crowd, Relaxing(typical, BRIEFLY), tick)
+
+
+@dataclass
+class _Group:
+    """The stages of one weight, which are the last rows of `crowd`."""
+
+    problem: Problem
+    crowd: Crowd
+    calm: Mask | None
+    tick: Tick
+    budget: int
+    jammed: bool
+    unit: float = 0.0  # the radius of the circles that have most to do
+
+    @property
+    def is_last(self) -> bool:
+        return len(self.crowd.r) == len(self.problem.order)
+
+    def settle(self, stages: list[Stage]) -> bool:
+        bulk = self._without_specks(stages)
+        left, specks = not bulk or self._place(bulk, self.problem.seeks_home), stages[len(bulk) :]
+        if left and bulk and self.is_last and not self.jammed:
+            return True
+        while specks:
+            if left and self.jammed and self.is_last and self.unit:
+                left = not self._evict(specks[0].start)
+            slipped, homeless = slip_in(self.crowd, specks, self.tick)
+            if slipped == len(self.crowd.r):
+                unit = self.unit or self.crowd.typical_radius() or 1.0
+                return (left or homeless) and relax(self.crowd, Relaxing(unit, self.budget), self.tick)
+            crowded, *specks = (stage for stage in specks if stage.start >= slipped)
+            left = self._place([crowded], anchored=False)
+        return left
+
+    def _without_specks(self, stages: list[Stage]) -> list[Stage]:
+        """The last stages are specks if they have so little area that they will fit in the gaps."""
+        first = self.problem.stages[0]
+        if self.calm is None or stages == [first]:
+            return stages
+        areas = np.square(self.crowd.r + self.crowd.gap / 2).cumsum()
+        return [stage for stage in stages if stage == first or areas[stage.start - 1] <= (1 - _SPECKS) * areas[-1]]
+
+    def _place(self, stages: list[Stage], anchored: bool) -> bool:
+        crowd, end, left = self.crowd, stages[-1].stop, False
+        for stage in stages:
+            typical = crowd.part(slice(stage.start, stage.stop)).typical_radius()
+            if self.calm is not None and typical > 0:
+                carried, spacing = (
+                    slice(stage.start, len(crowd.r)),
+                    spacing_for(self.problem, stage, typical, self.jammed),
                 )
-            specks = next(later.stop for later in stages if later.start == slipped)
-        if stage.start < slipped:
-            continue
-        typical = crowd.part(slice(stage.start, stage.stop)).typical_radius()
-        if calm is not None and typical > 0:
-            carried, spacing = slice(stage.start, count), _spacing(problem, stage, typical, jammed)
-            spread(crowd.part(carried), crowd.part(slice(stage.start)), spacing, calm[carried], tick)
-        if stage.start <= _MOST * specks or unit == 0 or slipped:
-            unit = typical or unit or float(crowd.r.max())
-        if stage.stop == specks or stage.stop <= _MOST * specks:
-            part, how = crowd.part(slice(stage.stop)), Relaxing(unit, budget if stage.stop == specks else _ROUGHLY)
-            if stage.stop == specks and count > FEW and is_last:
-                how = how._replace(leap=_longest_leap(problem, part, unit))
-            left = relax(part, how, tick, anchored=problem.seeks_home and not slipped)
-            if left and stage.stop == specks and is_last and not jammed and not slipped:
-                break
-    return left
+                spread(crowd.part(carried), crowd.part(slice(stage.start)), spacing, self.calm[carried], self.tick)
+            if stage.start <= _MOST * end or stage == stages[0]:
+                self.unit = typical or self.unit or float(crowd.r.max())
+            part = crowd.part(slice(stage.stop))
+            if stage.stop == end:
+                left = relax(part, Relaxing(self.unit, self.budget, leap=self._longest_leap(part)), self.tick, anchored)
+            elif stage.stop <= _MOST * end:
+                relax(part, Relaxing(self.unit, _ROUGHLY), self.tick, anchored)
+        return left
 
+    def _longest_leap(self, part: Crowd) -> float:
+        """A straggler may jump as far as the crowd has moved anyway. Among pins, that is often its only way out."""
+        problem, first = self.problem, self.problem.stages[0]
+        if len(self.crowd.r) <= FEW or not self.is_last:
+            return 0.0
+        movement = math.sqrt(problem.cost(part.xy) / problem.homes.part(slice(len(part.r))).mass())
+        if first.carried < len(self.crowd.r):  # its trip is as nothing to that of far heavier circles
+            return max(movement, _FAR * self.unit)
+        return max(movement, _SHORT * self.unit) if movement > _SHORT * self.unit or first.start else 0.0
 
-def _longest_leap(problem: Problem, crowd: Crowd, typical: float) -> float:
-    """A straggler may jump as far as the crowd has moved anyway. Among pins, a short jump is often its only way out."""
-    movement = math.sqrt(problem.cost(crowd.xy) / problem.homes.part(slice(len(crowd.r))).mass())
-    if problem.stages[0].carried < len(problem.order):  # its trip is as nothing to that of far heavier circles
-        return max(movement, _FAR * typical)
-    return max(movement, _SHORT * typical) if movement > _SHORT * typical or problem.stages[0].start else 0.0
-
-
-def _first_speck(problem: Problem, crowd: Crowd, stages: list[Stage]) -> int:
-    """The row from which the stages have so little area that they will fit in the gaps."""
-    starts = [stage.start for stage in stages if stage != problem.stages[0]]
-    areas = np.square(crowd.r + crowd.gap / 2).cumsum() if starts else crowd.r
-    return next((start for start in starts if areas[start - 1] > (1 - _SPECKS) * areas[-1]), len(crowd.r))
-
-
-def _spacing(problem: Problem, stage: Stage, typical: float, jammed: bool) -> Spacing:
-    size = min(max(math.log(len(problem.order) / _SMALL, _LARGE / _SMALL), 0.0), 1.0)
-
-    def by_size(ends: tuple[float, float]) -> float:
-        return ends[0] + size * (ends[1] - ends[0])
-
-    r = problem.homes.r[stage.start : stage.stop]
-    fill = by_size(_FILL) + _JAMMED_FILL * jammed + by_size(_MIXED_FILL) * (r.max() > 1.2 * r.min())
-    if (walls := problem.homes.walls) is not None:
-        fill += by_size(_WALLED_FILL) + _POLYGON_FILL * (walls.kind == POLYGON)
-    cell = CELL
-    if stage.stop < stage.carried:
-        cell *= by_size(_WIDENING)
-        fill += max(by_size(_GAP_FILL), 0.0)
-    elif (problem.fills or not problem.seeks_home) and stage.start == 0:
-        fill = 0.0  # even throughout
-    first = problem.stages[0]
-    rigid = first.start > 0 or stage.start >= first.carried
-    waste = by_size(_WASTE) + _RIGID_WASTE * rigid + _JAMMED_WASTE * jammed
-    if stage.start >= first.carried and stage.carried == len(problem.order):
-        fill, waste = fill + by_size(_LIGHTEST_FILL), waste + by_size(_LIGHTEST_WASTE)
-    return Spacing(cell * typical, max(fill, problem.cover + 0.01), waste * typical)
+    def _evict(self, stop: int) -> bool:
+        """Free what is stuck among the first rows, while no specks are in the way."""
+        part = self.crowd.part(slice(stop))
+        wrap_in_place(part.xy, part.period)
+        board = part.board()
+        return evict(part, board, offenders(part, board), math.isfinite(self.problem.area))

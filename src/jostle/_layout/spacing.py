@@ -1,0 +1,48 @@
+"""How much room a stage is spread to."""
+
+import math
+
+from jostle._containers.walls import POLYGON
+from jostle._layout.problem import Problem
+from jostle._layout.spreading.spread import Spacing
+from jostle._layout.stages import Stage
+
+CELL = 5.0  # typical radii; such a cell holds about seven circles
+
+# A small crowd that is left too dense soon expands by itself, and then has moved least. A large one cannot, and is
+# given more room: each pair below is for up to _SMALL circles and for _LARGE or more.
+_SMALL, _LARGE = 2_000, 200_000
+_FILL = 0.865, 0.82  # the cover to spread equal circles to
+_MIXED_FILL = 0.0, -0.02  # added for unequal ones, which cannot crystallise
+_WALLED_FILL = 0.0, -0.03  # added inside walls
+_POLYGON_FILL = -0.025  # added as well in a polygon, whose bays take up pressure
+_GAP_FILL = 0.03, -0.03  # added, if positive, when smaller circles will fill gaps and the crowd is free to swell
+_WIDENING = 1.5, 1.0  # of cells then, or a large circle would overfill its own and move when only small ones need to
+_WASTE = 0.15, 0.3  # typical radii, round each obstacle
+_RIGID_WASTE = 0.25  # added when obstacles will not give way
+_LIGHTEST_FILL, _LIGHTEST_WASTE = (0.0, -0.03), (0.0, 0.06)  # added for circles that far heavier ones may shut in
+_JAMMED_FILL, _JAMMED_WASTE = -0.04, 0.15  # added after a jam
+
+
+def spacing_for(problem: Problem, stage: Stage, typical: float, jammed: bool) -> Spacing:
+    size = min(max(math.log(len(problem.order) / _SMALL, _LARGE / _SMALL), 0.0), 1.0)
+
+    def by_size(ends: tuple[float, float]) -> float:
+        return ends[0] + size * (ends[1] - ends[0])
+
+    r = problem.homes.r[stage.start : stage.stop]
+    fill = by_size(_FILL) + _JAMMED_FILL * jammed + by_size(_MIXED_FILL) * (r.max() > 1.2 * r.min())
+    if (walls := problem.homes.walls) is not None:
+        fill += by_size(_WALLED_FILL) + _POLYGON_FILL * (walls.kind == POLYGON)
+    cell = CELL
+    if stage.stop < stage.carried:
+        cell *= by_size(_WIDENING)
+        fill += max(by_size(_GAP_FILL), 0.0) if walls is None and problem.by_area else 0.0
+    elif (problem.fills or not problem.seeks_home) and stage.start == 0:
+        fill = 0.0  # even throughout
+    first = problem.stages[0]
+    rigid = first.start > 0 or stage.start >= first.carried
+    waste = by_size(_WASTE) + _RIGID_WASTE * rigid + _JAMMED_WASTE * jammed
+    if stage.start >= first.carried and stage.carried == len(problem.order):
+        fill, waste = fill + by_size(_LIGHTEST_FILL), waste + by_size(_LIGHTEST_WASTE)
+    return Spacing(cell * typical, max(fill, problem.cover + 0.01), waste * typical)
