@@ -11,7 +11,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from jostle._containers.shapes import Container
-from jostle._neighbours.overlapping import overlapping_mask, survey
+from jostle._neighbours.overlapping import any_overlap, survey
 from jostle._projection import Projection
 from jostle._results import Layout
 from jostle._tables.digits import last_digit, rounded, uncertainty
@@ -51,7 +51,7 @@ def _total(xy: Floats) -> Floats:
 
 def _first_padding(setting: Setting) -> Floats:
     xy, r, gap, within = setting.xy, setting.r, setting.gap, setting.within
-    if len(r) <= _SMALL or not any(overlapping_mask(xy[:n], r[:n], gap, within).any() for n in (_SMALL, len(r))):
+    if len(r) <= _SMALL or not any_overlap(xy, r, gap, within):
         return np.zeros(len(r))
     bounds = np.abs(within.bounds if within else [0.0])
     travel = 2 * np.sqrt(np.square(r + gap).sum()) + bounds[np.isfinite(bounds)].max(initial=0)

@@ -83,6 +83,10 @@ def survey(xy: ArrayLike, r: ArrayLike, gap: float = 0, within: Within = None, w
     )
 
 
+def any_overlap(xy: ArrayLike, r: ArrayLike, gap: float = 0, within: Within = None) -> bool:
+    return count_pairs(build_grid(*_checked(xy, r, gap, within)), 0) > 0
+
+
 def overlapping_mask(xy: ArrayLike, r: ArrayLike, gap: float = 0, within: Within = None) -> Mask:
     """Whether each circle overlaps any other."""
     xy, r, gap, period = _checked(xy, r, gap, within)

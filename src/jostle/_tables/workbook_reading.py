@@ -4,9 +4,10 @@ import io
 import re
 import warnings
 from collections import defaultdict
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass, field, replace
 from datetime import datetime, time
+from functools import cache
 from itertools import islice, repeat
 from operator import is_not
 from typing import Any
@@ -47,25 +48,31 @@ def _rows(sheet: Any) -> Iterator[Any]:
     return sheet.iter_rows()
 
 
-def _top_lines(sheet: Any) -> list[str]:
-    rows = islice(_rows(sheet), HEADER_DEPTH)
-    return ["\t".join(text_of(cell.value) or "" for cell in row if cell.value is not None) for row in rows] or [""]
-
-
-def _filled_rows(data: bytes, sheet: Any, above: int) -> Iterator[list[Any]]:
-    """The cells with a value in each row that has any.
+def _cells_by_row(sheet: Any, with_values: Callable[[], Any]) -> Iterator[tuple[Any, list[Any]]]:
+    """Each row, and those of its cells that have a value.
 
     A formula gives its saved value, or its own text if a script wrote it and it has none. One reader cannot see both,
-    so a second follows as far as the last formula.
+    so a second, of the workbook `with_values`, follows as far as the last formula.
     """
-    formulas, values = _rows(_open(data, saved_values=False)[sheet.title]), _rows(sheet)
-    absent, values_read, blanks = require("openpyxl.cell.read_only", "excel").EMPTY_CELL, 0, 0
-    for number, row in enumerate(islice(formulas, above, None), above + 1):
+    values, values_read = None, 0
+    for number, row in enumerate(_rows(sheet), 1):
         cells = [cell for cell in row if cell.value is not None]
         if any(cell.data_type == "f" for cell in cells):
+            values = values or _rows(with_values()[sheet.title])
             saved, values_read = next(islice(values, number - values_read - 1, None)), number
             pairs = ((cell, saved[cell.column - 1]) for cell in cells)
             cells = [cell if result.value is None and result.data_type == "n" else result for cell, result in pairs]
+        yield row, cells
+
+
+def _top_lines(rows: Iterator[tuple[Any, list[Any]]]) -> list[str]:
+    return ["\t".join(text_of(cell.value) or "" for cell in cells) for _, cells in islice(rows, HEADER_DEPTH)] or [""]
+
+
+def _filled(rows: Iterator[tuple[Any, list[Any]]], above: int) -> Iterator[list[Any]]:
+    """The cells with a value in each row that has any."""
+    absent, blanks = require("openpyxl.cell.read_only", "excel").EMPTY_CELL, 0
+    for number, (row, cells) in enumerate(islice(rows, above, None), above + 1):
         if any(cell.value not in (None, "") for cell in cells):
             blanks = 0
             yield cells
@@ -102,12 +109,14 @@ def _column(cells: _Cells, count: int) -> Column:
 
 
 def _read_sheet(data: bytes, source: str, wanted: Collection[str]) -> Table:
-    tops = {sheet: _top_lines(sheet) for sheet in _open(data, saved_values=True).worksheets}
+    with_values = cache(lambda: _open(data, saved_values=True))  # opening takes a quarter of all the time
+    sheets = _open(data, saved_values=False).worksheets
+    tops = {sheet: _top_lines(_cells_by_row(sheet, with_values)) for sheet in sheets}
     sheet = max(tops, key=lambda sheet: max(names_in(line, wanted) for line in tops[sheet]))
     above = header_index(tops[sheet], wanted)
     columns: dict[int, _Cells] = defaultdict(_Cells)
     numbers: list[int] = []
-    for row in _filled_rows(data, sheet, above):
+    for row in _filled(_cells_by_row(sheet, with_values), above):
         for cell in row:
             column, number_format = columns[cell.column], cell.number_format if cell.has_style else GENERAL
             if len(column.values) < len(numbers):
