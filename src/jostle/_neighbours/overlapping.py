@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -15,7 +16,7 @@ from jostle._jit import int64, kernel, uint32, uint64
 from jostle._neighbours.board import blocked, make_board
 from jostle._neighbours.grid import Grid, build_grid
 from jostle._neighbours.pairs import NO_LIMIT, TooManyPairs, count_pairs, find_pairs
-from jostle._threads import run_all, run_ranges
+from jostle._threads import run_all, share_count
 from jostle._types import Floats, Ints, Mask, Point
 
 MAX_PAIRS = 50_000_000
@@ -100,34 +101,62 @@ def _checked(xy: ArrayLike, r: ArrayLike, gap: float, within: Within) -> tuple[F
 
 
 def _deepest(grid: Grid, pairs: Ints, most: int) -> Ints:
-    keys = pairs[:, 0].astype(np.int64) << 32 | pairs[:, 1]
-    depth = _measured(grid.disks[:, :2].copy(), grid.disks[:, 2].copy(), grid, keys).depth
-    return np.argpartition(-depth, most)[:most] if most < len(depth) else np.arange(len(depth))
+    keys, out = pairs[:, 0].astype(np.int64) << 32 | pairs[:, 1], _blank(len(pairs))
+    _measure(grid.disks[:, :2].copy(), grid.disks[:, 2].copy(), grid.gap, grid.period, keys, 0, len(keys), out)
+    return np.argpartition(-out[1], most)[:most] if most < len(keys) else np.arange(len(keys))
+
+
+def _blank(count: int) -> tuple[Ints, Floats, Floats]:
+    return np.empty((count, 2), np.int64), np.empty(count), np.empty((count, 2))
 
 
 def _described(xy: Floats, r: Floats, grid: Grid, shares: list[Ints]) -> Overlaps:
-    """Turn pairs of sorted circles into sorted pairs of rows."""
-    offsets = [0]
-    for share in shares:
-        offsets.append(offsets[-1] + len(share))
-    keys = np.empty(offsets[-1], np.int64)
-    run_all(lambda s: _write_keys(shares[s], grid.order, keys[offsets[s] :]), range(len(shares)))
-    keys.sort()
-    return _measured(xy, r, grid, keys)
+    """Turn pairs of sorted circles, which it overwrites, into sorted pairs of rows."""
+    keys, borders = _keys_in_buckets(grid, shares)
+    out = _blank(len(keys))
 
+    def describe(span: tuple[int, int]) -> None:
+        keys[span[0] : span[1]].sort()
+        _measure(xy, r, grid.gap, grid.period, keys, *span, out)
 
-def _measured(xy: Floats, r: Floats, grid: Grid, keys: Ints) -> Overlaps:
-    count = len(keys)
-    out = np.empty((count, 2), np.int64), np.empty(count), np.empty((count, 2))
-    run_ranges(lambda start, stop: _measure(xy, r, grid.gap, grid.period, keys, start, stop, out), count)
+    run_all(describe, list(pairwise(borders)))
     return Overlaps(*out)
 
 
+def _keys_in_buckets(grid: Grid, shares: list[Ints]) -> tuple[Ints, list[int]]:
+    """Each pair as one number that sorts as it does, dealt into buckets that threads can sort one by one."""
+    total, tasks = sum(map(len, shares)), range(len(shares))
+    parts = [share.view(np.int64).ravel() for share in shares]
+    if len(shares) == share_count(total) == 1:
+        _write_keys(shares[0], grid.order, 63, parts[0], np.zeros(1, np.int64))
+        return parts[0], [0, total]
+    shift = 32 + max(len(grid.order).bit_length() - 2 * (share_count(total) - 1).bit_length(), 0)
+    buckets = (len(grid.order) << 32 >> shift) + 1
+    counts = np.zeros((len(shares), buckets + 8), np.int64)  # the spare columns keep threads off each other's lines
+    run_all(lambda k: _write_keys(shares[k], grid.order, shift, parts[k], counts[k]), tasks)
+    keys, places = (
+        np.empty(total, np.int64),
+        np.ascontiguousarray(counts.T.cumsum().reshape(-1, len(shares)).T - counts),
+    )
+    borders = places[0, : buckets + 1].tolist()
+    run_all(lambda k: _deal_keys(parts[k], shift, places[k], keys), tasks)
+    return keys, borders
+
+
 @kernel
-def _write_keys(pairs: Ints, order: Ints, keys: Ints) -> None:
+def _write_keys(pairs: Ints, order: Ints, shift: int, keys: Ints, counts: Ints) -> None:
     for k in range(len(pairs)):
         i, j = int64(order[uint32(pairs[k, 0])]), int64(order[uint32(pairs[k, 1])])
-        keys[k] = min(i, j) << 32 | max(i, j)
+        keys[k] = key = min(i, j) << 32 | max(i, j)
+        counts[uint64(key >> shift)] += 1
+
+
+@kernel
+def _deal_keys(keys: Ints, shift: int, places: Ints, out: Ints) -> None:
+    for k in range(len(keys)):
+        bucket = uint64(keys[k] >> shift)
+        out[uint64(places[bucket])] = keys[k]
+        places[bucket] += 1
 
 
 @kernel
