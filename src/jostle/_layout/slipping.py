@@ -35,10 +35,11 @@ def slip_in(crowd: Crowd, stages: list[Stage], tick: Tick) -> tuple[int, bool]:
     board = trial.board(rows=np.arange(stages[0].start))
     for start, stop, _ in stages:
         homeless, layers = 0, min(_LAYERS, 2 + (stop - start) // _TASK)
+        own = _levels_holding(board, trial.r[start:stop])
         for layer in range(layers):
             probes = 0
             for first in range(start + layer, stop, _BATCH * layers):
-                counts = _slip_batch(trial, board, np.arange(first, min(first + _BATCH * layers, stop), layers))
+                counts = _slip_batch(trial, board, own, np.arange(first, min(first + _BATCH * layers, stop), layers))
                 homeless, probes = homeless + counts[0], probes + counts[1]
             if probes * (layers - 1 - layer) > len(crowd.r) / 8 + _CROWDED * (stop - start):
                 return start, left
@@ -47,8 +48,14 @@ def slip_in(crowd: Crowd, stages: list[Stage], tick: Tick) -> tuple[int, bool]:
     return len(crowd.r), left
 
 
-def _slip_batch(crowd: Crowd, board: Board, rows: Ints) -> tuple[int, int]:
-    """Returns how many circles found no hole, and the probes spent."""
+def _levels_holding(board: Board, r: Floats) -> Board:
+    """A view of the board that has only the levels of these radii."""
+    first, last = board.levels["largest"].searchsorted([r.min(), r.max()])
+    return board._replace(levels=board.levels[first : last + 1])
+
+
+def _slip_batch(crowd: Crowd, board: Board, own: Board, rows: Ints) -> tuple[int, int]:
+    """Returns how many circles found no hole, and the probes spent. Only on `own` can a hole be taken meanwhile."""
     is_free, given = np.empty(len(rows), np.bool_), (board, crowd.give, crowd.walls, crowd.xy)
 
     def scout(first: int) -> int:
@@ -56,7 +63,7 @@ def _slip_batch(crowd: Crowd, board: Board, rows: Ints) -> tuple[int, int]:
         return _scout(*given, rows[task], is_free[task], np.empty(MOST_BLOCKERS, np.int32))
 
     scouted = sum(run_all(scout, range(0, len(rows), _TASK)))
-    homeless, probes = _move_in(*given, rows, is_free, np.empty(MOST_BLOCKERS, np.int32))
+    homeless, probes = _move_in(*given, own, rows, is_free, np.empty(MOST_BLOCKERS, np.int32))
     return homeless, scouted + probes
 
 
@@ -72,12 +79,12 @@ def _scout(board: Board, give: Floats, walls: Walls | None, xy: Floats, rows: In
 
 @kernel
 def _move_in(
-    board: Board, give: Floats, walls: Walls | None, xy: Floats, rows: Ints, is_free: Mask, near: Ints
+    board: Board, give: Floats, walls: Walls | None, xy: Floats, own: Board, rows: Ints, is_free: Mask, near: Ints
 ) -> tuple[int, int]:
     homeless = probes = 0
     for k in range(len(rows)):
         i, burden = int64(rows[k]), 0.0 if is_free[k] else 1.0
-        if is_free[k] and neighbours(board, xy[i, 0], xy[i, 1], board.disks[i, R], near[:1]):
+        if is_free[k] and neighbours(own, xy[i, 0], xy[i, 1], board.disks[i, R], near[:1]):
             xy[i, 0], xy[i, 1], burden, spent = find_hole(board, give, walls, i, xy, _SEARCH, near)
             probes += spent
         put_down(board, i, xy[i, 0], xy[i, 1])
