@@ -27,6 +27,7 @@ class Search(NamedTuple):
     widening: float
     settle_for_less: bool  # with no hole in reach, take the spot with least to shove aside, and go on
     farthest: float = math.inf
+    hasty: bool = False  # from under a far larger circle, search round the nearest part of its rim, in long steps
 
 
 NEARBY = Search(20, 28, 1.15, True)
@@ -111,7 +112,10 @@ def find_hole(
         if search.settle_for_less and burden < 0.8 * least:
             best_x, best_y, least = x, y, burden
         if probe == 0 and neighbours(board, start_x, start_y, board.disks[i, R], near[:1]):
-            step = max(step, board.disks[near[0], R] / 16)
+            blocker = board.disks[near[0], R]
+            if search.hasty and burden < math.inf and blocker > 4 * step:
+                start_x, start_y, step = x, y, max(3 * step, blocker / 6)
+            step = max(step, blocker / 16)
         radius = step * math.sqrt(probe + 1) if probe < search.even_probes else radius * search.widening
     return best_x, best_y, least, search.probes
 

@@ -18,7 +18,7 @@ from jostle._neighbours.grid import R
 from jostle._threads import run_all
 from jostle._types import Floats, Ints, Mask
 
-_SEARCH = Search(6, 40, 1.25, True)
+_SEARCH = Search(6, 40, 1.25, True, hasty=True)
 _CROWDED = 10.0  # probes still to come for each circle, at which spreading the stage is quicker
 _LAYERS = 16  # a layer takes every so many circles, so that few want the same hole and a crowded spot shows early
 _BATCH, _TASK = 2048, 64  # circles
