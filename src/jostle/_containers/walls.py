@@ -73,19 +73,27 @@ def nearest_wall(walls: Walls, x: float, y: float) -> Wall:
     return Wall(y - ymin, 0.0, 1.0) if y - ymin <= ymax - y else Wall(ymax - y, 0.0, -1.0)
 
 
+@inline
+def clearance_range(walls: Walls, x: float, y: float) -> tuple[float, float]:
+    """Bounds on a place's clearance, from a polygon's coarse grid. Clearance changes no faster than the place moves."""
+    xmin, ymin, xmax, ymax = walls.bounds
+    if walls.kind != POLYGON:
+        return -math.inf, math.inf
+    if not (xmin <= x <= xmax and ymin <= y <= ymax):
+        return -math.inf, 0.999 * min(x - xmin, xmax - x, y - ymin, ymax - y)
+    rows, columns = walls.clearances.shape
+    width, height = (xmax - xmin) / columns, (ymax - ymin) / rows
+    column, row = min(int((x - xmin) / width), columns - 1), min(int((y - ymin) / height), rows - 1)
+    dx, dy = x - xmin - (column + 0.5) * width, y - ymin - (row + 0.5) * height
+    doubt = 1.001 * math.sqrt(dx * dx + dy * dy) + 1e-6 * width
+    return walls.clearances[row, column] - doubt, walls.clearances[row, column] + doubt
+
+
 @subroutine
 def is_clear(walls: Walls, x: float, y: float, reach: float) -> bool:
     """Whether a place is inside with no wall nearer than `reach`. Quick wherever the answer is plain."""
-    xmin, ymin, xmax, ymax = walls.bounds
-    if walls.kind == POLYGON and xmin <= x <= xmax and ymin <= y <= ymax:
-        rows, columns = walls.clearances.shape
-        width, height = (xmax - xmin) / columns, (ymax - ymin) / rows
-        column, row = min(int((x - xmin) / width), columns - 1), min(int((y - ymin) / height), rows - 1)
-        dx, dy = x - xmin - (column + 0.5) * width, y - ymin - (row + 0.5) * height
-        spare = walls.clearances[row, column] - reach  # distance changes no faster than the place moves
-        if spare * spare > 1.001 * (dx * dx + dy * dy):
-            return spare > 0
-    return nearest_wall(walls, x, y).clearance >= reach
+    low, high = clearance_range(walls, x, y)
+    return low > reach or (high >= reach and nearest_wall(walls, x, y).clearance >= reach)
 
 
 @inline

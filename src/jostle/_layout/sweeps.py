@@ -13,7 +13,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from jostle._containers.walls import BOX, POLYGON, Walls, confine
+from jostle._containers.walls import Walls
 from jostle._jit import kernel, subroutine, uint32
 from jostle._layout.fences import fenced_in
 from jostle._types import Floats, Ints, Point
@@ -100,14 +100,7 @@ def _push_from_walls(bodies: Bodies, patch: Patch, momentum: float, walls: Walls
         at_x, at_y = uint32(2 * i), uint32(2 * i + 1)
         x = state[i, X] + shift[at_x] * unit - momentum * pushes[k, X]
         y = state[i, Y] + shift[at_y] * unit - momentum * pushes[k, Y]
-        r = state[i, R] * (1 - 1e-5)
-        if walls.kind == POLYGON:
-            inside_x, inside_y = fenced_in(walls, x, y, r, pushes[k, 2:])
-        elif walls.kind == BOX:  # `confine` is exact, which takes longer
-            xmin, ymin, xmax, ymax = walls.bounds
-            inside_x, inside_y = max(min(x, xmax - r), xmin + r), max(min(y, ymax - r), ymin + r)
-        else:
-            inside_x, inside_y = confine(walls, x, y, r)
+        inside_x, inside_y = fenced_in(walls, x, y, state[i, R] * (1 - 1e-5), pushes[k, 2:])
         pushes[k, X], pushes[k, Y] = inside_x - x, inside_y - y
         shift[at_x], shift[at_y] = (inside_x - state[i, X]) * per_unit, (inside_y - state[i, Y]) * per_unit
 

@@ -3,7 +3,7 @@
 import math
 from typing import NamedTuple
 
-from jostle._containers.walls import BOX, Walls, is_clear, nearest_wall
+from jostle._containers.walls import BOX, Walls, clearance_range, is_clear, nearest_wall
 from jostle._geometry import nearest_image
 from jostle._jit import subroutine
 from jostle._neighbours.board import Board, neighbours
@@ -39,8 +39,10 @@ def share_inside(walls: Walls, x: float, y: float, size: Point) -> float:
     inside = 0.0
     for sample in range(_SAMPLES * _SAMPLES):
         dx, dy = (sample % _SAMPLES + 0.5) / _SAMPLES - 0.5, (sample // _SAMPLES + 0.5) / _SAMPLES - 0.5
-        clearance = nearest_wall(walls, x + dx * size[0], y + dy * size[1]).clearance
-        inside += min(max(0.5 + clearance * _SAMPLES / size[0], 0.0), 1.0)
+        at_x, at_y, half = x + dx * size[0], y + dy * size[1], size[0] / _SAMPLES / 2
+        low, high = clearance_range(walls, at_x, at_y)
+        clearance = low if low > half or high < -half else nearest_wall(walls, at_x, at_y).clearance
+        inside += min(max(0.5 + clearance / (2 * half), 0.0), 1.0)
     return inside / (_SAMPLES * _SAMPLES)
 
 
