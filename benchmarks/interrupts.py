@@ -63,6 +63,8 @@ def _child(make, count, seed, pipe):
                 call()
         except KeyboardInterrupt:
             pipe.send(time.monotonic())
+    if count <= 1_000_000:
+        next(calls)()  # nothing is left broken
 
 
 def _row(name, count, make, seed):

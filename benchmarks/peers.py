@@ -11,7 +11,7 @@ from scipy.spatial import cKDTree
 import jostle
 
 
-def pymunk_separate(xy, r, fast=True):
+def pymunk_separate(xy, r, fast=True, mass=None):
     """Positions and seconds. It stops at overlaps of 1% of the smaller radius, and that test is not timed."""
     started = time.perf_counter()
     space = pymunk.Space()
@@ -20,7 +20,7 @@ def pymunk_separate(xy, r, fast=True):
         space.collision_bias = 0
     bodies = []
     for (x, y), radius in zip(xy.tolist(), r.tolist(), strict=True):
-        bodies.append(pymunk.Body(radius**2, float("inf")))
+        bodies.append(pymunk.Body(mass or radius**2, float("inf")))
         bodies[-1].position = x, y
         space.add(bodies[-1], pymunk.Circle(bodies[-1], radius))
     seconds, steps = time.perf_counter() - started, 0

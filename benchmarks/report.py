@@ -31,9 +31,9 @@ def geometric_mean(values):
     return float(np.exp(np.mean(np.log(values))))
 
 
-def movement(xy, placed, r):
-    """The root mean square distance moved, weighted by area, in mean radii."""
-    return float(np.sqrt(np.average(np.square(placed - xy).sum(axis=1), weights=r**2)) / r.mean())
+def movement(xy, placed, r, mass=None):
+    """The root mean square distance moved, weighted by area or by one `mass` for all, in mean radii."""
+    return float(np.sqrt(np.average(np.square(placed - xy).sum(axis=1), weights=None if mass else r**2)) / r.mean())
 
 
 def check_apart(xy, r, gap=0.0, period=None, pinned=None):

@@ -8,15 +8,16 @@ from benchmarks.report import check_apart, geometric_mean, movement, print_table
 from benchmarks.scenes import STILL, real_files, still
 
 
-def _ours(xy, r, effort):
-    layout, seconds = timed(partial(jostle.separate, xy, r, effort=effort), budget=0.5, fewest=2)  # one may compile
+def _ours(xy, r, effort, mass=None):
+    work = partial(jostle.separate, xy, r, effort=effort, mass=mass)
+    layout, seconds = timed(work, budget=0.5, fewest=2)  # one may compile
     check_apart(layout.xy, r)
-    return seconds, movement(xy, layout.xy, r)
+    return seconds, movement(xy, layout.xy, r, mass)
 
 
-def _theirs(xy, r, fast):
-    runs = [pymunk_separate(xy, r, fast) for _ in range(5 if len(r) < 400 else 1)]
-    return min(seconds for _, seconds in runs), movement(xy, runs[0][0], r)
+def _theirs(xy, r, fast, mass=None):
+    runs = [pymunk_separate(xy, r, fast, mass) for _ in range(5 if len(r) < 400 else 1)]
+    return min(seconds for _, seconds in runs), movement(xy, runs[0][0], r, mass)
 
 
 def _table(title, rows):
@@ -44,3 +45,6 @@ def main(seed, data):
         best.append((name, len(r), _ours(xy, r, "best"), peer))
     _table("`separate` against pymunk at its fastest", fast)
     _table('`effort="best"` against whichever pymunk setting moves less', best)
+    smaller = [each for each in inputs if len(each[2]) <= 5000]
+    equal = [(name, len(r), _ours(xy, r, "fast", 1), _theirs(xy, r, True, 1)) for name, xy, r in smaller]
+    _table("`mass=1` against pymunk at its fastest", equal)

@@ -2,7 +2,6 @@
 
 import threading
 from collections.abc import Callable
-from contextlib import suppress
 from functools import partial
 from queue import Empty, SimpleQueue
 from typing import Any, TypeVar
@@ -30,8 +29,13 @@ def stop_if_abandoned() -> None:
         raise _Abandoned
 
 
-def aside(work: Callable[[Progress | None], Result], is_long: bool, progress: Progress | None = None) -> Result:
-    """Return `work(progress)`. `progress` is still called on this thread, and may raise to stop the work.
+def aside(
+    work: Callable[[Progress | None], Result],
+    is_long: bool,
+    progress: Progress | None = None,
+    meanwhile: Callable[[], None] = lambda: None,
+) -> Result:
+    """Return `work(progress)`. `progress`, and now and then `meanwhile`, run on this thread, and may raise to stop it.
 
     If this thread is interrupted, the work ends at its next `stop_if_abandoned`, so it must change nothing shared.
     """
@@ -56,14 +60,17 @@ def aside(work: Callable[[Progress | None], Result], is_long: bool, progress: Pr
         except RuntimeError:  # no thread can start, as at interpreter exit
             return work(progress)
         while True:
-            kind = "nothing"
-            with suppress(Empty):
+            try:
                 kind, value = news.get(timeout=_LISTENING)
+            except Empty:
+                kind = "nothing"
             if kind == "result":
                 return value
             if kind == "error":
                 raise value
-            if kind == "progress" and progress is not None:
+            if kind == "nothing":
+                meanwhile()
+            elif progress is not None:
                 progress(value)
     finally:
         abandoned.set()

@@ -46,6 +46,11 @@ def test_labels_appear_as_typed_in_the_circles_with_room(tmp_path, result):
     assert "<!-- $1/$2 -->" in picture and "Oblique" not in picture and "speck" not in picture
 
 
+def test_a_missing_label_is_left_out(ax, result):
+    jostle.plot.layout(result, ax=ax, labels=["a", np.nan, None])
+    assert sorted(text.get_text() for text in ax.texts) == ["", "", "a"]
+
+
 def test_colour_is_by_name_number_or_group(ax, result):
     for color in (["red", "blue", "red"], [1.0, 5.0, 1.0], ["r", "g", "r"]):
         faces = jostle.plot.layout(result, ax=ax, color=color).collections[-1].get_facecolor()

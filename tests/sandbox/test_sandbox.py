@@ -1,4 +1,5 @@
 import runpy
+import threading
 from pathlib import Path
 
 import numpy as np
@@ -10,6 +11,7 @@ from pytest import approx
 import jostle
 from jostle._cli import main
 from jostle._cli.play import SCENE_NAMES
+from jostle._sandbox import window
 from jostle._sandbox.app import SCENES, App
 from jostle._sandbox.canvas import BUTTON
 from jostle._sandbox.painting import paint
@@ -190,3 +192,15 @@ def test_the_example_game_plays(monkeypatch):
     monkeypatch.setattr(pygame.event, "get", iter(events).__next__)
     game = runpy.run_path(str(Path(__file__).parents[2] / "examples" / "game_loop.py"))
     assert len(game["world"]) > 20 and game["player"] in game["world"]
+
+
+def test_the_window_can_be_closed_while_it_gets_ready(monkeypatch):
+    compiled = threading.Event()
+    monkeypatch.setattr(window, "_rehearse", compiled.wait)
+    app, screen = App("pair", Settings()), window.open_window()
+    pygame.event.post(pygame.Event(pygame.QUIT))
+    try:
+        window._get_ready(app, screen)
+    finally:
+        compiled.set()
+    assert not app.running

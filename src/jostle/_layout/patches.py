@@ -60,7 +60,9 @@ class Neighbourhood:
             cuts = run_all(lambda pairs: set_seam_aside(pairs, owner), self._pairs)
             self._seam = np.concatenate([pairs[cut:] for pairs, cut in zip(self._pairs, cuts, strict=True)])
             self._pairs = [pairs[:cut] for pairs, cut in zip(self._pairs, cuts, strict=True)]
-        self._heat, self._taken = owner, motion[LAST_SHIFT].view(np.int64)  # all zeros between rounds
+        self._heat = owner
+        # Borrowed to save memory: `store` leaves it all zeros after a round, and so does `batched` before the next.
+        self._taken = motion[LAST_SHIFT].view(np.int64)
         self._patches: list[Patch] = []
         self.rounds = 0
         self.drift = 0.0  # the farthest that any circle has moved, in its own skins; under 1, no pair is missing

@@ -4,12 +4,13 @@ import os
 import statistics
 import sys
 import time
-from concurrent.futures import ThreadPoolExecutor, wait
+from contextlib import suppress
 from dataclasses import dataclass
 
 import pygame
 
 import jostle
+from jostle._aside import aside
 from jostle._sandbox.app import App
 from jostle._sandbox.recording import MOST_FRAMES, Recording, save_picture
 from jostle._sandbox.scene import DT, HEIGHT, WIDTH
@@ -24,6 +25,10 @@ class Showing:
     screenshot: str | None = None
     record: str | None = None
     demo: bool = False
+
+
+class _Closed(Exception):
+    """The user closed the window before it was ready."""
 
 
 def open_window() -> pygame.Surface | None:
@@ -55,14 +60,17 @@ def _rehearse() -> None:
 
 
 def _get_ready(app: App, window: pygame.Surface) -> None:
-    with ThreadPoolExecutor(1) as pool:
-        rehearsal = pool.submit(_rehearse)
-        while wait([rehearsal], 0.25).not_done:
-            app.canvas.clear()
-            app.canvas.draw_text(["Getting ready. The first run after installing compiles for about half a minute."])
-            _present(app, window)
-            pygame.event.pump()
-    rehearsal.result()
+    def explain() -> None:
+        app.canvas.clear()
+        app.canvas.draw_text(["Getting ready. The first run after installing compiles for about half a minute."])
+        _present(app, window)
+        for event in pygame.event.get():
+            app.handle(event)
+        if not app.running:
+            raise _Closed
+
+    with suppress(_Closed):
+        aside(lambda _: _rehearse(), True, meanwhile=explain)
 
 
 def _present(app: App, window: pygame.Surface) -> None:

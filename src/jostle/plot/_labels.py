@@ -8,7 +8,7 @@ from matplotlib.text import Text
 
 from jostle._types import Floats
 from jostle.plot._colouring import INK
-from jostle.plot._levels import plain
+from jostle.plot._levels import is_missing, plain
 
 _MOST_LABELS = 400
 
@@ -44,7 +44,7 @@ def draw_labels(ax: Axes, xy: Floats, r: Floats, labels: Any, faces: Floats) -> 
     """Label the largest circles."""
     texts = np.asarray(labels, object)
     for i in np.argsort(-r, kind="stable")[:_MOST_LABELS]:
-        text = _wrapped(plain(texts[i])) if texts[i] is not None else ""
+        text = "" if is_missing(texts[i]) else _wrapped(plain(texts[i]))
         ink = "white" if (1 - faces[i, :3] @ (0.3, 0.59, 0.11)) * faces[i, 3] > 0.45 else INK  # by the fill's darkness
         label = _Label(xy[i, 0], xy[i, 1], text, color=ink, ha="center", va="center", clip_on=True)
         label.radius = r[i]

@@ -25,7 +25,7 @@ def plain(value: Any) -> str:
     return str(value).replace("$", r"\$")
 
 
-def _is_missing(value: Any) -> bool:
+def is_missing(value: Any) -> bool:
     try:
         return value is None or bool(value != value)
     except TypeError:  # pandas.NA
@@ -38,7 +38,7 @@ def levels_of(values: Any, order: Sequence[Any] | None = None) -> Levels:
     if order is None:
         order = getattr(getattr(values, "dtype", None), "categories", None)
     if order is None:
-        order = [value for value in dict.fromkeys(listed) if not _is_missing(value)]
+        order = [value for value in dict.fromkeys(listed) if not is_missing(value)]
         if all(isinstance(value, (int, float, np.number)) for value in order):
             order = sorted(order)
     index = {name: code for code, name in enumerate(dict.fromkeys(order))}

@@ -30,9 +30,8 @@ class Swarm(Markers):
         half[self.across] = self.width / 2
         transform = self.get_offset_transform() + to_points(self.axes)  # type: ignore[arg-type]
         with np.errstate(all="ignore"):
-            return np.abs(transform.transform(self.homes + half) - transform.transform(self.homes - half))[
-                :, self.across
-            ]
+            spans = transform.transform(self.homes + half) - transform.transform(self.homes - half)
+        return np.abs(spans[:, self.across])
 
     def _solve(self, places: Floats, r: Floats, widths: Floats, size: Floats) -> tuple[Floats, float]:
         """Each marker's shift, and the scale of all. Those out of view take no part, so a zoom gives the rest room."""

@@ -1,0 +1,29 @@
+"""A polygon's walls, against shapely, at every depth of its tree of edges."""
+
+import numpy as np
+import pytest
+import shapely
+from oracle import clearance
+
+import jostle
+from jostle._containers.walls import are_clear, clearances
+
+
+@pytest.mark.parametrize("corners", [3, 4, 5, 16, 17, 29, 64, 65, 300, 2001])
+def test_clearances_match_shapely(corners):
+    random, turn = np.random.default_rng(corners), np.linspace(0, 2 * np.pi, corners, endpoint=False)
+    ring = np.column_stack([np.cos(turn), np.sin(turn)]) * random.uniform(0.6, 1, (corners, 1))
+    polygon, places = jostle.Polygon(ring, [ring * 0.1] * (corners % 2)), random.normal(0, 0.8, (500, 2))
+    expected = clearance(places, polygon)
+    assert clearances(polygon.walls, places) == pytest.approx(expected, abs=1e-12)
+    for reach in (-0.3, 0.0, 0.05):
+        assert np.array_equal(are_clear(polygon.walls, places, reach), expected >= reach)
+
+
+def test_a_crossing_is_found_among_many_edges():
+    ring = shapely.get_coordinates(shapely.Point(0, 0).buffer(1, 200))[:-1]
+    for corner in range(0, 790, 37):
+        crossed = ring.copy()
+        crossed[[corner, corner + 5]] = ring[[corner + 5, corner]]
+        with pytest.raises(ValueError, match="crosses itself"):
+            jostle.Polygon(crossed)
