@@ -85,3 +85,11 @@ def test_a_far_heap_does_not_change_who_gives_way():
     layout = separated(xy, 1, mass=np.append(mass, np.ones(2000)))
     assert layout.moved[0] < 0.05
     assert layout.moved[1:3].max() < 1.2
+
+
+def test_a_guess_keeps_a_crowd_of_equal_masses_steady():
+    random = np.random.default_rng(0)
+    xy, r = random.uniform(0, 200, (3000, 2)), np.minimum(1 + random.pareto(2, 3000), 100) ** 1.5
+    before = jostle.separate(xy, r, mass=1)
+    after = separated(xy + random.normal(0, 0.02, xy.shape), r, mass=1, guess=before)
+    assert np.median(np.hypot(*(after.xy - before.xy).T)) < 0.5

@@ -23,7 +23,7 @@ from jostle._types import Floats, Mask
 _SLIGHT = 0.05  # diameters; circles that overlap no more than this lie well as they are
 _DEEP = 3  # overlaps for each circle, at which even a few are worth spreading
 _STACKED = 5  # and at which they are a stack
-_SMALL = 0.3  # typical radii
+_SMALL, _FEWEST_SMALL = 0.3, 10  # typical radii, and how many such circles make a stack worth scattering
 _LOOSE_COVER = 0.72  # a random start this loose needs no spreading, which might leave a trace of its cells
 _POLISHED = 24  # circles; among so few, each one's place shows
 _SCATTERED = 1000  # circles for each overlap, at which these count as isolated
@@ -42,7 +42,7 @@ def arrange(problem: Problem, start: Floats, tick: Tick) -> Attempt:
         slight, isolated = calm is not None and calm.all(), pairs * _SCATTERED <= count
         depth = None if problem.by_area else trouble.depth
         del trouble
-        if calm is not None and _spread_beforehand(problem, crowd, calm, pairs, tick):
+        if calm is not None and start is problem.homes.xy and _spread_beforehand(problem, crowd, calm, pairs, tick):
             calm = None
         weighed = crowd if depth is None or count <= _POLISHED else with_ballast(crowd, problem.homes.xy, depth)
         if settle(problem, weighed, calm, tick, budget=BRIEFLY if isolated else BUDGET):
@@ -84,7 +84,7 @@ def _unstack(problem: Problem, crowd: Crowd) -> bool:
     pinned, free = crowd.part(slice(problem.stages[0].start)), crowd.part(slice(problem.stages[0].start, None))
     radius, typical = free.r + free.gap / 2, free.typical_radius()
     breadth, small = math.sqrt(np.square(radius).sum()), radius < _SMALL * typical
-    if breadth > CELL * typical or small.sum() < _STACKED * 2:
+    if breadth > CELL * typical or small.sum() < _FEWEST_SMALL:
         return False
     scattered, spacing = free.at(free.xy), Spacing(0.6 * breadth, max(problem.cover, 0.865), 0.0)
     spread(scattered, pinned, spacing, np.zeros(len(radius), np.bool_), lambda: None)

@@ -49,7 +49,8 @@ def _from_guess(problem: Problem, options: Options) -> Attempt:
     attempt = arrange(problem, problem.guess, options.meter.tick)
     for kept in (0.7, 0.5, 0.3, 0.1, 0.0) if attempt.valid else ():
         cost = problem.cost(attempt.xy)
-        drawn = arrange(problem, problem.between(attempt.xy, kept), options.meter.tick) if cost else attempt
+        start = problem.between(attempt.xy, kept) if kept else problem.homes.xy
+        drawn = arrange(problem, start, options.meter.tick) if cost else attempt
         if not drawn.valid or problem.cost(drawn.xy) >= _STEADY * cost:
             break
         attempt = drawn
