@@ -11,7 +11,7 @@ from jostle._neighbours.board import Board, neighbours, put_down
 from jostle._neighbours.grid import R, X, Y
 from jostle._types import Floats, Ints, Mask
 
-_HEAP = 4  # circles; pair pushes share a move with fewer rightly
+_HEAP = 4  # circles; with fewer, pair pushes share the move well enough
 _WEIGHED = 8  # blockers of one place that even the smallest circle weighs
 _EVEN_PROBES, _PROBES, _SPACING, _WIDENING = 12, 24, 0.7, 1.15  # of the spiral; the spacing in radii
 _CHAIN = 8.0  # a circle that has had to travel is in a full crowd, where a shove passes on to many more

@@ -21,9 +21,8 @@ def _renew(walls: Walls, x: float, y: float, r: float, notes: Floats) -> None:
     first = second = nearest_wall(walls, x, y)
     if 0 < first.clearance < r * (1 + _STRAY):  # the nearest edge from a little farther out is a corner's other side
         out = r * (1 + 2 * _STRAY) - first.clearance
-        other = edge_wall(
-            walls.edges, nearest_edge(walls.tree, x + out * first.normal_x, y + out * first.normal_y), x, y
-        )
+        edge = nearest_edge(walls.tree, x + out * first.normal_x, y + out * first.normal_y)
+        other = edge_wall(walls.edges, edge, x, y)
         second = other if other.clearance > 0 else first
     notes[SEEN_X], notes[SEEN_Y], notes[RANGE] = x, y, max(first.clearance - r, _STRAY * r)
     notes[FENCES], notes[FENCES + 1], notes[FENCES + 2] = first

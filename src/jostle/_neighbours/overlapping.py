@@ -134,10 +134,8 @@ def _keys_in_buckets(grid: Grid, shares: list[Ints]) -> tuple[Ints, list[int]]:
     buckets = (len(grid.order) << 32 >> shift) + 1
     counts = np.zeros((len(shares), buckets + 8), np.int64)  # the spare columns keep threads off each other's lines
     run_all(lambda k: _write_keys(shares[k], grid.order, shift, parts[k], counts[k]), tasks)
-    keys, places = (
-        np.empty(total, np.int64),
-        np.ascontiguousarray(counts.T.cumsum().reshape(-1, len(shares)).T - counts),
-    )
+    places = np.ascontiguousarray(counts.T.cumsum().reshape(-1, len(shares)).T - counts)
+    keys = np.empty(total, np.int64)
     borders = places[0, : buckets + 1].tolist()
     run_all(lambda k: _deal_keys(parts[k], shift, places[k], keys), tasks)
     return keys, borders
