@@ -39,8 +39,9 @@ def test_a_pin_that_shrinking_uncovers_still_blocks():
     assert stress.check(208707) == "separated"
 
 
-def test_a_point_ends_inside_a_vast_polygon():
-    assert stress.check(133495) == "separated"
+@pytest.mark.parametrize("seed", [133495, 3086386])
+def test_a_point_ends_inside_a_vast_polygon_or_a_disk(seed):
+    assert stress.check(seed) == "separated"
 
 
 @pytest.mark.parametrize("seed", range(1000, 1060))

@@ -109,14 +109,20 @@ def pushed_off(wall: Wall, previous: Wall, x: float, y: float, depth: float) -> 
     )
 
 
+@inline
+def rounding_of(walls: Walls) -> float:
+    """How far out a clearance may be, as it is measured from far corners. A box's is exact."""
+    xmin, ymin, xmax, ymax = walls.bounds
+    return 0.0 if walls.kind == BOX else 2 * EPSILON * (xmax - xmin + ymax - ymin)
+
+
 @subroutine
 def confine(walls: Walls, x: float, y: float, r: float) -> Point:
     """A place near (x, y) where a circle lies wholly inside. In a polygon's narrows it may find none."""
     if walls.kind == BOX:
         xmin, ymin, xmax, ymax = walls.bounds
         return between(x, r, xmin, xmax), between(y, r, ymin, ymax)
-    previous, (xmin, ymin, xmax, ymax) = Wall(0.0, 0.0, 0.0), walls.bounds
-    rounding = 2 * EPSILON * (r + xmax - xmin + ymax - ymin)  # distances are measured from far corners
+    previous, rounding = Wall(0.0, 0.0, 0.0), rounding_of(walls) + 2 * EPSILON * r
     for _ in range(8):
         wall = nearest_wall(walls, x, y)
         if wall.clearance >= r:

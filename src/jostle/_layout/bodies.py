@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from jostle._containers.walls import Walls, confine, is_clear
+from jostle._containers.walls import Walls, confine, is_clear, rounding_of
 from jostle._geometry import nearest_image
 from jostle._jit import int64, kernel, uint32, uint64
 from jostle._layout.crowd import Crowd
@@ -51,8 +51,10 @@ def store(bodies: Bodies, walls: Walls | None, ranges: Ints, xy: Floats, reach: 
                 continue
             anchor[2 * k], anchor[2 * k + 1] = anchor[2 * k] - dx, anchor[2 * k + 1] - dy
             x, y = state[k, X] + dx * bodies.unit, state[k, Y] + dy * bodies.unit
-            if walls is not None and not is_clear(walls, x, y, state[k, R] * (1 + 1e-9)):
-                x, y = confine(walls, x, y, state[k, R])
+            if walls is not None:
+                r = state[k, R] + rounding_of(walls)  # or a point might come to rest on a wall, an ulp outside
+                if not is_clear(walls, x, y, r * (1 + 1e-9)):
+                    x, y = confine(walls, x, y, r)
             xy[row, 0], xy[row, 1] = state[k, X], state[k, Y] = x, y
             drift = max(drift, math.sqrt(squared) * bodies.unit / (reach[row] - state[k, R]))
     return drift
