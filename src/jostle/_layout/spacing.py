@@ -18,6 +18,7 @@ _WALLED_FILL = 0.0, -0.03  # added inside walls
 _POLYGON_FILL = -0.025  # added as well in a polygon, whose bays take up pressure
 _GAP_FILL = 0.03, -0.03  # added, if positive, when smaller circles will fill gaps and the crowd is free to swell
 _WIDENING = 1.5, 1.0  # of cells then, or a large circle would overfill its own and move when only small ones need to
+_LATER_WIDENING = 1.0, 1.4  # of cells among larger circles, whose insides would else take most of the cells
 _WASTE = 0.15, 0.3  # typical radii, round each obstacle
 _RIGID_WASTE = 0.25  # added when obstacles will not give way
 _LIGHTEST_FILL, _LIGHTEST_WASTE = (0.0, -0.03), (0.0, 0.06)  # added for circles that far heavier ones may shut in
@@ -41,6 +42,8 @@ def spacing_for(problem: Problem, stage: Stage, typical: float, jammed: bool) ->
     elif (problem.fills or not problem.seeks_home) and stage.start == 0:
         fill = 0.0  # even throughout
     first = problem.stages[0]
+    if first.start < stage.start < first.carried:
+        cell *= by_size(_LATER_WIDENING)
     rigid = first.start > 0 or stage.start >= first.carried
     waste = by_size(_WASTE) + _RIGID_WASTE * rigid + _JAMMED_WASTE * jammed
     if stage.start >= first.carried and stage.carried == len(problem.order):
