@@ -47,7 +47,7 @@ def seconds_to_separate(xy, r, options, budget=0.3):
 
 def _seconds_to_push(xy, r, options):
     kept = {key: options[key] for key in options.keys() & {"mass", "pinned", "gap", "within"}}
-    pushed, seconds = timed(partial(jostle.push, xy, r, **kept), budget=0.1)
+    pushed, seconds = timed(partial(jostle.push, xy, r, **kept), budget=0.1, fewest=2)
     assert np.isfinite(pushed).all()
     return seconds
 
@@ -60,7 +60,7 @@ def _seconds_to_find(xy, r, options):
             assert "max_pairs" in str(error)
 
     most = MOST_PAIRS * len(r)
-    return timed(find, budget=0.1)[1]
+    return timed(find, budget=0.1, fewest=2)[1]  # the first run at a size may load a kernel
 
 
 def _seconds_to_pack(xy, r, options):
