@@ -34,6 +34,8 @@ CAPPED = """
     stack = np.zeros((200_000, 2))
     for call in sys.argv[1:]:  # compiling and starting threads take address space of their own
         attempt(call)
+    for count in 1000, 60_000:
+        jostle.overlaps(jostle.separate(stack[:count], 1).xy, 1)
     used = 1024 * int(re.search(r"VmSize:\\s*(\\d+)", open("/proc/self/status").read())[1])
     resource.setrlimit(resource.RLIMIT_AS, (used + 250_000_000,) * 2)
     for call in sys.argv[1:]:
