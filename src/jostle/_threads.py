@@ -15,8 +15,10 @@ from queue import SimpleQueue
 from typing import Any, TypeVar
 
 import numba
+import numpy as np
 
 from jostle._aside import stop_if_abandoned
+from jostle._types import Ints
 
 Task = TypeVar("Task")
 Result = TypeVar("Result")
@@ -111,3 +113,8 @@ def run_ranges(work: Callable[[int, int], Result], count: int) -> list[Result]:
     if shares == 1:
         return [work(0, count)]
     return run_all(lambda span: work(*span), list(pairwise(count * share // shares for share in range(shares + 1))))
+
+
+def first_places(counts: Ints) -> Ints:
+    """Where each task starts writing to each bucket, given (tasks, buckets) counts. Buckets lie one after another."""
+    return np.ascontiguousarray(counts.T.cumsum().reshape(-1, len(counts)).T - counts)

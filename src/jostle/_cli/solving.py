@@ -85,11 +85,11 @@ def _reach(shift: Floats, coordinates: Floats, xy: Floats, projection: Projectio
 
 
 def _is_clean(xy: Floats, r: Floats, setting: Setting) -> bool:
-    found = survey(xy, r, setting.gap, setting.within, worst=0).count
-    pinned = setting.pinned
-    if not found or pinned is None:
-        return not found
-    return found == survey(xy[pinned], r[pinned], setting.gap, setting.within, worst=0).count
+    gap, within, pinned = setting.gap, setting.within, setting.pinned
+    if pinned is None:
+        return not any_overlap(xy, r, gap, within)
+    found = survey(xy, r, gap, within, worst=0).count
+    return not found or found == survey(xy[pinned], r[pinned], gap, within, worst=0).count
 
 
 def solve_for_writing(solve: Callable[[Floats], Layout], setting: Setting) -> Written:

@@ -13,7 +13,7 @@ from jostle._layout.problem import Attempt, Problem
 from jostle._layout.progress import Tick
 from jostle._layout.relaxing import BUDGET, Relaxing, relax
 from jostle._layout.settling import BRIEFLY, settle
-from jostle._layout.spacing import CELL
+from jostle._layout.spacing import CELL, TIGHTEST_FILL
 from jostle._layout.spreading.spread import Spacing, spread
 from jostle._layout.stages import FEW
 from jostle._layout.trouble import assess, jitter, part_lone_pairs
@@ -86,7 +86,7 @@ def _unstack(problem: Problem, crowd: Crowd) -> bool:
     breadth, small = math.sqrt(np.square(radius).sum()), radius < _SMALL * typical
     if breadth > CELL * typical or small.sum() < _FEWEST_SMALL:
         return False
-    scattered, spacing = free.at(free.xy), Spacing(0.6 * breadth, max(problem.cover, 0.865), 0.0)
+    scattered, spacing = free.at(free.xy), Spacing(0.6 * breadth, max(problem.cover, TIGHTEST_FILL), 0.0)
     spread(scattered, pinned, spacing, np.zeros(len(radius), np.bool_), lambda: None)
     free.xy[small] = scattered.xy[small]
     return True

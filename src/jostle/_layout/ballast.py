@@ -34,10 +34,8 @@ def _add_ballast(crowd: Crowd, home: Floats, depth: Floats, unit: float, share: 
     for is_tallied in (False, True):
         for i in range(len(give)):
             if give[i] > 0:
-                k, area = (
-                    district_of(crowd, i, 1 / (_DISTRICT * unit), 0, 0, len(costs)),
-                    ((r[i] + gap / 2) / unit) ** 2,
-                )
+                k = district_of(crowd, i, 1 / (_DISTRICT * unit), 0, 0, len(costs))
+                area = ((r[i] + gap / 2) / unit) ** 2
                 if is_tallied:
                     give[i] /= 1 + give[i] * share * costs[k] * (area / max(bulks[k], 1e-150))
                 else:

@@ -87,10 +87,8 @@ class _Group:
         for stage in stages:
             typical = crowd.part(slice(stage.start, stage.stop)).typical_radius()
             if self.calm is not None and typical > 0:
-                carried, spacing = (
-                    slice(stage.start, len(crowd.r)),
-                    spacing_for(self.problem, stage, typical, self.jammed),
-                )
+                carried = slice(stage.start, len(crowd.r))
+                spacing = spacing_for(self.problem, stage, typical, self.jammed)
                 spread(crowd.part(carried), crowd.part(slice(stage.start)), spacing, self.calm[carried], self.tick)
             if stage.start <= _MOST * end or stage == stages[0]:
                 self.unit = typical or self.unit or float(crowd.r.max())

@@ -8,11 +8,12 @@ from jostle._layout.spreading.spread import Spacing
 from jostle._layout.stages import Stage
 
 CELL = 5.0  # typical radii; such a cell holds about seven circles
+TIGHTEST_FILL = 0.865  # the cover that a small crowd is spread to
 
 # A small crowd that is left too dense soon expands by itself, and then has moved least. A large one cannot, and is
 # given more room: each pair below is for up to _SMALL circles and for _LARGE or more.
 _SMALL, _LARGE = 2_000, 200_000
-_FILL = 0.865, 0.82  # the cover to spread equal circles to
+_FILL = TIGHTEST_FILL, 0.82  # the cover to spread equal circles to
 _MIXED_FILL = 0.0, -0.02  # added for unequal ones, which cannot crystallise
 _WALLED_FILL = 0.0, -0.03  # added inside walls
 _POLYGON_FILL = -0.025  # added as well in a polygon, whose bays take up pressure

@@ -12,7 +12,7 @@ from jostle._jit import uint64
 from jostle._live.direct import direct_kernel, in_ranges
 from jostle._live.teamwork import MOST_PARTS
 from jostle._neighbours.grid import Grid, Y
-from jostle._threads import run_all
+from jostle._threads import first_places, run_all
 from jostle._types import Floats, Ints
 
 _SMALLEST_SPLIT = 2000  # circles; with fewer, waking a second thread takes as long as it saves
@@ -93,7 +93,7 @@ def zoned(grid: Grid, shares: list[Ints], at_walls: list[Ints]) -> tuple[Ints, Z
     slots = np.empty((circle_pairs + sum(map(len, at_walls)), 2), np.uint32)
     tasks, threaded = range(len(shares)), circle_pairs >= _WORTH_THREADS
     run_all(lambda k: _deal(shares[k], zone_of, counts[k], slots[:0]), tasks, threaded)
-    places = np.ascontiguousarray(counts.T.cumsum().reshape(zones + 1, -1).T - counts)
+    places = first_places(counts)
     starts = np.append(places[0], len(slots))
     run_all(lambda k: _deal(shares[k], zone_of, places[k], slots), tasks, threaded)
     np.concatenate(at_walls, out=slots[circle_pairs:])

@@ -16,7 +16,7 @@ from jostle._jit import int64, kernel, uint32, uint64
 from jostle._neighbours.board import blocked, make_board
 from jostle._neighbours.grid import Grid, build_grid
 from jostle._neighbours.pairs import NO_LIMIT, TooManyPairs, count_pairs, find_pairs
-from jostle._threads import run_all, share_count
+from jostle._threads import first_places, run_all, share_count
 from jostle._types import Floats, Ints, Mask, Point
 
 MAX_PAIRS = 50_000_000
@@ -134,8 +134,7 @@ def _keys_in_buckets(grid: Grid, shares: list[Ints]) -> tuple[Ints, list[int]]:
     buckets = (len(grid.order) << 32 >> shift) + 1
     counts = np.zeros((len(shares), buckets + 8), np.int64)  # the spare columns keep threads off each other's lines
     run_all(lambda k: _write_keys(shares[k], grid.order, shift, parts[k], counts[k]), tasks)
-    places = np.ascontiguousarray(counts.T.cumsum().reshape(-1, len(shares)).T - counts)
-    keys = np.empty(total, np.int64)
+    keys, places = np.empty(total, np.int64), first_places(counts)
     borders = places[0, : buckets + 1].tolist()
     run_all(lambda k: _deal_keys(parts[k], shift, places[k], keys), tasks)
     return keys, borders
