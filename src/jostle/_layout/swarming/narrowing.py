@@ -5,6 +5,7 @@ from collections.abc import Callable
 from dataclasses import replace
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 
 from jostle._layout.attempting import Options, attempt_layout
 from jostle._layout.fitting import largest_scale
@@ -14,11 +15,13 @@ from jostle._layout.stages import Stage
 from jostle._layout.swarming.swarm import has_room, swarm
 from jostle._layout.swarming.ways import STRIP, lane_of
 
-_FILL = 0.8  # the cover of a swarm's fullest strip, about
-_HOPELESS = 0.8  # with a likely scale under this, the radii as given are not tried first
+_FILL = 0.74  # the cover of a swarm's fullest strip, about, in a very wide lane
+_RAGGED = 0.7  # over the root of a lane's width in radii: the share of that scale lost to the swarm's ragged edges
+_HOPELESS = 0.77  # with a scale under this even for a wide lane, the radii as given are not tried first
 _TOLERANCE = {False: 1.011, True: 1.0005}  # by whether the effort is the best
-_SAMPLED = 4_000  # circles; among more, the search starts with those round the fullest strip
-_SAMPLE = 8  # strips on each side of it
+_STEP = 1.02  # the least by which a search first steps out
+_SAMPLE, _FEWEST = 12, 400  # the search is made on the fullest levels: one circle in so many, and at least so many
+_RUN_UP = 16  # radii on each side of a full level, which decide how its circles lie
 
 
 def narrowed(problem: Problem, options: Options) -> tuple[Problem, Attempt]:
@@ -27,19 +30,20 @@ def narrowed(problem: Problem, options: Options) -> tuple[Problem, Attempt]:
     assert problem.container is not None
     lane = problem.container.bounds[axis + 2] - problem.container.bounds[axis]
     ceiling = min(largest_scale(problem), _scale_of_ties(problem, axis, lane), _scale_of_ends(problem, axis))
-    scale, level, height = _likely_scale(problem, axis, lane, ceiling)
-    if scale > _HOPELESS and not proof(problem, axis) and (attempt := attempt_layout(problem, options)).valid:
-        return problem, attempt
-    part = problem
-    if not options.best and len(problem.order) > _SAMPLED and height:
-        part = _levels_near(problem, axis, level, _SAMPLE * height)
-    while scale := _search(part, options, scale, ceiling, both_ways=part is problem):
-        for _ in range(1 if part is problem else 3):  # other levels may be a little fuller
-            fitting = _at(problem, scale)
-            if (attempt := swarm(fitting, axis, options.best, options.meter.tick, hasty=True)).valid:
-                return fitting, attempt
-            scale /= _TOLERANCE[options.best]
-        part, ceiling = problem, scale
+    scale, across = _likely_scale(problem, axis, lane, ceiling)
+    if min(scale, ceiling) > _HOPELESS and not proof(problem, axis):
+        attempt = attempt_layout(problem, options)
+        if attempt.valid:
+            return problem, attempt
+    lost = _RAGGED / math.sqrt(max(across, 4.0))
+    scale = min(scale * (1 - lost), ceiling)
+    part = problem if options.best or across == math.inf else _fullest_levels(problem, axis, scale)
+    scale, step = _search(part, options, scale, ceiling, max(1 + lost / 4, _STEP)), _TOLERANCE[options.best]
+    while scale > 1e-6 * ceiling:  # other levels may be a little fuller than the sample's
+        fitting = _at(problem, scale)
+        if (attempt := swarm(fitting, axis, options.best, options.meter.tick, hasty=True)).valid:
+            return fitting, attempt
+        scale, step = scale / step, min(step**1.4, 4.0)
     return problem, Attempt(problem.homes.xy, False)
 
 
@@ -47,17 +51,26 @@ def _at(problem: Problem, scale: float) -> Problem:
     return problem.scaled(scale if scale == 1 else scale * (1 - 1e-9))
 
 
-def _levels_near(problem: Problem, axis: int, level: float, reach: float) -> Problem:
-    """The pinned circles and those within `reach` of a level, unless that is most of them."""
+def _fullest_levels(problem: Problem, axis: int, scale: float) -> Problem:
+    """The pinned circles and those in or near the fullest levels, unless that is most of them."""
     homes, pins = problem.homes, problem.stages[0].start
-    rows = np.flatnonzero((np.abs(homes.xy[:, 1 - axis] - level) <= reach) | (homes.give == 0))
-    if not pins < len(rows) < len(homes.r) / 2:
+    if len(homes.r) <= 2 * _FEWEST:
+        return problem
+    free = homes.part(slice(pins, None))
+    free = free._replace(r=free.r * scale)
+    rungs, rung = np.unique(np.floor(free.xy[:, 1 - axis] / free.typical_radius()), return_inverse=True)
+    below = np.append(0.0, np.bincount(rung, np.square(free.r + free.gap / 2)).cumsum())
+    fullness = below[rungs.searchsorted(rungs + STRIP)] - below[:-1]
+    fullness = sliding_window_view(np.pad(fullness, _RUN_UP), 2 * _RUN_UP + 1).max(axis=1)[rung]
+    least = np.sort(fullness)[-min(max(len(rung) // _SAMPLE, _FEWEST), len(rung))]
+    rows = np.append(np.arange(pins), pins + np.flatnonzero(fullness >= least))
+    if len(rows) > len(homes.r) / 2:
         return problem
     stages = [Stage(pins, len(rows), len(rows))]
     return replace(problem, homes=homes.part(rows), order=problem.order[rows], stages=stages, guess=None)
 
 
-def _search(problem: Problem, options: Options, scale: float, ceiling: float, both_ways: bool) -> float:
+def _search(problem: Problem, options: Options, scale: float, ceiling: float, step: float) -> float:
     """The largest scale found to have room, or 0. Circles may fit better when filled in from the other end."""
     axis, tolerance, tick = options.axis, _TOLERANCE[options.best], options.meter.tick
     assert axis is not None
@@ -66,16 +79,18 @@ def _search(problem: Problem, options: Options, scale: float, ceiling: float, bo
         return lambda scale: has_room(_at(problem, scale), axis, options.best, directions, tick)
 
     if options.best:
-        return _largest(room(1, -1), 0.0, scale, ceiling, tolerance)
-    found = _largest(room(1), 0.0, scale, ceiling, tolerance)
-    if 0 < found < ceiling and both_ways:
-        return _largest(room(-1), found, min(found * tolerance, ceiling), ceiling, tolerance)
+        return _largest(room(1, -1), 0.0, scale, step, ceiling, tolerance)
+    found = _largest(room(1), 0.0, scale, step, ceiling, tolerance)
+    if 0 < found < ceiling:
+        return _largest(room(-1), found, min(found * tolerance, ceiling), _STEP, ceiling, tolerance)
     return found
 
 
-def _largest(fits: Callable[[float], bool], low: float, scale: float, ceiling: float, tolerance: float) -> float:
+def _largest(
+    fits: Callable[[float], bool], low: float, scale: float, step: float, ceiling: float, tolerance: float
+) -> float:
     """Step out from a likely `scale` until the largest that fits is bracketed, then bisect. `low` fits, or is 0."""
-    high, step, floor = math.inf, 1.04, 1e-6 * ceiling
+    high, floor = math.inf, 1e-6 * ceiling
     while scale > floor:
         low, high = (scale, high) if fits(scale) else (low, scale)
         if low == ceiling or high <= low * tolerance:
@@ -102,15 +117,15 @@ def _scale_of_ties(problem: Problem, axis: int, lane: float) -> float:
         return float((room / np.maximum(np.bincount(level, 2 * free.r), 1e-300)).min())
 
 
-def _likely_scale(problem: Problem, axis: int, lane: float, scale: float) -> tuple[float, float, float]:
-    """The scale, at most `scale`, at which the fullest strip is as full as a swarm gets; its level; and its height."""
+def _likely_scale(problem: Problem, axis: int, lane: float, ceiling: float) -> tuple[float, float]:
+    """The scale at which the fullest strip is as full as a swarm gets, and the lane's width in radii at that scale."""
     free = problem.homes.part(slice(problem.stages[0].start, None))
-    typical, ceiling = free._replace(gap=0.0).typical_radius(), scale
+    typical, scale = free._replace(gap=0.0).typical_radius(), ceiling
     if typical * scale == 0 or lane == math.inf:
-        return scale, 0.0, 0.0
+        return scale, math.inf
     for _ in range(2):
         height = STRIP * typical * scale
-        strips, strip = np.unique(np.floor(free.xy[:, 1 - axis] / height), return_inverse=True)
+        strip = np.unique(np.floor(free.xy[:, 1 - axis] / height), return_inverse=True)[1]
         areas = math.pi * np.bincount(strip, np.square(free.r * scale + free.gap / 2))
-        scale = min(scale * math.sqrt(_FILL * height * lane / areas.max()), 1.0)
-    return min(scale, ceiling), (strips[areas.argmax()] + 0.5) * height, height
+        scale = min(scale * math.sqrt(_FILL * height * lane / areas.max()), 2.0)
+    return scale, lane / (typical * scale)

@@ -57,7 +57,7 @@ def has_room(problem: Problem, axis: int, thorough: bool, directions: tuple[floa
         if way.direction in directions and (thorough or not way.last_resort):
             crowd, board = _started(homes, axis, way, None)
             touches = np.empty(len(homes.r), np.int32)
-            for failed in _put_down(crowd, board, np.flatnonzero(homes.give), axis, way.direction, touches):
+            for failed in _put_down(crowd, board, np.flatnonzero(homes.give), axis, way, touches):
                 tick()
                 if failed:
                     break
@@ -102,7 +102,7 @@ def _try(problem: Problem, axis: int, way: Way, levels: np.ndarray, hasty: bool)
     waiting: Ints = free
     while len(waiting):
         homeless = 0
-        for failed in _put_down(crowd, board, waiting, axis, way.direction, touches):
+        for failed in _put_down(crowd, board, waiting, axis, way, touches):
             homeless += failed
             if homeless and hasty:
                 break
@@ -123,9 +123,9 @@ def _try(problem: Problem, axis: int, way: Way, levels: np.ndarray, hasty: bool)
     return Attempt(crowd.xy, True)
 
 
-def _put_down(crowd: Crowd, board: Board, rows: Ints, axis: int, direction: float, touches: Ints) -> Iterator[int]:
+def _put_down(crowd: Crowd, board: Board, rows: Ints, axis: int, way: Way, touches: Ints) -> Iterator[int]:
     """Yields, batch by batch, how many circles found no room."""
-    (rows, bands), trail = queue(crowd, rows, axis, direction), new_trail(len(crowd.r))
+    (rows, bands), trail = queue(crowd, rows, axis, way), new_trail(len(crowd.r))
     size = min(_BATCH, len(rows) // 8 + 100)
     for start in range(0, len(rows), size):
         batch = slice(start, start + size)

@@ -20,6 +20,7 @@ _FILLS = (0.75, 0.7, 0.8, 0.65, 0.85)  # the cover that lined-up targets aim at;
 
 
 class Way(NamedTuple):
+    band: float  # one of _BANDS
     targets: Callable[[], Floats]
     direction: float  # in which to work through the levels
     last_resort: bool = False  # worth trying only for a tight fit
@@ -31,17 +32,19 @@ def lane_of(crowd: Crowd, axis: int) -> Point:
 
 def ways_for(problem: Problem, axis: int, thorough: bool, tied: bool) -> Iterator[Way]:
     homes, guess = problem.homes, problem.guess
+    many = len(problem.given_r) > MANY  # a sample is placed as the whole would be
+    way = partial(Way, _BANDS[many])
     if guess is not None:
-        yield Way(lambda: guess[:, axis], 1.0)
+        yield way(lambda: guess[:, axis], 1.0)
     # A swarm of distinct values is tightest when each simply takes the nearest place; rows of ties do better lined up.
     smooth = tied and not thorough and _distinct(homes.xy[:, 1 - axis]) > len(homes.r) / 4
     for direction in (1.0, -1.0):
-        if direction > 0 or thorough or (tied and len(homes.r) <= MANY):
-            yield Way(lambda: homes.xy[:, axis], direction)
+        if direction > 0 or thorough or (tied and not many):
+            yield way(lambda: homes.xy[:, axis], direction)
         for fill in _FILLS if thorough else _FILLS[: direction > 0]:
-            yield Way(partial(_lined_up, homes, axis, fill), direction, smooth)
+            yield way(partial(_lined_up, homes, axis, fill), direction, smooth)
     if problem.container is not None and math.isfinite(wall := problem.container.bounds[axis]):
-        yield Way(lambda: np.full(len(homes.r), wall), 1.0, True)
+        yield way(lambda: np.full(len(homes.r), wall), 1.0, True)
 
 
 def _distinct(values: Floats) -> int:
@@ -74,11 +77,11 @@ def _lined_up(homes: Crowd, axis: int, fill: float) -> Floats:
     return targets
 
 
-def queue(crowd: Crowd, rows: Ints, axis: int, direction: float) -> tuple[Ints, Ints]:
+def queue(crowd: Crowd, rows: Ints, axis: int, way: Way) -> tuple[Ints, Ints]:
     """The order in which to place these circles, heavy and large first and then level by level, and their bands."""
-    level = direction * crowd.xy[rows, 1 - axis]
+    level = way.direction * crowd.xy[rows, 1 - axis]
     kinds, bands = np.empty(len(rows), np.int16), np.empty(len(rows))
-    _classify(crowd.without_walls(), rows, level, _BANDS[len(rows) > MANY], kinds, bands)
+    _classify(crowd.without_walls(), rows, level, way.band, kinds, bands)
     order = level.argsort(kind="stable")
     order = order[kinds[order].argsort(kind="stable")]
     numbers = np.empty(len(rows), np.int64)
