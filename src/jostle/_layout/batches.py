@@ -42,18 +42,6 @@ def drop_idle(pairs: Ints, state: Floats) -> int:
 
 
 @kernel
-def set_seam_aside(pairs: Ints, owner: Ints) -> int:
-    """Move pairs that join two patches to the end, and return how many are before them."""
-    inner = len(pairs)
-    for k in range(len(pairs) - 1, -1, -1):
-        i, j = pairs[k, 0], pairs[k, 1]
-        if owner[uint32(i)] != owner[uint32(j)]:
-            inner -= 1
-            pairs[k, 0], pairs[k, 1], pairs[inner, 0], pairs[inner, 1] = pairs[inner, 0], pairs[inner, 1], i, j
-    return inner
-
-
-@kernel
 def mark_overlaps(bodies: Bodies, pairs: Ints, heat: Ints) -> int:
     """Give circles that overlap the full heat, and count the overlaps."""
     state, gap, period, overlapping = bodies.state, bodies.gap, bodies.period, 0

@@ -16,16 +16,14 @@ _UNEVEN = 6.0  # the ratio of masses at which the lighter circle can be trapped
 
 
 @kernel
-def load(
-    crowd: Crowd, anchor: Floats, levels: np.ndarray, share: int, ranges: Ints, bodies: Bodies, owner: Ints
-) -> None:
-    """Load one share's circles, noting its ranges and that it owns them."""
+def load(crowd: Crowd, anchor: Floats, levels: np.ndarray, share: int, ranges: Ints, bodies: Bodies) -> None:
+    """Load one share's circles, noting its ranges."""
     state, per_unit, xy = bodies.state, 1 / bodies.unit, crowd.xy
     for level in range(len(levels)):
         start, stop = share_of(levels[level], share, len(ranges))
         ranges[share, level, 0], ranges[share, level, 1] = start, stop
         for k in range(uint64(start), uint64(stop)):
-            row, owner[k] = uint32(bodies.order[k]), share
+            row = uint32(bodies.order[k])
             state[k, X], state[k, Y], state[k, R], state[k, GIVE] = (
                 xy[row, 0],
                 xy[row, 1],

@@ -15,7 +15,7 @@ def buried_pins(crowd: Crowd, may_shrink: bool) -> Ints:
     rows = np.flatnonzero(crowd.give == 0)
     if len(rows) <= _FEW:
         return rows[:0]
-    (xy, r, *_), buried = crowd.part(rows), np.zeros(len(rows), np.bool_)
+    (xy, r, *_), buried = crowd.take(rows), np.zeros(len(rows), np.bool_)
     grid = build_grid(xy, r)
     for pairs in find_pairs(grid, depth=0.05):
         as_rows(pairs, grid.order)

@@ -11,7 +11,7 @@ from jostle._containers.walls import Walls, confine, is_clear
 from jostle._jit import inline, kernel
 from jostle._neighbours.board import Board, make_board
 from jostle._neighbours.grid import build_grid
-from jostle._threads import run_ranges
+from jostle._threads import run_all, run_ranges
 from jostle._types import Floats, Ints, Mask, Point
 
 LIGHTEST = 1e-100  # of the heaviest; anything lighter gives way fully, as does a circle with no area
@@ -27,9 +27,14 @@ class Crowd(NamedTuple):
     period: Point
     walls: Walls | None
 
-    def part(self, rows: slice | np.ndarray) -> "Crowd":
-        """Some of the circles. A slice shares its positions with this crowd."""
+    def part(self, rows: slice) -> "Crowd":
+        """A run of the circles, which shares its positions with this crowd."""
         return Crowd(self.xy[rows], self.r[rows], self.give[rows], self.gap, self.period, self.walls)
+
+    def take(self, rows: Ints) -> "Crowd":
+        """A copy of these rows."""
+        xy, r, give = run_all(lambda column: column.take(rows, axis=0), self[:3], threaded=len(rows) > 50_000)
+        return Crowd(xy, r, give, self.gap, self.period, self.walls)
 
     def at(self, xy: Floats) -> "Crowd":
         """The same circles, with a copy of these positions."""
@@ -64,7 +69,7 @@ class Crowd(NamedTuple):
     def keep_inside(self) -> None:
         """Bring free circles that cross a wall back in."""
         if (walls := self.walls) is not None:
-            run_ranges(lambda a, b: confine_all(walls, self.xy[a:b], self.r[a:b], self.give[a:b]), len(self.r))
+            run_ranges(lambda a, b: _confine_all(walls, self.xy[a:b], self.r[a:b], self.give[a:b]), len(self.r))
 
 
 @inline
@@ -93,7 +98,7 @@ def _mark_outside(walls: Walls, xy: Floats, r: Floats, give: Floats, marks: Mask
 
 
 @kernel
-def confine_all(walls: Walls, xy: Floats, r: Floats, give: Floats) -> None:
+def _confine_all(walls: Walls, xy: Floats, r: Floats, give: Floats) -> None:
     for i in range(len(r)):
         if give[i] > 0 and not is_clear(walls, xy[i, 0], xy[i, 1], r[i] * (1 + 1e-9)):
             xy[i, 0], xy[i, 1] = confine(walls, xy[i, 0], xy[i, 1], r[i])

@@ -29,9 +29,9 @@ def lay_in_layers(crowd: Crowd, calm: Mask, tick: Tick) -> bool:
     smallest = _LARGER * float(crowd.r[layers[0]].min())
     board = crowd.board(rows=laid) if crowd.r.max() > smallest else None
     for rows in layers:
-        layer, layer_calm = crowd.part(rows), calm[rows]
+        layer, layer_calm = crowd.take(rows), calm[rows]
         if (typical := layer.typical_radius()) > 0:
-            spread(layer, crowd.part(laid), Spacing(_CELL * typical, _FILL, 0.0), layer_calm, tick)
+            spread(layer, crowd.take(laid), Spacing(_CELL * typical, _FILL, 0.0), layer_calm, tick)
         crowd.xy[rows], calm[rows], laid = layer.xy, layer_calm, np.concatenate([laid, rows])
         if board is not None:
             dodge(crowd, board, start, rows, math.inf if rows is layers[0] else smallest, calm)

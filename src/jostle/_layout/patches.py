@@ -6,16 +6,7 @@ Pairs that join two patches form the seam, which is swept after them. The cut de
 import numpy as np
 
 from jostle._geometry import OPEN
-from jostle._layout.batches import (
-    RUN_GAP,
-    batched,
-    choose_hot,
-    conduct,
-    drop_idle,
-    mark_overlaps,
-    set_seam_aside,
-    warm_runs,
-)
+from jostle._layout.batches import RUN_GAP, batched, choose_hot, conduct, drop_idle, mark_overlaps, warm_runs
 from jostle._layout.bodies import list_by_wall, load, mark_wedged, read_anchors, store
 from jostle._layout.crowd import Crowd
 from jostle._layout.fences import NOTES
@@ -23,6 +14,7 @@ from jostle._layout.stages import SENSITIVE
 from jostle._layout.sweeps import LANES, LAST_SHIFT, PULL, Bodies, Patch, Singles, sweep
 from jostle._neighbours.grid import build_grid
 from jostle._neighbours.pairs import as_rows, find_pairs
+from jostle._neighbours.seam import set_seam_aside
 from jostle._threads import run_all, run_ranges
 from jostle._types import Floats, Ints
 
@@ -50,17 +42,12 @@ class Neighbourhood:
             order = _ROWS[:count]
         motion = np.zeros((3, 2 * (count + _SPARE * (shares + 1))), np.float32)
         self._bodies = bodies = Bodies(order, np.empty((count, 4)), motion, unit, crowd.gap, crowd.period)
-        self._ranges, owner = np.empty((shares, len(self.levels), 2), np.int64), np.empty(count, np.int8)
+        self._ranges, self._heat = np.empty((shares, len(self.levels), 2), np.int64), np.empty(count, np.int8)
         source = crowd.without_walls(), crowd.xy if anchor is None else anchor, self.levels
-        run_all(lambda share: load(*source, share, self._ranges, bodies, owner), range(shares))
+        run_all(lambda share: load(*source, share, self._ranges, bodies), range(shares))
         if crowd.period != OPEN or np.count_nonzero(crowd.give) < count:
             self._pairs = run_all(lambda pairs: pairs[: drop_idle(pairs, bodies.state)], self._pairs)
-        self._seam = None
-        if shares > 1:
-            cuts = run_all(lambda pairs: set_seam_aside(pairs, owner), self._pairs)
-            self._seam = np.concatenate([pairs[cut:] for pairs, cut in zip(self._pairs, cuts, strict=True)])
-            self._pairs = [pairs[:cut] for pairs, cut in zip(self._pairs, cuts, strict=True)]
-        self._heat = owner
+        self._pairs, self._seam = set_seam_aside(self._pairs, self.levels) if shares > 1 else (self._pairs, None)
         # Borrowed to save memory: `store` leaves it all zeros after a round, and so does `batched` before the next.
         self._taken = motion[LAST_SHIFT].view(np.int64)
         self._patches: list[Patch] = []

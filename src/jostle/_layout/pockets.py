@@ -17,7 +17,7 @@ def pockets_round(crowd: Crowd, troubled: Ints, width: float) -> tuple[Ints, Cro
     zones = np.empty(len(crowd.r), np.int8)
     _zone(crowd.without_walls(), troubled, 1 / width, np.zeros(2**_TABLE_BITS, np.int8), zones)
     rows = np.flatnonzero(zones)
-    pockets = crowd.part(rows)
+    pockets = crowd.take(rows)
     pockets.give[zones[rows] == _RIM] = 0
     return rows, pockets
 

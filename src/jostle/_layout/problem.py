@@ -14,11 +14,12 @@ from jostle._geometry import nearest_image, wrap
 from jostle._jit import kernel, uint64
 from jostle._layout.burying import buried_pins
 from jostle._layout.crowd import Crowd, give_of
-from jostle._layout.stages import Stage, canonical_order, plan
+from jostle._layout.stages import Stage, canonical_order, in_strips, plan
 from jostle._results import Layout
-from jostle._threads import run_all, run_ranges
+from jostle._threads import run_ranges
 from jostle._types import Floats, Ints, Point
 
+_CACHED = 5_000  # circles; the order of so few makes no difference to speed
 _ALIKE = 2.0  # the ratio of radii at one mass, half the gap included, up to which masses count as areas
 
 
@@ -83,10 +84,10 @@ def read_problem(
     within: Within,
     guess: Any,
     *,
-    axis: int = 0,
+    axis: int | None = None,
     may_shrink: bool,
 ) -> Problem:
-    """Circles are sorted into lines along `axis`, so that neighbours there are neighbours in memory."""
+    """With an `axis`, circles are sorted into lines along it, so that neighbours there are neighbours in memory."""
     xy = points("xy", xy)
     count = len(xy)
     r, gap, container = per_circle("r", r, count), number("gap", gap, "not negative"), as_container(within)
@@ -96,26 +97,23 @@ def read_problem(
     if guess is not None:
         guess = np.where(give[:, None] > 0, guess, home)
 
-    order = canonical_order(home[:, 1 - axis], home[:, axis], r, give, *(() if guess is None else guess.T))
-    homes = _reordered(Crowd(home, r, give, gap, period, None if container is None else container.walls), order)
+    order = canonical_order(*(home.T if axis == 1 else home.T[::-1]), r, give, *(() if guess is None else guess.T))
+    if axis is None and count > _CACHED:
+        order = in_strips(order, home[:, 0])
+    homes = Crowd(home, r, give, gap, period, None if container is None else container.walls).take(order)
     if pinned is not None and len(buried := buried_pins(homes, may_shrink)):
         kept = np.delete(np.arange(count), buried)
-        order, homes = order[kept], _reordered(homes, kept)
+        order, homes = order[kept], homes.take(kept)
     by_area = (mass is None and gap == 0) or _weighs_by_area(homes)
     staged, stages = plan(homes, by_area)
     if staged is not None:
-        order, homes = order.take(staged), _reordered(homes, staged)
+        order, homes = order.take(staged), homes.take(staged)
     return Problem(homes, stages, container, None if guess is None else guess[order], order, xy, r, by_area)
 
 
 def _weighs_by_area(crowd: Crowd) -> bool:
     thinness = ((crowd.r + crowd.gap / 2) * np.sqrt(crowd.give))[crowd.give > 0]
     return bool(thinness.max(initial=0.0) < _ALIKE * thinness.min(initial=math.inf))
-
-
-def _reordered(crowd: Crowd, order: Ints) -> Crowd:
-    xy, r, give = run_all(lambda column: column.take(order, axis=0), crowd[:3], threaded=len(order) > 50_000)
-    return Crowd(xy, r, give, crowd.gap, crowd.period, crowd.walls)
 
 
 def _read_guess(guess: Any, xy: Floats) -> Floats | None:

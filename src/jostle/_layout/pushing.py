@@ -8,14 +8,16 @@ from jostle._circles import LARGEST, check_values, first_outside, number, per_ci
 from jostle._containers.shapes import Within, as_container, period_of
 from jostle._geometry import OPEN, wrap_in_place
 from jostle._jit import allocating_kernel, kernel, uint32, uint64
-from jostle._layout.crowd import Crowd, confine_all, give_of, invert_masses
+from jostle._layout.crowd import Crowd, give_of, invert_masses
 from jostle._layout.rule import part_pair
 from jostle._neighbours.grid import build_grid
-from jostle._neighbours.pairs import as_rows, find_pairs, list_pairs
+from jostle._neighbours.pairs import ROOMY, find_pairs, list_pairs
+from jostle._neighbours.seam import set_seam_aside
+from jostle._threads import run_all, run_ranges
 from jostle._types import Floats, Ints, Point
 
 _DEPTH = 3.0  # circles; deeper stacks are sampled, which bounds the work for each circle
-_ONE_CALL = 20_000  # circles; for fewer, Python's share of the time matters more than threads do
+_ONE_CALL = 24_000  # circles; for fewer, Python's share of the time matters more than threads do
 _LONG = 500_000  # circles; with more, one step might keep Ctrl-C waiting
 _STRIDE = 16  # pairs are taken this far apart, so that a push seldom waits for the one before it
 
@@ -53,19 +55,31 @@ def push(
 
 
 def _push_all(crowd: Crowd, passes: int) -> None:
-    xy, r, give, gap, period, walls = crowd
+    xy, r, give, gap, period, _ = crowd
     for _ in range(passes):
         if len(r) < _ONE_CALL:
             _find_and_part(xy, r, give, gap, period)
         else:
-            grid = build_grid(xy, r, gap, period)
-            for pairs in find_pairs(grid, depth=_DEPTH):
-                as_rows(pairs, grid.order)
-                _part_all(xy, r, give, gap, period, pairs)
-        if walls is not None:
-            confine_all(walls, xy, r, give)
-        elif period != OPEN:
+            _find_and_part_on_threads(crowd)
+        crowd.keep_inside()
+        if period != OPEN:
             wrap_in_place(xy, period)
+
+
+def _find_and_part_on_threads(crowd: Crowd) -> None:
+    grid = build_grid(crowd.xy, crowd.r, crowd.gap, crowd.period)
+    shares, seam = set_seam_aside(find_pairs(grid, depth=_DEPTH, expected=ROOMY), grid.levels)
+    order, ordered = grid.order, crowd.take(grid.order)
+    del grid
+    run_all(lambda pairs: _part_all(*ordered[:5], pairs), shares)
+    _part_all(*ordered[:5], seam)
+    run_ranges(lambda a, b: _put_back(ordered.xy[a:b], order[a:b], crowd.xy), len(order))
+
+
+@kernel
+def _put_back(xy: Floats, order: Ints, out: Floats) -> None:
+    for k in range(len(order)):
+        out[uint32(order[k]), 0], out[uint32(order[k]), 1] = xy[k, 0], xy[k, 1]
 
 
 @kernel

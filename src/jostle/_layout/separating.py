@@ -56,7 +56,7 @@ def separate(
     axis, best, xy = None if along is None else "xy".index(along), read_effort(effort), points("xy", xy, checked=False)
 
     def work(meter: Meter) -> Layout:
-        problem = read_problem(xy, r, mass, pinned, gap, within, guess, axis=axis or 0, may_shrink=bool(shrink))
+        problem = read_problem(xy, r, mass, pinned, gap, within, guess, axis=axis, may_shrink=bool(shrink))
         return solve(problem, Options(axis, bool(shrink), best, meter))
 
     return metered(work, len(xy), progress)

@@ -3,7 +3,7 @@
 Threads scout holes for a batch of circles at once. The batch then moves in, and whoever finds its hole taken goes on.
 """
 
-from itertools import pairwise
+from itertools import pairwise, product
 
 import numpy as np
 
@@ -21,6 +21,7 @@ from jostle._types import Floats, Ints, Mask
 _SEARCH = Search(6, 40, 1.25, True, hasty=True)
 _CROWDED = 10.0  # probes still to come for each circle, at which spreading the stage is quicker
 _LAYERS = 16  # a layer takes every so many circles, so that few want the same hole and a crowded spot shows early
+_ROUNDS = 0, 1, 2, 4, 8  # the first layer of each; a round takes one band at a time, while that is in the cache
 _BATCH, _TASK = 2048, 64  # circles
 
 
@@ -31,17 +32,18 @@ def slip_in(crowd: Crowd, stages: list[Stage], tick: Tick) -> tuple[int, bool]:
     """
     starts = [0, *(stage.start for stage in stages), len(crowd.r)]
     order = np.concatenate([a + crowd.part(slice(a, b)).grid_order() for a, b in pairwise(starts)])
-    trial, left = crowd.part(order), False
+    trial, left = crowd.take(order), False
     board = trial.board(rows=np.arange(stages[0].start))
     for start, stop, _ in stages:
         homeless, layers = 0, min(_LAYERS, 2 + (stop - start) // _TASK)
         own = _levels_holding(board, trial.r[start:stop])
-        for layer in range(layers):
+        for first, last in pairwise((*(layer for layer in _ROUNDS if layer < layers), layers)):
             probes = 0
-            for first in range(start + layer, stop, _BATCH * layers):
-                counts = _slip_batch(trial, board, own, np.arange(first, min(first + _BATCH * layers, stop), layers))
+            for band, layer in product(range(start, stop, _BATCH * layers), range(first, last)):
+                rows = np.arange(band + layer, min(band + _BATCH * layers, stop), layers)
+                counts = _slip_batch(trial, board, own, rows)
                 homeless, probes = homeless + counts[0], probes + counts[1]
-            if probes * (layers - 1 - layer) > len(crowd.r) / 8 + _CROWDED * (stop - start):
+            if probes / (last - first) * (layers - last) > len(crowd.r) / 8 + _CROWDED * (stop - start):
                 return start, left
         crowd.xy[order[start:stop]], left = trial.xy[start:stop], left or homeless > 0
         tick()

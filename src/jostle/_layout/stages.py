@@ -19,6 +19,7 @@ FEW = 400  # circles; so few are relaxed quickly all at once
 # Among so few circles each push shows in the result, so neither the pairs found nor their order may depend on where
 # the grid's cells happen to fall.
 SENSITIVE = 1000
+_STRIP = 4  # circles across a strip, in a square crowd
 _HEAVY = 30.0  # times the usual, in both mass and mass per area
 _TIER = 4.0  # the widest ratio of radii in one stage
 _MOST_TIERS = 24
@@ -60,6 +61,16 @@ def canonical_order(first: Floats, *others: Floats) -> Ints:
         rows = order[tied]
         order[tied] = rows[np.lexsort([column[rows] for column in (*others[::-1], first)])]
     return order
+
+
+def in_strips(order: Ints, x: Floats) -> Ints:
+    """Cut rows that are sorted by y into strips, and sort each by x, so that neighbours in memory are near."""
+    count, length = len(order), _STRIP * math.isqrt(len(order))
+    keys = np.empty(count, np.int64)
+    _write_keys(x.take(order), count.bit_length(), keys)
+    for start in range(0, count, length):
+        keys[start : start + length].sort()
+    return order.take(keys & (1 << count.bit_length()) - 1)
 
 
 def plan(crowd: Crowd, by_area: bool) -> tuple[Ints | None, list[Stage]]:

@@ -12,7 +12,7 @@ from jostle._layout.problem import Problem
 from jostle._layout.rule import part_pair
 from jostle._layout.stages import SENSITIVE
 from jostle._neighbours.grid import build_grid
-from jostle._neighbours.pairs import TooManyPairs, as_rows, find_pairs
+from jostle._neighbours.pairs import ROOMY, TooManyPairs, as_rows, find_pairs
 from jostle._threads import run_all
 from jostle._types import Floats, Ints
 
@@ -35,7 +35,7 @@ def assess(problem: Problem, crowd: Crowd) -> Trouble:
     try:
         shares = find_pairs(grid, depth=2.0 if count > SENSITIVE else 64.0, limit=8 * count + 50_000)
     except TooManyPairs:  # deep nearly everywhere, so a thin sample tells as much
-        shares = find_pairs(grid, depth=0.05, expected=8)
+        shares = find_pairs(grid, depth=0.05, expected=ROOMY)
     trouble = Trouble(np.zeros(count, np.int32), np.zeros(count), shares, grid.levels)
     run_all(lambda pairs: as_rows(pairs, grid.order), shares)
     for pairs in shares:

@@ -15,7 +15,7 @@ from jostle._geometry import nearest_image, tie_direction, wrapped
 from jostle._jit import int64, kernel, uint32, uint64
 from jostle._neighbours.board import blocked, make_board
 from jostle._neighbours.grid import Grid, build_grid
-from jostle._neighbours.pairs import NO_LIMIT, TooManyPairs, count_pairs, find_pairs
+from jostle._neighbours.pairs import NO_LIMIT, ROOMY, TooManyPairs, count_pairs, find_pairs
 from jostle._threads import first_places, run_all, share_count
 from jostle._types import Floats, Ints, Mask, Point
 
@@ -60,7 +60,7 @@ def overlaps(
     limit = min(whole_number("max_pairs", max_pairs), NO_LIMIT)
     grid = aside(lambda _: build_grid(xy, r, gap, period), len(r) > _LONG)
     try:
-        shares = aside(lambda _: find_pairs(grid, limit=limit), len(r) > _LONG)
+        shares = aside(lambda _: find_pairs(grid, expected=ROOMY, limit=limit), len(r) > _LONG)
     except TooManyPairs:
         raise ValueError(
             f"more than max_pairs={max_pairs:,} pairs overlap; raise it, or call separate, which needs no list of pairs"

@@ -1,7 +1,7 @@
 """Every pair of circles in a grid that overlaps. For pairs that nearly do, build the grid from larger radii."""
 
 import math
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -15,6 +15,7 @@ from jostle._vectors import bits, load_triples, splat
 
 EVERY = 0.0  # a `depth` that leaves no pair out
 NO_LIMIT = 2**62
+ROOMY = 24  # pairs for each circle; room that is never touched costs nothing, and a second scan does
 
 
 class Task(NamedTuple):
@@ -97,6 +98,13 @@ def _most_per_cell(level: Level, gap: float, depth: float) -> int:
     return max(math.ceil(depth * across * across * sharing), 2)
 
 
+@inline
+def _sits_out(grid: Grid, i: int, turn: int) -> bool:
+    """Seekers that are stacked themselves take turns at the stacks of other levels, which bounds their pairs."""
+    own, beside = grid.disks[uint64(i)], grid.disks[uint64(i + 1)]
+    return (i + turn) % (len(grid.levels) - 1) > 0 and abs(own[X] - beside[X]) + abs(own[Y] - beside[Y]) < 2 * own[R]
+
+
 @subroutine
 def _seek(grid: Grid, task: Task, level: Level, own: bool, image: int, runs: Ints, out: Ints, found: int) -> int:
     """Append the overlaps with one level of a periodic image of some circles. Image 4 is the circles themselves.
@@ -118,6 +126,8 @@ def _seek(grid: Grid, task: Task, level: Level, own: bool, image: int, runs: Int
             most = per_cell * cells.columns
             if stop - start > 2 * most:  # too many even if all were the smallest, so it is a stack, and any will do
                 most = min(per_cell, max(math.ceil(task.depth), 2)) * cells.columns
+                if not own and _sits_out(grid, i, row + level.table):
+                    continue
             if half and row == 0:
                 start = i + 1 + level.count * (i < start)
             elif stop - start > most:  # each seeker samples another part of a stack
@@ -154,7 +164,7 @@ def list_pairs(xy: Floats, r: Floats, gap: float, period: Point, depth: float) -
     """The whole search in one call and on one thread, for kernels. Gives the input's rows."""
     grid, slots = blank_grid(xy, r, gap, period)
     fill_grid(xy, r, grid, slots)
-    found = 8 * len(r)
+    found = ROOMY * len(r)
     while True:
         pairs = np.empty((found + 1, 2), np.int32)
         found = scan(grid, depth, 0, 1, NO_LIMIT, pairs)
@@ -195,20 +205,21 @@ def find_pairs(
     `expected` guesses the pairs per circle; a share that has more is scanned twice.
     """
     shares = max(share_count(len(grid.order)), fewest_shares)
-    counts: list[int] = []
-    rows = int(expected * len(grid.order) / shares) + 64
+    counts, rows = [0] * shares, int(expected * len(grid.order) / shares) + 64
 
-    def find(share: int) -> Ints:
-        if sum(counts) <= limit:
-            out = np.empty((rows + 1, 2), np.int32)
-            counts.append(found := scan(grid, depth, share, shares, limit, out))
+    def find(share: int) -> Ints | None:
+        out = np.empty((max(rows, counts[share]) + 1, 2), np.int32)
+        if (allowed := limit - sum(counts) + counts[share]) >= 0:
+            counts[share] = scan(grid, depth, share, shares, allowed, out)
         if sum(counts) > limit:
             raise TooManyPairs
-        if found > rows:
-            out = np.empty((found + 1, 2), np.int32)
-            scan(grid, depth, share, shares, limit, out)
+        if counts[share] >= len(out):
+            return None
         if shares > 1:
-            out.resize((found, 2), refcheck=False)  # gives the spare room back
-        return out[:found]
+            out.resize((counts[share], 2), refcheck=False)  # gives the spare room back
+        return out[: counts[share]]
 
-    return run_all(find, range(shares))
+    found: list[Any] = run_all(find, range(shares))
+    if max(counts) > rows:  # only now, since the limit may have made a second scan needless
+        found = run_all(lambda share: find(share) if found[share] is None else found[share], range(shares))
+    return found

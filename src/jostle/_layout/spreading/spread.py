@@ -39,7 +39,7 @@ def spread(crowd: Crowd, fixed: Crowd, spacing: Spacing, calm: Mask, tick: Tick)
     frame = make_frame((x, y), spacing.cell, crowd.period)
     widest = spacing.cell + float(np.ptp(fixed.xy)) if len(fixed.r) else 0.0
     if len(fixed.r) > _CACHED:
-        fixed = fixed.part(fixed.grid_order())
+        fixed = fixed.take(fixed.grid_order())
     obstacles = Obstacles(fixed.board(widest=widest), np.empty(MOST_OBSTACLES, np.int32), spacing.waste)
     demand = Demand(spacing.fill, _LONGEST_TRIP, most_cells=2 * count + 2000)
     holder, capacity = np.empty(count, np.int32), count // 2 + min(6 * len(fixed.r), 2 * count) + 1000

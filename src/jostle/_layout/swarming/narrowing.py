@@ -67,7 +67,7 @@ def _fullest_levels(problem: Problem, axis: int, scale: float) -> Problem:
     if len(rows) > len(homes.r) / 2:
         return problem
     stages = [Stage(pins, len(rows), len(rows))]
-    return replace(problem, homes=homes.part(rows), order=problem.order[rows], stages=stages, guess=None)
+    return replace(problem, homes=homes.take(rows), order=problem.order[rows], stages=stages, guess=None)
 
 
 def _search(problem: Problem, options: Options, scale: float, ceiling: float, step: float) -> float:
