@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from jostle._geometry import EPSILON, closer_than, wrapped
-from jostle._jit import inline, int64, kernel, subroutine, uint64
+from jostle._jit import inline, int64, kernel, subroutine, uint32, uint64
 from jostle._neighbours.cells import Level, cell_of, level_of, slot_at, slot_of, window
 from jostle._neighbours.grid import R, X, Y
 from jostle._neighbours.levels import plan_levels, unbounded
@@ -50,27 +50,51 @@ def make_board(
     heads.fill(NOBODY)
     nodes = np.zeros(plan_tiers(levels, gap, widest), np.uint16)
     board = Board(np.empty((len(r), 3)), levels, heads, np.empty(len(r), np.int32), nodes, gap, period)
-    _put_all_down(board, xy, r, np.arange(len(r)) if rows is None else rows)
+    if rows is not None:
+        board.disks[:, R] = r
+    rows = np.arange(len(r)) if rows is None else rows
+    run_ranges(lambda start, stop: _locate_all(board, xy, r, rows[start:stop]), len(rows))
+    _link_all(board, rows)
     return board
 
 
+@inline
+def _locate(board: Board, i: int, x: float, y: float) -> None:
+    """The part of putting a circle down that threads can share. It leaves the circle's slot in `chain`."""
+    board.disks[i, X], board.disks[i, Y] = x, y = wrapped(x, board.period[0]), wrapped(y, board.period[1])
+    level = level_of(board.levels, board.disks[i, R])
+    board.chain[i] = slot_of(level, x, y)
+    if not level.used:
+        level.used = 1
+
+
+@inline
+def _link(board: Board, i: int) -> None:
+    slot = uint32(board.chain[i])
+    board.chain[i], board.heads[slot] = board.heads[slot], i
+    if len(board.nodes):
+        level, disk = level_of(board.levels, board.disks[i, R]), board.disks[i]
+        note_cell(board.nodes, level, cell_of(disk[X], level.cells_per_unit), cell_of(disk[Y], level.cells_per_unit))
+
+
 @kernel
-def _put_all_down(board: Board, xy: Floats, r: Floats, rows: Ints) -> None:
-    for i in range(len(r)):
-        board.disks[i, R] = r[i]
+def _locate_all(board: Board, xy: Floats, r: Floats, rows: Ints) -> None:
     for k in range(len(rows)):
-        put_down(board, rows[k], xy[rows[k], 0], xy[rows[k], 1])
+        i = uint64(rows[k])
+        board.disks[i, R] = r[i]
+        _locate(board, i, xy[i, 0], xy[i, 1])
+
+
+@kernel
+def _link_all(board: Board, rows: Ints) -> None:
+    for k in range(len(rows)):
+        _link(board, uint64(rows[k]))
 
 
 @inline
 def put_down(board: Board, i: int, x: float, y: float) -> None:
-    board.disks[i, X], board.disks[i, Y] = x, y = wrapped(x, board.period[0]), wrapped(y, board.period[1])
-    level = level_of(board.levels, board.disks[i, R])
-    column, row = cell_of(x, level.cells_per_unit), cell_of(y, level.cells_per_unit)
-    slot = uint64(slot_at(level, column, row))
-    board.chain[i], board.heads[slot] = board.heads[slot], i
-    level.used = 1
-    note_cell(board.nodes, level, column, row)
+    _locate(board, i, x, y)
+    _link(board, i)
 
 
 @subroutine

@@ -41,7 +41,7 @@ def plan_tiers(levels: Any, gap: float, widest: float) -> int:
         while covered > _WORTHWHILE * count and across > 1 and level.tiers < _MOST_TIERS:
             level.tiers, across = level.tiers + 1, across / 4
         nodes += level.tiers * level.count
-    size = 8
+    size = 8 if nodes else 0
     while size < 2 * nodes:
         size *= 2
     return size

@@ -102,17 +102,13 @@ def _activate(cells: Cells, cell: int, active: Ints, count: int) -> int:
     return count + 1
 
 
-@subroutine
-def _sweep(cells: Cells, active: Ints, count: int, walls: Walls | None) -> None:
-    values = cells.values
-    for k in range(count):
-        cell = uint32(active[k])
-        around, faces = values[cell, AREA] - values[cell, ROOM], 0.0
-        for side in range(4):
-            share = 1.0 if walls is None else opening(cells, cell, side)
-            around, faces = around + share * pressure_beside(cells, cell, side), faces + share
-        balanced = around / faces
-        cells.pressure[cell] = max(cells.pressure[cell] + _OVERSHOOT * (balanced - cells.pressure[cell]), 0.0)
+@inline
+def _balance(cells: Cells, cell: int, walls: Walls | None) -> None:
+    around, faces = cells.values[cell, AREA] - cells.values[cell, ROOM], 0.0
+    for side in range(4):
+        share = 1.0 if walls is None else opening(cells, cell, side)
+        around, faces = around + share * pressure_beside(cells, cell, side), faces + share
+    cells.pressure[cell] = max(cells.pressure[cell] + _OVERSHOOT * (around / faces - cells.pressure[cell]), 0.0)
 
 
 @subroutine
@@ -209,11 +205,11 @@ def _solve(cells: Cells, demand: Demand, walls: Walls | None, obstacles: Obstacl
         sweeps = 2 * _SWEEPS if count < 400 else _SWEEPS if count < 20_000 else _SWEEPS // 2
         for sweep in range(sweeps + 1):
             for k in range(count):
-                cell = int64(active[k])
+                cell = uint32(active[k])
+                if sweep:
+                    _balance(cells, cell, walls)
                 if links[cell, STATE] == ACTIVE and _presses(cells, cell, faint):
-                    count = _link(cells, cell, demand.fill, walls, obstacles, active, count)
-            if sweep < sweeps:
-                _sweep(cells, active, count, walls)
+                    count = _link(cells, int64(cell), demand.fill, walls, obstacles, active, count)
         trip = _mean_trip(cells, active, count)
         if level == 0 or 2 * trip > demand.longest_trip or 4 * count > demand.most_cells:
             break
