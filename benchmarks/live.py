@@ -109,7 +109,7 @@ def _frame_times(name, count, seed, stirred):
 
 def sandbox(seed):
     os.environ.setdefault("PYGAME_HIDE_SUPPORT_PROMPT", "1")
-    _frame_times("pit", 50, seed, stirred=True)
+    _frame_times("pit", 7000, seed, stirred=True)  # enough to load every kernel
     rows = []
     for count, stirred in (30_000, False), (30_000, True), (10_000, True):
         times = _frame_times("pit", count, seed, stirred)

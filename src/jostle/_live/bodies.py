@@ -71,10 +71,19 @@ def _load(circles: Circles, rules: Rules, slot_of: Ints, bodies: Bodies, start: 
     return _survey(circles, rules, range(uint64(start), uint64(stop)))
 
 
-@direct_kernel
-def store_bodies(ends: Floats, bodies: Bodies, slot_of: Ints, rules: Rules, xy: Floats, velocity: Floats) -> None:
+def store_bodies(ends: Floats, bodies: Bodies, slot_of: Ints, rules: Rules, circles: Circles) -> None:
     """The one place where a step changes the user's arrays."""
-    for row in range(len(slot_of)):
+    if len(slot_of) < FEW:
+        _store(ends, bodies, slot_of, rules, circles.xy, circles.velocity, 0, len(slot_of))
+    else:
+        in_ranges(len(slot_of), _store, ends, bodies, slot_of, rules, circles.xy, circles.velocity)
+
+
+@direct_kernel
+def _store(
+    ends: Floats, bodies: Bodies, slot_of: Ints, rules: Rules, xy: Floats, velocity: Floats, start: int, stop: int
+) -> None:
+    for row in range(uint64(start), uint64(stop)):
         slot = slot_of[row]
         xy[row, 0], xy[row, 1] = wrapped(ends[slot, 0], rules.period[0]), wrapped(ends[slot, 1], rules.period[1])
         velocity[row, 0], velocity[row, 1] = bodies[slot].vx, bodies[slot].vy

@@ -95,7 +95,7 @@ class Stepper:
     def store(self, outcome: Outcome, rules: Rules, circles: Circles) -> None:
         """Write the last step's positions and velocities."""
         bodies, slot_of = self._work.loaded.bodies, self.lookout.candidates.slot_of
-        store_bodies(outcome[3], bodies, slot_of, rules, circles.xy, circles.velocity)
+        store_bodies(outcome[3], bodies, slot_of, rules, circles)
 
     def _collide(self, scene: Scene, unit: float, plain: bool, ends: Floats) -> tuple[float, int, int]:
         """Change the velocities and fill `ends`. Returns the plan's `gained`, `suspects` and `overshot`."""
