@@ -22,7 +22,8 @@ from jostle._types import Floats, Mask
 
 _SLIGHT = 0.05  # diameters; circles that overlap no more than this lie well as they are
 _DEEP = 3  # overlaps for each circle, at which even a few are worth spreading
-_STACKED = 5  # and at which they are a stack
+_HEMMED = 0.2  # the share of pinned circles at which half as many are
+_STACKED = 5  # overlaps for each circle, at which they are a stack
 _SMALL, _FEWEST_SMALL = 0.3, 10  # typical radii, and how many such circles make a stack worth scattering
 _LOOSE_COVER = 0.72  # a random start this loose needs no spreading, which might leave a trace of its cells
 _POLISHED = 24  # circles; among so few, each one's place shows
@@ -33,7 +34,7 @@ def arrange(problem: Problem, start: Floats, tick: Tick) -> Attempt:
     """A layout near `start`. On the open plane it is always valid."""
     crowd = _inside(problem, start)
     trouble, count = assess(problem, crowd), len(crowd.r)
-    levels, pairs = trouble.levels, sum(len(share) for share in trouble.pairs)
+    levels, pairs = trouble.levels, trouble.overlaps
     if pairs:
         part_lone_pairs(crowd, trouble)
         jitter(crowd.xy, crowd.r, crowd.give, crowd.gap, trouble.depth)
@@ -102,7 +103,9 @@ def _is_worth_spreading(problem: Problem, pairs: int) -> bool:
     count = len(problem.order)
     if not problem.seeks_home and problem.cover < _LOOSE_COVER:
         return len(problem.stages) > 1
-    return count > FEW or (count > _POLISHED and pairs > _DEEP * count)
+    r, pins = problem.homes.r, problem.stages[0].start
+    hemmed = pins > _HEMMED * count and r.max() < 2 * r.min()  # no circle fits the gaps between pins, so pushes jam
+    return count > FEW or (count > _POLISHED and pairs > _DEEP * count / (1 + hemmed))
 
 
 def _dilated(crowd: Crowd) -> Crowd:

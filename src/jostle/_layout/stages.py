@@ -12,7 +12,7 @@ import numpy as np
 from jostle._jit import float64, kernel
 from jostle._layout.crowd import Crowd
 from jostle._neighbours.grid import build_grid
-from jostle._neighbours.pairs import count_pairs
+from jostle._neighbours.pairs import TooManyPairs, find_pairs
 from jostle._types import Floats, Ints, Mask
 
 FEW = 400  # circles; so few are relaxed quickly all at once
@@ -24,6 +24,7 @@ _HEAVY = 30.0  # times the usual, in both mass and mass per area
 _TIER = 4.0  # the widest ratio of radii in one stage
 _MOST_TIERS = 24
 _STACKED = 10  # overlaps for each circle
+_HEAP = 120  # overlaps of one circle
 _SHALLOW = 128  # circles; a stack of so few parts quickly enough
 
 
@@ -94,11 +95,15 @@ def plan(crowd: Crowd, by_area: bool) -> tuple[Ints | None, list[Stage]]:
 
 
 def _is_uneven_stack(crowd: Crowd, radius: Floats) -> bool:
-    """Pushed all at once, the small circles of a stack would stay a stack while the large ones part."""
+    """Pushed all at once, small circles would stay a stack while large ones part, or be swept into a heap by one."""
     most = _STACKED * len(radius)
     if len(radius) <= _SHALLOW or radius.max() <= _TIER * radius.min():
         return False
-    return count_pairs(build_grid(crowd.xy, crowd.r, crowd.gap, crowd.period), most) > most
+    try:
+        (pairs,) = find_pairs(build_grid(crowd.xy, crowd.r, crowd.gap, crowd.period), expected=_STACKED, limit=most)
+    except TooManyPairs:
+        return True
+    return bool(np.bincount(pairs.ravel()).max(initial=0) > _HEAP)
 
 
 def _size_tiers(radius: Floats) -> Ints | int:

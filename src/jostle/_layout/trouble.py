@@ -26,17 +26,20 @@ class Trouble(NamedTuple):
     partners: Ints  # how many each circle overlaps; in deep stacks, a sample of them
     depth: Floats  # each one's worst overlap, as a share of its diameter, up to 1; less if the other is lighter
     pairs: list[Ints]
+    overlaps: int  # at least; `pairs` may be a thin sample
     levels: np.ndarray  # of the grid that found them
 
 
 def assess(problem: Problem, crowd: Crowd) -> Trouble:
     """Raises if circles that overlap are too small for their coordinates."""
     grid, count = build_grid(crowd.xy, crowd.r, crowd.gap, crowd.period), len(crowd.r)
+    overlaps = 8 * count + 10_000
     try:
-        shares = find_pairs(grid, depth=2.0 if count > SENSITIVE else 64.0, limit=8 * count + 50_000)
+        shares = find_pairs(grid, depth=2.0 if count > SENSITIVE else 64.0, limit=overlaps)
+        overlaps = sum(map(len, shares))
     except TooManyPairs:  # deep nearly everywhere, so a thin sample tells as much
         shares = find_pairs(grid, depth=0.05, expected=ROOMY)
-    trouble = Trouble(np.zeros(count, np.int32), np.zeros(count), shares, grid.levels)
+    trouble = Trouble(np.zeros(count, np.int32), np.zeros(count), shares, overlaps, grid.levels)
     run_all(lambda pairs: as_rows(pairs, grid.order), shares)
     for pairs in shares:
         too_fine = _tally(crowd.without_walls(), pairs, trouble.partners, trouble.depth)
