@@ -5,9 +5,9 @@ import math
 import numpy as np
 
 from jostle._containers.walls import Walls, is_clear, nearest_wall
-from jostle._geometry import nearest_image
+from jostle._geometry import closer_than, nearest_image
 from jostle._jit import allocating_kernel, float64, int64, subroutine
-from jostle._layout.squeezing.enthalpy import Contacts, Press, enthalpy
+from jostle._layout.squeezing.enthalpy import Contacts, Press, enthalpy, total
 from jostle._neighbours.pairs import list_pairs
 from jostle._types import Floats
 from jostle._vectors import load, splat, store
@@ -18,13 +18,12 @@ _LONGEST_STEP = 0.3  # typical radii
 
 
 @subroutine
-def _dot(a: Floats, b: Floats, lanes: Floats) -> float:
-    """Both lengths are a multiple of 8. `lanes` is scratch."""
+def _dot(a: Floats, b: Floats) -> float:
+    """Both lengths are a multiple of 8."""
     even = odd = splat(0.0)
     for k in range(0, len(a), 8):
         even, odd = even + load(a, k) * load(b, k), odd + load(a, k + 4) * load(b, k + 4)
-    store(lanes, 0, even + odd)
-    return lanes[0] + lanes[1] + lanes[2] + lanes[3]
+    return total(even + odd)
 
 
 @subroutine
@@ -56,7 +55,10 @@ def _contacts(unknowns: Floats, press: Press, walls: Walls | None) -> Contacts:
         i, j = pairs[k, 0], pairs[k, 1]
         pairs[kept, 0], pairs[kept, 1] = i, j
         kept += press.give[i] + press.give[j] > 0 and i != j
-    return Contacts(pairs[:kept], by_wall[:found])
+    terms = np.zeros((3, (kept + 3) // 4 * 4))
+    for k in range(kept):
+        terms[0, k] = (press.r[pairs[k, 0]] + press.r[pairs[k, 1]]) / press.unit
+    return Contacts(pairs[:kept], by_wall[:found], terms)
 
 
 @subroutine
@@ -64,17 +66,17 @@ def _choose_direction(
     gradient: Floats, steps: Floats, turns: Floats, notes: Floats, known: int, direction: Floats
 ) -> None:
     """The two-loop recursion: the gradient times the inverse Hessian that the remembered steps suggest."""
-    lanes, curvature, weights = notes[0], notes[1], notes[2]
+    curvature, weights = notes[0], notes[1]
     _combine(direction, gradient, 0.0, gradient)
     for back in range(min(known, _MEMORY)):
         k = (known - 1 - back) % _MEMORY
-        weights[k] = _dot(steps[k], direction, lanes) / curvature[k]
+        weights[k] = _dot(steps[k], direction) / curvature[k]
         _combine(direction, direction, -weights[k], turns[k])
     k = (known - 1) % _MEMORY
-    _combine(direction, direction, (curvature[k] / _dot(turns[k], turns[k], lanes) if known else 0.25) - 1, direction)
+    _combine(direction, direction, (curvature[k] / _dot(turns[k], turns[k]) if known else 0.25) - 1, direction)
     for back in range(min(known, _MEMORY) - 1, -1, -1):
         k = (known - 1 - back) % _MEMORY
-        _combine(direction, direction, weights[k] - _dot(turns[k], direction, lanes) / curvature[k], steps[k])
+        _combine(direction, direction, weights[k] - _dot(turns[k], direction) / curvature[k], steps[k])
 
 
 @allocating_kernel
@@ -85,16 +87,16 @@ def descend(
 
     Returns the enthalpy, the largest scale at which nothing would overlap, and the steps taken.
     """
-    work, notes = np.zeros((2 * _MEMORY + 5, len(unknowns))), np.zeros((3, max(_MEMORY, 4)))
-    steps, turns, lanes = work[:_MEMORY], work[_MEMORY : 2 * _MEMORY], notes[0]
+    work, notes = np.zeros((2 * _MEMORY + 5, len(unknowns))), np.zeros((2, _MEMORY))
+    steps, turns = work[:_MEMORY], work[_MEMORY : 2 * _MEMORY]
     gradient, trial, trial_gradient, direction, listed = work[-1], work[-2], work[-3], work[-4], work[-5]
     contacts, known, taken = _contacts(unknowns, press, walls), 0, 0
     _combine(listed, unknowns, 0.0, unknowns)
     value = enthalpy(unknowns, pressure, press, contacts, walls, gradient)
-    while taken < most_steps and _dot(gradient, gradient, lanes) > len(press.r) * (tolerance * pressure) ** 2:
+    while taken < most_steps and _dot(gradient, gradient) > len(press.r) * (tolerance * pressure) ** 2:
         _choose_direction(gradient, steps, turns, notes, known, direction)
         _combine(trial, unknowns, -1.0, direction)
-        length, slope = min(1.0, _LONGEST_STEP / _largest_change(trial, unknowns)), _dot(gradient, direction, lanes)
+        length, slope = min(1.0, _LONGEST_STEP / _largest_change(trial, unknowns)), _dot(gradient, direction)
         for _ in range(20):
             _combine(trial, unknowns, -length, direction)
             if _largest_change(trial, listed) > 0.6 * _SKIN:
@@ -112,8 +114,8 @@ def descend(
         k = known % _MEMORY
         _combine(steps[k], trial, -1.0, unknowns)
         _combine(turns[k], trial_gradient, -1.0, gradient)
-        notes[1, k] = _dot(steps[k], turns[k], lanes)
-        known = known + 1 if notes[1, k] > 0 else 0
+        notes[0, k] = _dot(steps[k], turns[k])
+        known = known + 1 if notes[0, k] > 0 else 0
         _combine(unknowns, trial, 0.0, trial)
         value, gradient, trial_gradient = trial_value, trial_gradient, gradient
     return value, _free_scale(unknowns, press, _contacts(unknowns, press, walls), walls), taken
@@ -126,7 +128,8 @@ def _free_scale(unknowns: Floats, press: Press, contacts: Contacts, walls: Walls
         i, j = contacts.pairs[k, 0], contacts.pairs[k, 1]
         dx, dy = (unknowns[2 * j] - unknowns[2 * i]) * unit, (unknowns[2 * j + 1] - unknowns[2 * i + 1]) * unit
         dx, dy = nearest_image(dx, dy, press.period)
-        scale = min(scale, (math.hypot(dx, dy) - press.gap) / max(press.r[i] + press.r[j], 1e-100 * unit))
+        if closer_than(dx, dy, scale * (press.r[i] + press.r[j]) + press.gap):
+            scale = min(scale, (math.hypot(dx, dy) - press.gap) / max(press.r[i] + press.r[j], 1e-100 * unit))
     if walls is not None:
         for k in range(len(contacts.by_wall)):
             i = contacts.by_wall[k]

@@ -6,13 +6,14 @@ typical radii. The unknowns are one vector: x and y of each circle, then s times
 """
 
 import math
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from jostle._containers.tree import edges_near
 from jostle._containers.walls import BOX, POLYGON, Wall, Walls, edge_wall, nearest_wall
 from jostle._geometry import nearest_image
 from jostle._jit import inline, subroutine, uint32
 from jostle._types import Floats, Ints, Point
+from jostle._vectors import larger, load, splat, sqrt, store, unpacked
 
 
 class Press(NamedTuple):
@@ -30,11 +31,20 @@ class Contacts(NamedTuple):
 
     pairs: Ints
     by_wall: Ints
+    terms: Floats  # for each pair, and zeros up to a multiple of 4: the sum of its radii, then scratch for x and y
+
+
+@inline
+def total(lanes: Any) -> float:
+    a, b, c, d = unpacked(lanes)
+    return a + b + c + d
 
 
 @inline
 def _wall_energy(wall: Wall, i: int, scale: float, press: Press, gradient: Floats) -> float:
-    depth = max(scale * press.r[i] - wall.clearance, 0.0) / press.unit
+    if wall.clearance >= scale * press.r[i]:
+        return 0.0
+    depth = (scale * press.r[i] - wall.clearance) / press.unit
     gradient[2 * i] -= depth * wall.normal_x
     gradient[2 * i + 1] -= depth * wall.normal_y
     gradient[2 * len(press.r)] += depth * press.r[i] / press.unit
@@ -65,29 +75,46 @@ def _walls_energy(walls: Walls, i: int, x: float, y: float, scale: float, press:
     return energy + _wall_energy(nearest, i, scale, press, gradient)
 
 
+@inline
+def _pairs_energy(unknowns: Floats, scale: float, press: Press, contacts: Contacts, gradient: Floats) -> float:
+    """In three passes, so that the roots are taken four at a time."""
+    pairs, radii, xs, ys = contacts.pairs, contacts.terms[0], contacts.terms[1], contacts.terms[2]
+    period, zero = (press.period[0] / press.unit, press.period[1] / press.unit), splat(0.0)
+    for k in range(len(pairs)):
+        i, j = uint32(2 * pairs[k, 0]), uint32(2 * pairs[k, 1])
+        xs[k], ys[k] = nearest_image(
+            unknowns[j] - unknowns[i], unknowns[uint32(j + 1)] - unknowns[uint32(i + 1)], period
+        )
+    for k in range(len(pairs), len(radii)):
+        xs[k] = 1e100
+    squares, burden, gap = zero, zero, splat(press.gap / press.unit)
+    for k in range(0, len(radii), 4):
+        dx, dy = load(xs, k), load(ys, k)
+        distance = sqrt(dx * dx + dy * dy + splat(1e-30))
+        depth = larger(splat(scale) * load(radii, k) + gap - distance, zero)
+        squares, burden, force = squares + depth * depth, burden + depth * load(radii, k), depth / distance
+        store(xs, k, force * dx)
+        store(ys, k, force * dy)
+    for k in range(len(pairs)):
+        i, j = uint32(2 * pairs[k, 0]), uint32(2 * pairs[k, 1])
+        gradient[i] += xs[k]
+        gradient[uint32(i + 1)] += ys[k]
+        gradient[j] -= xs[k]
+        gradient[uint32(j + 1)] -= ys[k]
+    gradient[2 * len(press.r)] += total(burden)
+    return total(squares) / 2
+
+
 @subroutine
 def enthalpy(
     unknowns: Floats, pressure: float, press: Press, contacts: Contacts, walls: Walls | None, gradient: Floats
 ) -> float:
     """H, less the constant `pressure * n`. Fills in its gradient."""
-    r, count, per_unit = press.r, len(press.r), 1 / press.unit
-    scale, gap = unknowns[2 * count] / press.stiffness, press.gap * per_unit
-    period, energy, load = (press.period[0] * per_unit, press.period[1] * per_unit), 0.0, 0.0
+    count = len(press.r)
+    scale = unknowns[2 * count] / press.stiffness
     for k in range(len(gradient)):
         gradient[k] = 0.0
-    for k in range(len(contacts.pairs)):
-        i, j = uint32(contacts.pairs[k, 0]), uint32(contacts.pairs[k, 1])
-        xi, yi, xj, yj = uint32(2 * i), uint32(2 * i + 1), uint32(2 * j), uint32(2 * j + 1)
-        dx, dy = nearest_image(unknowns[xj] - unknowns[xi], unknowns[yj] - unknowns[yi], period)
-        radii, squared = (r[i] + r[j]) * per_unit, dx * dx + dy * dy + 1e-30
-        if squared < (scale * radii + gap) * (scale * radii + gap):
-            distance = math.sqrt(squared)
-            depth = scale * radii + gap - distance
-            energy, load, force = energy + depth * depth / 2, load + depth * radii, depth / distance
-            gradient[xi] += force * dx
-            gradient[yi] += force * dy
-            gradient[xj] -= force * dx
-            gradient[yj] -= force * dy
+    energy = _pairs_energy(unknowns, scale, press, contacts, gradient)
     if walls is not None:
         for k in range(len(contacts.by_wall)):
             i = contacts.by_wall[k]
@@ -97,5 +124,5 @@ def enthalpy(
     for i in range(count):
         if press.give[i] == 0:
             gradient[2 * i] = gradient[2 * i + 1] = 0.0
-    gradient[2 * count] = (gradient[2 * count] + load - pressure * count) / press.stiffness
+    gradient[2 * count] = (gradient[2 * count] - pressure * count) / press.stiffness
     return energy - pressure * count * (scale - 1)
