@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 
 from jostle._extras import require
+from jostle._threads import run_ranges
 from jostle._types import Floats
 
 WEB_MERCATOR = "EPSG:3857"
@@ -42,19 +43,27 @@ class Projection:
         self._transformer = transformer.from_crs(source, target, always_xy=True, force_over=self._is_mercator)
 
     def to_plane(self, degrees: Floats) -> Floats:
-        return np.column_stack(self._transformer.transform(*degrees.T.copy()))
+        return self._transformed(degrees, "FORWARD")
 
     def to_degrees(self, xy: Floats) -> Floats:
-        degrees = self._inverse(xy)
+        degrees = self._transformed(xy, "INVERSE")
         if self._is_mercator:
             return degrees
         # Other inverses are series that miss by up to millimetres. Aiming off by that much cancels it.
         with np.errstate(invalid="ignore"):
             miss = self.to_plane(degrees) - xy
-            return np.where((np.abs(miss) < _WORST_MISS).all(axis=1, keepdims=True), self._inverse(xy - miss), np.inf)
+            on_the_map = (np.abs(miss) < _WORST_MISS).all(axis=1, keepdims=True)
+            return np.where(on_the_map, self._transformed(xy - miss, "INVERSE"), np.inf)
 
-    def _inverse(self, xy: Floats) -> Floats:
-        return np.column_stack(self._transformer.transform(*xy.T.copy(), direction="INVERSE"))
+    def _transformed(self, points: Floats, direction: str) -> Floats:
+        out = np.empty(points.shape)
+
+        def transform(start: int, stop: int) -> None:
+            x, y = points[start:stop].T
+            out[start:stop, 0], out[start:stop, 1] = self._transformer.transform(x, y, direction=direction)
+
+        run_ranges(transform, len(points))
+        return out
 
     def shapes_to_plane(self, shapes: Any) -> Any:
         """Project shapely geometry."""

@@ -30,8 +30,9 @@ _POLISHED = 24  # circles; among so few, each one's place shows
 _SCATTERED = 1000  # circles for each overlap, at which these count as isolated
 
 
-def arrange(problem: Problem, start: Floats, tick: Tick) -> Attempt:
-    """A layout near `start`. On the open plane it is always valid."""
+def arrange(problem: Problem, start: Floats | None, tick: Tick) -> Attempt:
+    """A layout near `start`, or else near the homes. On the open plane it is always valid."""
+    from_home, start = start is None, problem.homes.xy if start is None else start
     crowd = _inside(problem, start)
     trouble, count = assess(problem, crowd), len(crowd.r)
     levels, pairs = trouble.levels, trouble.overlaps
@@ -43,7 +44,7 @@ def arrange(problem: Problem, start: Floats, tick: Tick) -> Attempt:
         slight, isolated = calm is not None and calm.all(), pairs * _SCATTERED <= count
         depth = None if problem.by_area else trouble.depth
         del trouble
-        if calm is not None and start is problem.homes.xy and _spread_beforehand(problem, crowd, calm, pairs, tick):
+        if calm is not None and from_home and _spread_beforehand(problem, crowd, calm, pairs, tick):
             calm = None
         weighed = crowd if depth is None or count <= _POLISHED else with_ballast(crowd, problem.homes.xy, depth)
         if settle(problem, weighed, calm, tick, budget=BRIEFLY if isolated else BUDGET):

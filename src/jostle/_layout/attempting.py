@@ -36,7 +36,7 @@ def attempt_layout(problem: Problem, options: Options) -> Attempt:
         from jostle._layout.swarming.swarm import swarm
 
         return swarm(problem, options.axis, options.best, tick)
-    attempt = arrange(problem, problem.homes.xy, tick) if problem.guess is None else _from_guess(problem, options)
+    attempt = arrange(problem, None, tick) if problem.guess is None else _from_guess(problem, options)
     if not attempt.valid and problem.seeks_home and math.isfinite(problem.area):
         dealt = arrange(problem, _dealt(problem), tick)
         return dealt if dealt.valid else attempt
@@ -49,7 +49,7 @@ def _from_guess(problem: Problem, options: Options) -> Attempt:
     attempt = arrange(problem, problem.guess, options.meter.tick)
     for kept in (0.7, 0.5, 0.3, 0.1, 0.0) if attempt.valid else ():
         cost = problem.cost(attempt.xy)
-        start = problem.between(attempt.xy, kept) if kept else problem.homes.xy
+        start = problem.between(attempt.xy, kept) if kept else None
         drawn = arrange(problem, start, options.meter.tick) if cost else attempt
         if not drawn.valid or problem.cost(drawn.xy) >= _STEADY * cost:
             break

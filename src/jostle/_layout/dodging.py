@@ -4,16 +4,17 @@ import math
 
 import numpy as np
 
-from jostle._geometry import GOLDEN_ANGLE, nearest_image
+from jostle._geometry import nearest_image
 from jostle._jit import int64, kernel, subroutine
 from jostle._layout.crowd import Crowd
+from jostle._layout.holes import Search, depth_in, next_radius, on_spiral
 from jostle._neighbours.board import Board, neighbours, put_down
-from jostle._neighbours.grid import R, X, Y
+from jostle._neighbours.grid import X, Y
 from jostle._types import Floats, Ints, Mask
 
 _HEAP = 4  # circles; with fewer, pair pushes share the move well enough
 _WEIGHED = 8  # blockers of one place that even the smallest circle weighs
-_EVEN_PROBES, _PROBES, _SPACING, _WIDENING = 12, 24, 0.7, 1.15  # of the spiral; the spacing in radii
+_SEARCH, _STEP = Search(12, 24, 1.15, True), 0.7  # the step in radii
 _CHAIN = 8.0  # a circle that has had to travel is in a full crowd, where a shove passes on to many more
 _BATCH = 20_000  # circles between chances to hear Ctrl-C
 
@@ -38,9 +39,7 @@ def _shoving_cost(board: Board, give: Floats, start: Floats, i: int, x: float, y
     """What it costs to shove the `near` circles out from under circle i at (x, y)."""
     disks, total = board.disks, 0.0
     for k in range(len(near)):
-        j = near[k]
-        dx, dy = nearest_image(x - disks[j, X], y - disks[j, Y], board.period)
-        depth = disks[i, R] + disks[j, R] + board.gap - math.sqrt(dx * dx + dy * dy)
+        j, depth = near[k], depth_in(board, i, x, y, near[k])
         dx, dy = nearest_image(start[j, 0] - disks[j, X], start[j, 1] - disks[j, Y], board.period)
         total += depth * (2 * depth + _CHAIN * math.sqrt(dx * dx + dy * dy)) / (give[j] + give[i] / 16)
     return total
@@ -52,9 +51,8 @@ def _dodge(board: Board, crowd: Crowd, start: Floats, rows: Ints, most: Ints, ne
     for k in range(len(rows)):
         i, least, radius = int64(rows[k]), math.inf, 0.0
         centre_x, centre_y = xy[i, 0], xy[i, 1]
-        for probe in range(_PROBES if most[k] else 0):
-            angle = GOLDEN_ANGLE * (probe + i)
-            x, y = centre_x + radius * math.cos(angle), centre_y + radius * math.sin(angle)
+        for probe in range(_SEARCH.probes if most[k] else 0):
+            x, y = on_spiral(centre_x, centre_y, radius, probe + i)
             dx, dy = nearest_image(x - start[i, 0], y - start[i, 1], period)
             cost = (dx * dx + dy * dy) / give[i]
             if cost < least:
@@ -67,5 +65,5 @@ def _dodge(board: Board, crowd: Crowd, start: Floats, rows: Ints, most: Ints, ne
                     calm[i] &= probe == 0
                 if shoving <= cost:  # little more can be gained
                     break
-            radius = _SPACING * (r[i] + gap / 2) * math.sqrt(probe + 1) if probe < _EVEN_PROBES else radius * _WIDENING
+            radius = next_radius(_SEARCH, probe, radius, _STEP * (r[i] + gap / 2))
         put_down(board, i, xy[i, 0], xy[i, 1])

@@ -7,11 +7,11 @@ import numpy as np
 
 from jostle._containers.walls import Walls, confine
 from jostle._geometry import EPSILON, GOLDEN_ANGLE, nearest_image, wrapped
-from jostle._jit import int64, kernel, subroutine
+from jostle._jit import inline, int64, kernel, subroutine
 from jostle._layout.crowd import Crowd, is_inside
 from jostle._neighbours.board import Board, blocked, lift, neighbours, put_down
 from jostle._neighbours.grid import R, X, Y
-from jostle._types import Floats, Ints
+from jostle._types import Floats, Ints, Point
 
 _CLEAR = 1e-4  # radii between a circle put in a hole and its new neighbours
 _NUDGES = 3  # tries at sliding from each probe into a hole
@@ -40,6 +40,23 @@ def offenders(crowd: Crowd, board: Board) -> Ints:
     return np.flatnonzero(blocked(board, crowd.give > 0) | crowd.outside())
 
 
+@inline
+def on_spiral(x: float, y: float, radius: float, turns: int) -> Point:
+    return x + radius * math.cos(GOLDEN_ANGLE * turns), y + radius * math.sin(GOLDEN_ANGLE * turns)
+
+
+@inline
+def next_radius(search: Search, probe: int, radius: float, step: float) -> float:
+    return step * math.sqrt(probe + 1) if probe < search.even_probes else radius * search.widening
+
+
+@inline
+def depth_in(board: Board, i: int, x: float, y: float, j: int) -> float:
+    """How far circle i would overlap circle j at (x, y)."""
+    dx, dy = nearest_image(x - board.disks[j, X], y - board.disks[j, Y], board.period)
+    return board.disks[i, R] + board.disks[j, R] + board.gap - math.sqrt(dx * dx + dy * dy)
+
+
 @subroutine
 def _nudged(board: Board, i: int, x: float, y: float, near: Ints, found: int) -> tuple[float, float]:
     """Where a circle touches its two largest blockers, or else just clears the largest."""
@@ -65,12 +82,9 @@ def _nudged(board: Board, i: int, x: float, y: float, near: Ints, found: int) ->
 @subroutine
 def _burden(board: Board, give: Floats, i: int, x: float, y: float, near: Ints, found: int) -> float:
     """How hard it is to shove the blockers aside: their depths, with those of heavy circles counting for more."""
-    disks, total = board.disks, 0.0
+    total = 0.0
     for k in range(found):
-        j = near[k]
-        dx, dy = nearest_image(x - disks[j, X], y - disks[j, Y], board.period)
-        depth = disks[i, R] + disks[j, R] + board.gap - math.sqrt(dx * dx + dy * dy)
-        total += max(depth, 1e-300) * give[i] / (give[j] + give[i] / 16)
+        total += max(depth_in(board, i, x, y, near[k]), 1e-300) * give[i] / (give[near[k]] + give[i] / 16)
     return total if found < len(near) else math.inf
 
 
@@ -104,8 +118,7 @@ def find_hole(
     for probe in range(search.probes):
         if radius > search.farthest:
             break
-        angle = GOLDEN_ANGLE * (probe + i)
-        x, y = start_x + radius * math.cos(angle), start_y + radius * math.sin(angle)
+        x, y = on_spiral(start_x, start_y, radius, probe + i)
         x, y, burden = slide_into_hole(board, give, walls, i, x, y, near)
         if burden == 0:
             return x, y, 0.0, probe + 1
@@ -116,7 +129,7 @@ def find_hole(
             if search.hasty and burden < math.inf and blocker > 4 * step:
                 start_x, start_y, step = x, y, max(3 * step, blocker / 6)
             step = max(step, blocker / 16)
-        radius = step * math.sqrt(probe + 1) if probe < search.even_probes else radius * search.widening
+        radius = next_radius(search, probe, radius, step)
     return best_x, best_y, least, search.probes
 
 

@@ -47,7 +47,9 @@ class Neighbourhood:
         run_all(lambda share: load(*source, share, self._ranges, bodies), range(shares))
         if crowd.period != OPEN or np.count_nonzero(crowd.give) < count:
             self._pairs = run_all(lambda pairs: pairs[: drop_idle(pairs, bodies.state)], self._pairs)
-        self._pairs, self._seam = set_seam_aside(self._pairs, self.levels) if shares > 1 else (self._pairs, None)
+        self._seam: Ints | None = None
+        if shares > 1:
+            self._pairs, self._seam = set_seam_aside(self._pairs, self.levels)
         # Borrowed to save memory: `store` leaves it all zeros after a round, and so does `batched` before the next.
         self._taken = motion[LAST_SHIFT].view(np.int64)
         self._patches: list[Patch] = []

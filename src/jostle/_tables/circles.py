@@ -32,6 +32,8 @@ class Circles:
 
     table: Table
     position: Position
+    axes: list[Column]
+    """The cells of x and of y."""
     rows: Ints
     """Each circle's index in the table."""
     coordinates: Floats
@@ -140,6 +142,7 @@ def circles_in(table: Table, choices: Choices) -> Circles:
     return Circles(
         table,
         position,
+        axes,
         rows,
         coordinates,
         projection,

@@ -47,11 +47,13 @@ def _certain(numbers: pl.Series, shown: set[str]) -> _Reading:
 
 
 def _read_text(text: pl.Series) -> _Reading:
-    plain, top = _plain(text), text.head(100)
+    top = text.head(100)
+    mark = "," if top.str.contains(",", literal=True).any() else "."
+    plain = _plain(text if mark == "." else text.str.replace_many([",", "."], [".", "?"]))
     if plain.null_count() == text.null_count():  # the usual cases need no more passes
-        if (top.str.contains(".", literal=True) & ~top.str.contains(_EITHER)).any():
-            return _certain(plain, {"."})
-        if not text.str.contains(".", literal=True).any():
+        if (top.str.contains(mark, literal=True) & ~top.str.contains(_EITHER)).any():
+            return _certain(plain, {mark})
+        if not text.str.contains(mark, literal=True).any():
             return _certain(plain, set())
     text = text.str.strip_chars().str.replace("\u2212", "-", literal=True)
     by_mark = {mark: _with_mark(text, mark) for mark in ".,"}

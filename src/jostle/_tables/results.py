@@ -81,9 +81,8 @@ def _placed(table: Table, indices: Sequence[int | None], new: list[Column]) -> l
 
 def with_layout(circles: Circles, coordinates: Floats, r: Floats, moved: Floats) -> Table:
     """The table with new positions in its own columns, followed by the homes, the radii and the distances moved."""
-    table, indices = circles.table, list(circles.position.indices)
+    table, indices, old = circles.table, list(circles.position.indices), circles.axes
     table.check_room()
-    old = coordinate_columns(table, circles.position)
     new = run_all(lambda axis: _updated(circles, old[axis], circles.coordinates[:, axis], coordinates[:, axis]), (0, 1))
     if circles.position.paired:
         homes, indices = [table.column(old[0].name)], indices[:1]
