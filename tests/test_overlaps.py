@@ -57,6 +57,15 @@ def test_too_many_pairs_are_refused_but_can_be_surveyed():
     assert (summary.complete, summary.worst.depth[0]) == (False, 2)
 
 
+def test_max_pairs_is_exact_when_one_part_of_a_large_crowd_holds_the_pairs():
+    xy = np.vstack([3.0 * np.column_stack(np.divmod(np.arange(50_000), 200)), np.full((1500, 2), -9.0)])
+    count = 1500 * 1499 // 2
+    found = jostle.overlaps(xy, 1, max_pairs=count)
+    assert np.array_equal(found.pairs, 50_000 + np.column_stack(np.triu_indices(1500, 1)))
+    with pytest.raises(ValueError, match="max_pairs"):
+        jostle.overlaps(xy, 1, max_pairs=count - 1)
+
+
 def test_any_array_like_will_do():
     xy, r = np.array([(0, 0), (1, 0), (5, 5), (5, 6.5)]), np.array([1, 1, 1, 1])
     frozen = xy.copy()

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 import shapely
 import stress
-from oracle import clearance, cost, overlapping_pairs, separated
+from oracle import clearance, cost, offsets, overlapping_pairs, separated
 from scipy.spatial import cKDTree
 
 import jostle
@@ -152,6 +152,26 @@ def test_pushing_again_and_again_clears_a_crowd():
     np.testing.assert_allclose(np.average(free, axis=0, weights=r**2), np.average(xy, axis=0, weights=r**2))
     disk = jostle.Disk((0, 0), 40)
     assert (clearance(jostle.push(xy, r, within=disk), disk) >= r * (1 - 1e-9)).all()
+
+
+@pytest.mark.parametrize("within", [None, jostle.Periodic(2000, 2000)])
+def test_one_push_parts_every_lone_pair_of_a_large_crowd(within):
+    random, count = np.random.default_rng(0), 40_000
+    first = 10.0 * np.column_stack(np.divmod(random.permutation(count), 200))
+    xy, r = np.vstack([first, first + random.uniform(-0.5, 0.5, (count, 2))]), random.uniform(0.4, 2, 2 * count)
+    pinned = np.arange(2 * count) < count // 3
+    pushed = jostle.push(xy, r, pinned=pinned, within=within)
+    assert np.array_equal(pushed[pinned], xy[pinned])
+    np.testing.assert_allclose(np.hypot(*offsets(pushed[:count], pushed[count:], within).T), r[:count] + r[count:])
+    momentum = offsets(xy, pushed, within) * r[:, None] ** 2
+    np.testing.assert_allclose((momentum[:count] + momentum[count:])[count // 3 :], 0, atol=1e-9)
+
+
+def test_the_order_of_a_large_crowd_changes_nothing():
+    xy, r = crowd(12_000)
+    xy, order = xy.round(), np.random.default_rng(0).permutation(12_000)
+    r = r + np.arange(12_000) * 1e-9  # rows that are equal may swap
+    assert np.array_equal(jostle.separate(xy, r).xy[order], jostle.separate(xy[order], r[order]).xy)
 
 
 @pytest.mark.parametrize(

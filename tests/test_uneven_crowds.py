@@ -93,3 +93,30 @@ def test_a_guess_keeps_a_crowd_of_equal_masses_steady():
     before = jostle.separate(xy, r, mass=1)
     after = separated(xy + random.normal(0, 0.02, xy.shape), r, mass=1, guess=before)
     assert np.median(np.hypot(*(after.xy - before.xy).T)) < 0.5
+
+
+@pytest.mark.parametrize("n", [150, 340, 400])
+def test_a_small_stack_becomes_a_dense_disc_round_its_pins(n):
+    layout = separated(np.zeros((n, 2)), 1, pinned=np.arange(n // 10))
+    assert np.mean(layout.moved[n // 10 :] ** 2) < 0.9 * n / 0.68 / 2  # that of an even disc of cover 0.68
+
+
+@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("levels", ["normal", "even", "rounded"])
+def test_a_shrunken_swarm_fills_its_lane_at_the_fullest_level(levels, seed):
+    random = np.random.default_rng(seed)
+    y = {"normal": random.normal(0, 40, 2000), "even": random.uniform(0, 130, 2000)}
+    y = y.get(levels, random.exponential(45, 2000).round(1))
+    xy, r, lane = np.outer(y, (0, 1)), random.uniform(0.7, 1.3, 2000), jostle.Box(-11, -np.inf, 11, np.inf)
+    layout = separated(xy, r, along="x", within=lane, shrink=True)
+    assert layout.scale < 0.6
+    with pytest.raises(jostle.DoesNotFit):
+        jostle.separate(xy, layout.r * 1.1, along="x", within=lane)
+
+
+def test_a_circle_under_a_stack_of_other_sizes_is_pushed():
+    random = np.random.default_rng(0)
+    r = np.geomspace(1, 1000, 3000)
+    xy = np.vstack([random.normal(0, 1e-3, (3000, 2)), 500 * random.normal(size=(50, 2)).clip(-1, 1)])
+    pushed = jostle.push(xy, np.append(r, np.ones(50)))
+    assert (pushed != xy).any(axis=1).all()

@@ -53,7 +53,7 @@ class Stepper:
         self.lookout, self._contacts, self._effort = Lookout(self.walls), 0, effort
 
     def __getstate__(self) -> tuple[Lookout, int, float]:
-        return self.lookout.copy(), self._contacts, self._effort
+        return self.lookout, self._contacts, self._effort
 
     def __setstate__(self, state: tuple[Lookout, int, float]) -> None:
         self.lookout, self._contacts, self._effort = state[0].copy(), *state[1:]

@@ -205,11 +205,11 @@ def _solve(cells: Cells, demand: Demand, walls: Walls | None, obstacles: Obstacl
         sweeps = 2 * _SWEEPS if count < 400 else _SWEEPS if count < 20_000 else _SWEEPS // 2
         for sweep in range(sweeps + 1):
             for k in range(count):
-                cell = uint32(active[k])
+                cell = int64(uint32(active[k]))
                 if sweep:
                     _balance(cells, cell, walls)
                 if links[cell, STATE] == ACTIVE and _presses(cells, cell, faint):
-                    count = _link(cells, int64(cell), demand.fill, walls, obstacles, active, count)
+                    count = _link(cells, cell, demand.fill, walls, obstacles, active, count)
         trip = _mean_trip(cells, active, count)
         if level == 0 or 2 * trip > demand.longest_trip or 4 * count > demand.most_cells:
             break
