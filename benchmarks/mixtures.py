@@ -38,8 +38,11 @@ def _places(random, n):
     }
 
 
-def _options(random, r):
-    side = side_for(r, 0.6) + 4 * r.max()
+def _options(random, xy, r):
+    side, turn = side_for(r, 0.6) + 4 * r.max(), np.linspace(0, 2 * np.pi, 60, endpoint=False)
+    star = np.column_stack([np.cos(turn), np.sin(turn)]) * (0.6 + 0.1 * np.sin(5 * turn))[:, None]
+    middle = xy.mean(axis=0)
+    lane = jostle.Box(middle[0] - side / 8, -np.inf, middle[0] + side / 8, np.inf)
     return {
         "": dict,
         "equal masses": lambda: {"mass": 1},
@@ -49,6 +52,11 @@ def _options(random, r):
         "along": lambda: {"along": "x"},
         "Box": lambda: {"within": jostle.Box(0, 0, side, side)},
         "Periodic": lambda: {"within": jostle.Periodic(side, side)},
+        "Disk": lambda: {"within": jostle.Disk(middle, 0.57 * side)},
+        "Polygon": lambda: {"within": jostle.Polygon(middle + star * side)},
+        "shrink": lambda: {"within": jostle.Box(0, 0, side / 2, side / 2), "shrink": True},
+        "shrink in a lane": lambda: {"within": lane, "shrink": True, "along": "x"},
+        "guess": lambda: {"guess": jostle.separate(xy, r * random.uniform(0.8, 1.2))},
     }
 
 
@@ -61,7 +69,8 @@ def mixture(n, seed):
         return choices[names[-1]]()
 
     r, cover = one_of(_radii(random, n)).astype(float), 10 ** random.uniform(-0.7, 0.7)
-    xy, options = one_of(_places(random, n)) * side_for(r, cover), one_of(_options(random, r))
+    xy = one_of(_places(random, n)) * side_for(r, cover)
+    options = one_of(_options(random, xy, r))
     return ", ".join(filter(None, names)), xy, r, options
 
 

@@ -114,6 +114,14 @@ def test_a_shrunken_swarm_fills_its_lane_at_the_fullest_level(levels, seed):
         jostle.separate(xy, layout.r * 1.1, along="x", within=lane)
 
 
+def test_a_shrunken_swarm_fills_a_waist_that_is_far_from_its_fullest_level():
+    y = np.append(np.random.default_rng(0).normal(30, 5, 1500), np.linspace(5, 195, 1500))
+    waisted = jostle.Polygon([(-20, 0), (20, 0), (20, 99), (0.5, 150), (20, 200), (-20, 200), (-0.5, 150), (-20, 99)])
+    layout = separated(np.outer(y, (0, 1)), 1, along="x", within=waisted, shrink=True)
+    with pytest.raises(jostle.DoesNotFit):
+        jostle.separate(np.outer(y, (0, 1)), layout.r * 1.15, along="x", within=waisted)
+
+
 def test_a_circle_under_a_stack_of_other_sizes_is_pushed():
     random = np.random.default_rng(0)
     r = np.geomspace(1, 1000, 3000)

@@ -64,15 +64,16 @@ def _paces(done: int, count: int, pulled: bool) -> Singles:
     return np.column_stack([strength, momentum, pull]).astype(np.float32)
 
 
-def relax(crowd: Crowd, how: Relaxing, tick: Tick, anchored: bool = False) -> bool:
-    """Sweep until nothing overlaps, or progress stops, or the budget is spent. Says whether overlap may be left.
+def relax(crowd: Crowd, how: Relaxing, tick: Tick, anchored: bool = False) -> float:
+    """Sweep until nothing overlaps, or progress stops, or the budget is spent.
 
-    If `anchored`, early sweeps pull towards the start, which undoes their needless movement.
+    Returns about how many overlaps are left for each circle; 0 only if none is. If `anchored`, early sweeps pull
+    towards the start, which undoes their needless movement.
     """
     count = len(crowd.r)
     tempo = _FOR_FEW if count <= FEW else _FOR_SOME if count < _MANY else _FOR_MANY
     reach, near = with_skin(crowd, tempo.skin, how.typical), None
-    stale, farthest = False, how.leap
+    stale, farthest, overlapping = False, how.leap, 0
     done, length, next_rehousing = 0, tempo.first, tempo.rehousing
     local_limit, fewest, improved = _SCATTERED * count, math.inf, 0
     width, next_leap = _POCKET_WIDTH / 2 * how.typical, 0 if how.leap else math.inf
@@ -90,7 +91,7 @@ def relax(crowd: Crowd, how: Relaxing, tick: Tick, anchored: bool = False) -> bo
         if (overlapping == 0 and not pulling) or (
             done - improved > tempo.patience and overlapping > _TOLERATED * count
         ):
-            return overlapping > 0
+            return overlapping and overlapping / count
 
         if done - improved >= _LONGEST and overlapping <= _TOLERATED * count and done >= next_leap:
             rows, levels, near = near.troubled(), near.levels, None
@@ -117,7 +118,7 @@ def relax(crowd: Crowd, how: Relaxing, tick: Tick, anchored: bool = False) -> bo
             next_rehousing = 4 * done if homeless > 0.6 * len(wedged) + 10 else 0
         else:
             stale = left and overlapping > count / 2 and near.drift >= 1  # not worth a look
-    return True
+    return max(overlapping, 1) / count
 
 
 def _leap(crowd: Crowd, troubled: Ints, levels: np.ndarray, farthest: float) -> None:

@@ -27,9 +27,9 @@ _SHORT, _FAR = 8.0, 100.0  # typical radii, for a jump
 
 def settle(
     problem: Problem, crowd: Crowd, calm: Mask | None, tick: Tick, *, budget: int = BUDGET, jammed: bool = False
-) -> bool:
-    """Says whether overlap may be left. With `calm` None there is no spreading. After a jam, it leaves more room."""
-    left = False
+) -> float:
+    """Returns as `relax` does. With `calm` None there is no spreading. After a jam, it leaves more room."""
+    left = 0.0
     for stop, stages in groupby(problem.stages, lambda stage: stage.carried):
         part, is_last = crowd.part(slice(stop)), stop == len(crowd.r)
         if is_last or not jammed or _is_jammed(part, tick):
@@ -39,7 +39,7 @@ def settle(
 
 def _is_jammed(crowd: Crowd, tick: Tick) -> bool:
     typical = crowd.typical_radius()
-    return typical > 0 and relax(crowd, Relaxing(typical, BRIEFLY), tick)
+    return typical > 0 and relax(crowd, Relaxing(typical, BRIEFLY), tick) > 0
 
 
 @dataclass
@@ -58,11 +58,11 @@ class _Group:
     def is_last(self) -> bool:
         return len(self.crowd.r) == len(self.problem.order)
 
-    def settle(self, stages: list[Stage]) -> bool:
+    def settle(self, stages: list[Stage]) -> float:
         bulk = self._without_specks(stages)
         left, specks = not bulk or self._place(bulk, self.problem.seeks_home), stages[len(bulk) :]
         if left and bulk and self.is_last and not self.jammed:
-            return True
+            return left
         while specks:
             if left and self.jammed and self.is_last and self.unit:
                 left = not self._evict(specks[0].start)
@@ -82,8 +82,8 @@ class _Group:
         areas = np.square(self.crowd.r + self.crowd.gap / 2).cumsum()
         return [stage for stage in stages if stage == first or areas[stage.start - 1] <= (1 - _SPECKS) * areas[-1]]
 
-    def _place(self, stages: list[Stage], anchored: bool) -> bool:
-        crowd, end, left = self.crowd, stages[-1].stop, False
+    def _place(self, stages: list[Stage], anchored: bool) -> float:
+        crowd, end, left = self.crowd, stages[-1].stop, 0.0
         for stage in stages:
             typical = crowd.part(slice(stage.start, stage.stop)).typical_radius()
             if self.calm is not None and typical > 0:

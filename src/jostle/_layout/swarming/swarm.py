@@ -31,7 +31,7 @@ Job = Generator[None, None, Attempt]  # it pauses after each batch
 
 
 def swarm(problem: Problem, axis: int, thorough: bool, tick: Tick, hasty: bool = False) -> Attempt:
-    """If `hasty`, only the ways of `has_room` are tried, and one that fails is not finished."""
+    """If `hasty`, a way that fails is not finished, and last resorts are tried only if `thorough`."""
     homes, attempts = problem.homes, []
     levels, tied = assess(problem, homes).levels, np.ptp(homes.xy[:, axis]) == 0
     ways = list(ways_for(problem, axis, thorough, tied))
@@ -50,20 +50,14 @@ def swarm(problem: Problem, axis: int, thorough: bool, tick: Tick, hasty: bool =
     return min(attempts, key=rank)
 
 
-def has_room(problem: Problem, axis: int, thorough: bool, directions: tuple[float, ...], tick: Tick) -> bool:
-    """Whether `swarm`, filling the levels in one of these directions, would find every circle a place."""
-    homes = problem.homes
-    for way in ways_for(problem, axis, thorough, np.ptp(homes.xy[:, axis]) == 0):
-        if way.direction in directions and (thorough or not way.last_resort):
-            crowd, board = _started(homes, axis, way, None)
-            touches = np.empty(len(homes.r), np.int32)
-            for failed in _put_down(crowd, board, np.flatnonzero(homes.give), axis, way, touches):
-                tick()
-                if failed:
-                    break
-            else:
-                return True
-    return False
+def has_room(homes: Crowd, axis: int, way: Way, tick: Tick) -> bool:
+    """Whether this way would find every circle a place."""
+    crowd, board = _started(homes, axis, way, None)
+    for failed in _put_down(crowd, board, np.flatnonzero(homes.give), axis, way, np.empty(len(homes.r), np.int32)):
+        tick()
+        if failed:
+            return False
+    return True
 
 
 def _side_by_side(jobs: list[Job], threaded: bool, tick: Tick) -> list[Attempt]:
