@@ -13,6 +13,7 @@ from jostle._jit import float64, kernel
 from jostle._layout.crowd import Crowd
 from jostle._neighbours.grid import build_grid
 from jostle._neighbours.pairs import TooManyPairs, find_pairs
+from jostle._threads import run_ranges
 from jostle._types import Floats, Ints, Mask
 
 FEW = 400  # circles; so few are relaxed quickly all at once
@@ -66,12 +67,17 @@ def canonical_order(first: Floats, *others: Floats) -> Ints:
 
 def in_strips(order: Ints, x: Floats) -> Ints:
     """Cut rows that are sorted by y into strips, and sort each by x, so that neighbours in memory are near."""
-    count, length = len(order), _STRIP * math.isqrt(len(order))
-    keys = np.empty(count, np.int64)
-    _write_keys(x.take(order), count.bit_length(), keys)
-    for start in range(0, count, length):
-        keys[start : start + length].sort()
-    return order.take(keys & (1 << count.bit_length()) - 1)
+    count, length, out = len(order), _STRIP * math.isqrt(len(order)), np.empty_like(order)
+
+    def sort(start: int, stop: int) -> None:
+        rows, keys = order[start:stop], np.empty(stop - start, np.int64)
+        _write_keys(x[rows], count.bit_length(), keys)
+        for first in range(0, len(keys), length):
+            keys[first : first + length].sort()
+        out[start:stop] = rows.take(keys & (1 << count.bit_length()) - 1)
+
+    run_ranges(sort, count)
+    return out
 
 
 def plan(crowd: Crowd, by_area: bool) -> tuple[Ints | None, list[Stage]]:

@@ -8,8 +8,9 @@ import math
 
 import numpy as np
 
-from jostle._jit import inline, int64, kernel
+from jostle._jit import inline, int64, kernel, uint64
 from jostle._layout.spreading.cells import AREA, PARENT, Cells, place_in_cell
+from jostle._threads import run_ranges
 from jostle._types import Floats, Ints
 
 _DEEP = 2.0  # the cover at which a cell is evened
@@ -33,15 +34,18 @@ def _row(key: int) -> int:
 
 
 @kernel
-def _locate(cells: Cells, level: int, xy: Floats, holder: Ints, places: Floats, keys: Ints) -> int:
-    count = 0
-    for i in range(len(holder)):
+def _locate(
+    cells: Cells, level: int, xy: Floats, holder: Ints, places: Floats, keys: Ints, start: int, stop: int
+) -> int:
+    """The keys of circles in deep cells are written from `start` on. Returns where they end."""
+    end = uint64(start)
+    for i in range(uint64(start), uint64(stop)):
         for _ in range(level):
             holder[i] = cells.links[holder[i], PARENT]
         places[i, 0], places[i, 1] = place_in_cell(cells.frame, level, xy[i, 0], xy[i, 1])
-        keys[count] = _key(int64(holder[i]), places[i, 0], i)
-        count += cells.values[holder[i], AREA] > _DEEP * (1 << 2 * level)
-    return count
+        keys[end] = _key(int64(holder[i]), places[i, 0], int64(i))
+        end += uint64(cells.values[holder[i], AREA] > _DEEP * (1 << 2 * level))
+    return int64(end)
 
 
 @kernel
@@ -69,8 +73,10 @@ def even_out(cells: Cells, level: int, xy: Floats, radius: Floats, holder: Ints)
 
     Also returns how many circles those hold.
     """
-    places, keys = np.empty_like(xy), np.empty(len(xy) + 1, np.int64)
-    keys = keys[: _locate(cells, level, xy, holder, places, keys)]
+    places, keys = np.empty_like(xy), np.empty(len(xy), np.int64)
+    keys = np.concatenate(
+        run_ranges(lambda a, b: keys[a : _locate(cells, level, xy, holder, places, keys, a, b)], len(xy))
+    )
     for axis in (0, 1) if len(keys) else ():
         keys.sort()
         _deal(keys, axis, cells.frame.size[axis] * 2**level, radius, places, xy)
