@@ -24,8 +24,8 @@ Task = TypeVar("Task")
 Result = TypeVar("Result")
 Waiting = Iterator[tuple[int, Callable[[], Any]]]
 
-_SMALLEST_SHARE = 12_000  # circles; with fewer, waking a thread takes longer than the work
-_MOST_SHARES = 16
+_SPLIT = 6_000  # circles; with fewer, waking a thread takes longer than the work
+_SHARE, _MOST_SHARES = 12_000, 16  # beyond two, a share has at least so many circles
 
 
 def thread_count() -> int:
@@ -104,7 +104,7 @@ def _wait_for(busy: list[Any]) -> None:
 
 def share_count(count: int) -> int:
     """How many tasks to cut `count` circles into: a power of two."""
-    return 1 if count < _SMALLEST_SHARE else min(_MOST_SHARES, 1 << (count // _SMALLEST_SHARE).bit_length() - 1)
+    return 1 if count < _SPLIT else min(_MOST_SHARES, 1 << max(count // _SHARE, 2).bit_length() - 1)
 
 
 def run_ranges(work: Callable[[int, int], Result], count: int) -> list[Result]:

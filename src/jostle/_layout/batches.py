@@ -150,9 +150,10 @@ def _assign_lanes(pairs: Ints, state: Floats, taken: Ints, lanes: Ints) -> int:
 
 
 @kernel
-def _fill(
+def fill_batches(
     bodies: Bodies, pairs: Ints, lanes: Ints, heat: Ints, margin: float, spare: int, ends: Ints, terms: Singles
 ) -> None:
+    """Write a patch's `ends` and `terms`. Empty lanes name the circle `spare`."""
     state, gap, period, zero = bodies.state, bodies.gap, bodies.period, splat(np.float32(0))
     for batch in range(len(ends)):  # empty lanes join the spare circle to itself, too far apart to push
         for term in range(TERMS):
@@ -181,10 +182,7 @@ def _fill(
         terms[batch, PUSH, lane] = 1e-20 * overlaps  # engages even an overlap too slight for singles to see
 
 
-def batched(bodies: Bodies, pairs: Ints, heat: Ints, taken: Ints, margin: float, spare: int) -> tuple[Ints, Singles]:
-    """A patch's `ends` and `terms`. Empty lanes name the circle `spare`."""
+def lanes_for(pairs: Ints, state: Floats, taken: Ints) -> tuple[Ints, int]:
+    """The lane of each pair, and the number of batches."""
     lanes = np.empty(len(pairs) + _COLOURS, np.int32)
-    batches = _assign_lanes(pairs, bodies.state, taken, lanes)
-    ends, terms = np.empty((batches, 2, LANES), np.int32), np.empty((batches, TERMS, LANES), np.float32)
-    _fill(bodies, pairs, lanes, heat, margin, spare, ends, terms)
-    return ends, terms
+    return lanes, _assign_lanes(pairs, state, taken, lanes)

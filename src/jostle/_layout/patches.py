@@ -1,140 +1,55 @@
-"""A crowd's list of near pairs, cut into patches that threads can sweep side by side.
+"""One round's pairs, laid out in patches that threads sweep side by side. The last of several patches is the seam."""
 
-Pairs that join two patches form the seam, which is swept after them. The cut depends on the input alone.
-"""
+from itertools import accumulate
+from typing import NamedTuple
 
 import numpy as np
 
-from jostle._geometry import OPEN
-from jostle._layout.batches import RUN_GAP, batched, choose_hot, conduct, drop_idle, mark_overlaps, warm_runs
-from jostle._layout.bodies import list_by_wall, load, mark_wedged, read_anchors, store
-from jostle._layout.crowd import Crowd
+from jostle._containers.walls import Walls
+from jostle._layout.batches import fill_batches
 from jostle._layout.fences import NOTES
-from jostle._layout.stages import SENSITIVE
-from jostle._layout.sweeps import LANES, LAST_SHIFT, PULL, Bodies, Patch, Singles, sweep
-from jostle._neighbours.grid import build_grid
-from jostle._neighbours.pairs import as_rows, find_pairs
-from jostle._neighbours.seam import set_seam_aside
-from jostle._threads import run_all, run_ranges
-from jostle._types import Floats, Ints
+from jostle._layout.sweeps import LANES, TERMS, Bodies, Patch, Singles, sweep, sweep_in_parts
+from jostle._teamwork import Team
+from jostle._threads import run_all
+from jostle._types import Ints
 
-_DEPTH = 4.0  # circles; deeper stacks are sampled
-_THREADED = 80_000  # pairs; fewer are swept sooner than a thread wakes
-_SPARE = 8  # circles in a cache line of shifts; each patch's empty lanes name a spare one in a line of its own
-_ROWS = np.arange(SENSITIVE, dtype=np.int32)
-_NO_ROWS, _NO_RANGES, _NO_POINTS = np.empty(0, np.int32), np.empty((0, 2), np.int64), np.empty((0, 2))
+SPARE = 8  # circles in a cache line of shifts; each patch's empty lanes name a spare one in a line of its own
+
+_THREADED = 750  # batches; fewer are swept sooner than threads agree
 
 
-class Neighbourhood:
-    """Holds the pairs that are within `reach`, a little more than each radius, and sweeps them round by round."""
+class Choice(NamedTuple):
+    """What goes into one patch."""
 
-    def __init__(self, crowd: Crowd, reach: Floats, unit: float, anchor: Floats | None) -> None:
-        count, self._crowd, self._reach = len(reach), crowd, reach
-        grid = build_grid(crowd.xy, reach, crowd.gap, crowd.period)
-        self._pairs = find_pairs(
-            grid, depth=_DEPTH if count > SENSITIVE else 16 * _DEPTH, expected=4.5 if count > 2000 else 12
-        )
-        order, self.levels, shares = grid.order, grid.levels, len(self._pairs)
-        del grid
-        if count <= SENSITIVE:
-            as_rows(self._pairs[0], order)
-            self._pairs[0].view(np.int64).sort(axis=0)
-            order = _ROWS[:count]
-        motion = np.zeros((3, 2 * (count + _SPARE * (shares + 1))), np.float32)
-        self._bodies = bodies = Bodies(order, np.empty((count, 4)), motion, unit, crowd.gap, crowd.period)
-        self._ranges, self._heat = np.empty((shares, len(self.levels), 2), np.int64), np.empty(count, np.int8)
-        source = crowd.without_walls(), crowd.xy if anchor is None else anchor, self.levels
-        run_all(lambda share: load(*source, share, self._ranges, bodies), range(shares))
-        if crowd.period != OPEN or np.count_nonzero(crowd.give) < count:
-            self._pairs = run_all(lambda pairs: pairs[: drop_idle(pairs, bodies.state)], self._pairs)
-        self._seam: Ints | None = None
-        if shares > 1:
-            self._pairs, self._seam = set_seam_aside(self._pairs, self.levels)
-        # Borrowed to save memory: `store` leaves it all zeros after a round, and so does `batched` before the next.
-        self._taken = motion[LAST_SHIFT].view(np.int64)
-        self._patches: list[Patch] = []
-        self.rounds = 0
-        self.drift = 0.0  # the farthest that any circle has moved, in its own skins; under 1, no pair is missing
+    pairs: Ints
+    ranges: Ints
+    by_wall: Ints
+    lanes: Ints
+    batches: int
 
-    def look(self) -> int:
-        """Count the overlaps in the list."""
-        self._heat.fill(0)
-        found = sum(run_all(lambda pairs: mark_overlaps(self._bodies, pairs, self._heat), self._pairs))
-        return found if self._seam is None else found + mark_overlaps(self._bodies, self._seam, self._heat)
 
-    def troubled(self) -> Ints:
-        """The crowd's rows of the free circles that `look` found overlapping."""
-        rows = self._bodies.order[self._heat > 0].astype(np.int64)
-        return rows[self._crowd.give[rows] > 0]
+class Patches:
+    """They share their arrays of batches, so that one kernel can sweep them all."""
 
-    def sweep(self, paces: Singles, margin: float, everywhere: bool) -> bool:
-        """Sweep everywhere, or round the overlaps that `look` found, and move the crowd. Says if overlap is left."""
-        bodies, walls, self._patches = self._bodies, self._crowd.walls, []
-        if everywhere:
-            self._heat.fill(1)
-        else:
-            self._warm_surroundings()
-        self._patches = run_all(lambda share: self._patch(share, margin, everywhere), range(len(self._pairs)))
-        if self._seam is None:
-            left = sweep(bodies, self._patches[0], walls, paces)
-        else:
-            self._patches.append(self._patch(len(self._pairs), margin, everywhere))
-            left = self._sweep_with_seam(paces)
-        xy, reach = self._crowd.xy, self._reach
-        self.drift += max(run_all(lambda patch: store(bodies, walls, patch.ranges, xy, reach), self._patches))
-        self.rounds += 1
-        return left
+    def __init__(self, bodies: Bodies, choices: list[Choice], heat: Ints, margin: float) -> None:
+        firsts = [0, *accumulate(choice.batches for choice in choices)]
+        ends, terms = np.empty((firsts[-1], 2, LANES), np.int32), np.empty((firsts[-1], TERMS, LANES), np.float32)
 
-    def anchors(self) -> Floats:
-        """The places that circles are pulled to, for a successor. Nothing more can be swept."""
-        self._patches, out = [], np.empty_like(self._crowd.xy)
-        run_ranges(lambda start, stop: read_anchors(self._bodies, start, stop, out), len(out))
-        return out
+        def fill(share: int) -> Patch:
+            (pairs, ranges, by_wall, lanes, _), own = choices[share], slice(firsts[share], firsts[share + 1])
+            fill_batches(bodies, pairs, lanes, heat, margin, len(heat) + SPARE * share, ends[own], terms[own])
+            return Patch(ranges, ends[own], terms[own], by_wall, np.zeros((len(by_wall), 2 + NOTES)))
 
-    def wedged(self, wedge: float) -> Ints:
-        """The crowd's rows of light circles that the last round left pressed between heavy ones."""
-        marks = np.zeros(len(self._heat), np.bool_)
-        run_all(lambda patch: mark_wedged(self._bodies, patch, wedge, marks), self._patches[: len(self._pairs)])
-        if self._seam is not None:
-            mark_wedged(self._bodies, self._patches[-1], wedge, marks)
-        return np.sort(self._bodies.order[marks]).astype(np.int64)
+        self._bodies, self._ends, self._terms = bodies, ends, terms
+        self.parts = run_all(fill, range(len(choices)), threaded=len(ends) > _THREADED)
 
-    def _warm_surroundings(self) -> None:
-        for _ in range(2):
-            if self._seam is not None:
-                conduct(self._seam, self._heat)
-            run_all(lambda pairs: conduct(pairs, self._heat), self._pairs)
-
-    def _patch(self, share: int, margin: float, everywhere: bool) -> Patch:
-        """One share's patch, or after the last share, the seam's."""
-        bodies, walls, by_wall, wall_pushes = self._bodies, self._crowd.walls, _NO_ROWS, _NO_POINTS
-        pairs, ranges = (
-            (self._pairs[share], self._ranges[share]) if share < len(self._pairs) else (self._seam, _NO_RANGES)
-        )
-        assert pairs is not None
-        if not everywhere:
-            hot = np.empty_like(pairs)
-            pairs = hot[: choose_hot(pairs, bodies.state, self._heat, hot)]
-            if self._seam is not None:  # so many circles that even passing over the cold ones takes time
-                runs = np.empty((len(self._heat) // len(self._pairs) // RUN_GAP + 2 * len(ranges) + 1, 2), np.int64)
-                ranges = runs[: warm_runs(ranges, self._heat, runs)]
-        if walls is not None:
-            by_wall = np.empty(len(self._heat) // len(self._pairs) + len(self.levels), np.int32)
-            by_wall = by_wall[: list_by_wall(bodies, walls, self._reach, self._heat, ranges, by_wall)]
-            wall_pushes = np.zeros((len(by_wall), 2 + NOTES))
-        ends, terms = batched(bodies, pairs, self._heat, self._taken, margin, len(self._heat) + _SPARE * share)
-        return Patch(ranges, ends, terms, by_wall, wall_pushes)
-
-    def _sweep_with_seam(self, paces: Singles) -> bool:
-        (*patches, seam), bodies, walls, left = self._patches, self._bodies, self._crowd.walls, False
-        threaded = sum(LANES * len(patch.ends) for patch in patches) > _THREADED
-
-        def sweep_once(pace: Singles) -> bool:
-            inside = run_all(lambda patch: sweep(bodies, patch, walls, pace), patches, threaded)
-            return sweep(bodies, seam, walls, pace) or any(inside)
-
-        for k in range(len(paces)):
-            left = sweep_once(paces[k : k + 1])
-            if not left and paces[k, PULL] == 0:
-                break
-        return left
+    def sweep(self, walls: Walls | None, paces: Singles) -> bool:
+        """Says whether the last sweep met an overlap."""
+        if len(self.parts) == 1:
+            return sweep(self._bodies, self.parts[0], walls, paces)
+        ranges, ends, _, by_wall, pushes = zip(*self.parts, strict=True)
+        whole = Patch(np.concatenate(ranges), self._ends, self._terms, np.concatenate(by_wall), np.concatenate(pushes))
+        borders = np.array([[0, *accumulate(map(len, field))] for field in (ranges, ends, by_wall)], np.int64).T.copy()
+        met, threads = np.zeros(len(ends), np.int64), len(ends) - 1 if len(self._ends) > _THREADED else 1
+        Team().run(sweep_in_parts, (self._bodies, whole, borders, walls, paces, met), threads)
+        return bool(met.any())

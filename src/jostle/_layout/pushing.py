@@ -17,7 +17,7 @@ from jostle._threads import run_all, run_ranges
 from jostle._types import Floats, Ints, Point
 
 _DEPTH = 3.0  # circles; deeper stacks are sampled, which bounds the work for each circle
-_ONE_CALL = 24_000  # circles; for fewer, Python's share of the time matters more than threads do
+_ONE_CALL = 16_000  # circles; for fewer, Python's share of the time matters more than threads do
 _LONG = 500_000  # circles; with more, one step might keep Ctrl-C waiting
 _STRIDE = 16  # pairs are taken this far apart, so that a push seldom waits for the one before it
 

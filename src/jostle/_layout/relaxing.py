@@ -8,7 +8,7 @@ import numpy as np
 
 from jostle._layout.crowd import Crowd
 from jostle._layout.holes import NEARBY, Search, rehouse
-from jostle._layout.patches import Neighbourhood
+from jostle._layout.neighbourhood import Neighbourhood
 from jostle._layout.pockets import pockets_round
 from jostle._layout.progress import Tick
 from jostle._layout.stages import FEW

@@ -14,8 +14,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from jostle._containers.walls import Walls
-from jostle._jit import kernel, subroutine, uint32
+from jostle._jit import inline, kernel, subroutine, uint32
 from jostle._layout.fences import fenced_in
+from jostle._teamwork import BORED, close_round, next_part
 from jostle._types import Floats, Ints, Point
 from jostle._vectors import bits, gather_points, load, scatter_points, splat, sqrt, store, where
 
@@ -42,7 +43,7 @@ class Bodies(NamedTuple):
 
 
 class Patch(NamedTuple):
-    """What one task sweeps."""
+    """What is swept: all of it, or one task's part."""
 
     ranges: Ints  # start and stop of each run of its own circles
     ends: Ints  # (batches, 2, LANES): the circles of each pair
@@ -120,3 +121,39 @@ def sweep(bodies: Bodies, patch: Patch, walls: Walls | None, paces: Singles) -> 
         if not overlapping and pace[PULL] == 0:
             break
     return overlapping
+
+
+@inline
+def _part(whole: Patch, start: Ints, stop: Ints) -> Patch:
+    batches, walled = slice(start[1], stop[1]), slice(start[2], stop[2])
+    ends, terms = whole.ends[batches], whole.terms[batches]
+    return Patch(whole.ranges[start[0] : stop[0]], ends, terms, whole.by_wall[walled], whole.wall_pushes[walled])
+
+
+@kernel
+def sweep_in_parts(
+    bodies: Bodies,
+    whole: Patch,
+    borders: Ints,
+    walls: Walls | None,
+    paces: Singles,
+    met: Ints,
+    counters: Ints,
+    favourite: int,
+) -> int:
+    """Help to `sweep`, a round of teamwork for each pace. Returns as `next_part` does.
+
+    A row of `borders` has the first range, batch and circle by a wall of each part, and then of the seam. `met` gets
+    whether each met an overlap in the last sweep.
+    """
+    parts = len(borders) - 2
+    now, part = next_part(counters, BORED, parts, parts, favourite, False)
+    while now >= 0:
+        met[part] = sweep(bodies, _part(whole, borders[part], borders[part + 1]), walls, paces[now : now + 1])
+        if part == parts:
+            needed = paces[now, PULL] != 0
+            for other in range(len(met)):
+                needed |= met[other] != 0
+            close_round(counters, now, now + 1 == len(paces) or not needed)
+        now, part = next_part(counters, now, part, parts, favourite, False)
+    return now

@@ -8,7 +8,7 @@ import numpy as np
 from jostle._geometry import wrap
 from jostle._layout.crowd import Crowd
 from jostle._layout.finishing import finish
-from jostle._layout.patches import Neighbourhood
+from jostle._layout.neighbourhood import Neighbourhood
 from jostle._layout.problem import Problem
 from jostle._layout.progress import Tick
 from jostle._layout.relaxing import Relaxing, relax, with_skin

@@ -73,10 +73,7 @@ def _load(circles: Circles, rules: Rules, slot_of: Ints, bodies: Bodies, start: 
 
 def store_bodies(ends: Floats, bodies: Bodies, slot_of: Ints, rules: Rules, circles: Circles) -> None:
     """The one place where a step changes the user's arrays."""
-    if len(slot_of) < FEW:
-        _store(ends, bodies, slot_of, rules, circles.xy, circles.velocity, 0, len(slot_of))
-    else:
-        in_ranges(len(slot_of), _store, ends, bodies, slot_of, rules, circles.xy, circles.velocity)
+    in_ranges(len(slot_of), _store, ends, bodies, slot_of, rules, circles.xy, circles.velocity)
 
 
 @direct_kernel

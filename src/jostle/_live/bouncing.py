@@ -17,8 +17,8 @@ from jostle._live.direct import direct_kernel
 from jostle._live.events import FOR_THE_SEAM, MOMENTS, Queue, clear, dequeue, enqueue, new_queue, next_moment
 from jostle._live.state import NOWHERE, Body, Scene, friction_between, layers_meet
 from jostle._live.sweeps import sift
-from jostle._live.teamwork import BORED, close_round, next_part
 from jostle._live.zoning import Zoning
+from jostle._teamwork import BORED, close_round, next_part
 from jostle._types import Floats, Ints
 
 _EVENTS_PER_CIRCLE = 16  # bounds the work where collisions never end, as in a collapsing clump

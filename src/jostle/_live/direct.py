@@ -9,7 +9,7 @@ import numba
 from jostle._jit import Function, kernel
 from jostle._threads import run_ranges
 
-FEW = 10_000  # circles; with fewer, each layer of Python round a kernel shows in the time of a step
+FEW = 24_000  # circles or pairs; with fewer, one light pass is over before a thread wakes
 
 
 def direct_kernel(function: Function) -> Function:
@@ -33,4 +33,4 @@ def direct_kernel(function: Function) -> Function:
 
 def in_ranges(count: int, ranged: Callable[..., Any], *arguments: Any) -> list[Any]:
     """`run_ranges` for a kernel whose last arguments are a start and a stop."""
-    return run_ranges(partial(ranged, *arguments), count)
+    return [ranged(*arguments, 0, count)] if count < FEW else run_ranges(partial(ranged, *arguments), count)

@@ -9,7 +9,7 @@ import numpy as np
 from jostle._jit import inline, subroutine
 from jostle._live.allowances import DEEPEST, EXCESS, GRIPS, LOADED, PUSHES, SQUARES, STRAINS, SUNK, WORST
 from jostle._live.solver import MOST_MOMENTUM
-from jostle._live.teamwork import MOST_PARTS
+from jostle._live.zoning import MOST_ZONES
 from jostle._types import Floats
 
 # A crowd yields like a spring whose stiffness grows as the square of the passes. So the effort grows as the root of
@@ -53,7 +53,7 @@ class Planner:
 
     def __init__(self) -> None:
         self._bytes = bytearray(PLAN.itemsize)
-        self.plans, self.sums = np.frombuffer(self._bytes, PLAN), np.empty((MOST_PARTS + 1, STRAINS))
+        self.plans, self.sums = np.frombuffer(self._bytes, PLAN), np.empty((MOST_ZONES + 1, STRAINS))
 
     def begin(self, unit: float, effort: float, plain: bool) -> None:
         _BEGINNING.pack_into(self._bytes, 0, unit, effort, 0.0 if plain else MOST_MOMENTUM)

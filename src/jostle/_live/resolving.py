@@ -17,8 +17,8 @@ from jostle._live.planning import Plan, plan_head_start, plan_passes, review_pas
 from jostle._live.solver import LINK_ROWS, QUAD, Batches, add_pushes, carry_on, clear_motion, momentum_of, run_pass
 from jostle._live.state import Scene
 from jostle._live.sweeps import sift
-from jostle._live.teamwork import BORED, close_round, next_part
 from jostle._live.zoning import Zoning
+from jostle._teamwork import BORED, close_round, next_part
 from jostle._types import Floats, Ints
 from jostle._vectors import WIDTH
 

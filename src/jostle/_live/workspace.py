@@ -11,8 +11,8 @@ from jostle._live.planning import Planner
 from jostle._live.resolving import Job
 from jostle._live.solver import CONTACT_ROWS, FRICTION_ROWS, LINK_ROWS, QUAD, Batches
 from jostle._live.state import BODY, Bodies
-from jostle._live.teamwork import MOST_PARTS, Team
-from jostle._live.zoning import zones_for
+from jostle._live.zoning import MOST_ZONES, zones_for
+from jostle._teamwork import Team
 from jostle._types import Floats
 from jostle._vectors import WIDTH
 
@@ -91,7 +91,7 @@ class Workspace:
 
     def _new_deal(self, pairs: int) -> Deal:
         (chosen, lanes), marks = np.empty((2, pairs), np.uint32), np.empty(pairs, np.uint8)
-        stops, borders = np.zeros((2, 2 * MOST_PARTS + 3), np.int64)
+        stops, borders = np.zeros((2, 2 * MOST_ZONES + 3), np.int64)
         tallies = np.empty((zones_for(self._room) + 1, 2, LAST), np.uint32)
         return Deal(chosen, marks, lanes, self._taken, self._light, stops, borders, tallies)
 

@@ -10,10 +10,11 @@ import numpy as np
 
 from jostle._jit import uint64
 from jostle._live.direct import direct_kernel, in_ranges
-from jostle._live.teamwork import MOST_PARTS
 from jostle._neighbours.grid import Grid, Y
 from jostle._threads import first_places, run_all
 from jostle._types import Floats, Ints
+
+MOST_ZONES = 8
 
 _SMALLEST_SPLIT = 2000  # circles; with fewer, waking a second thread takes as long as it saves
 _SAMPLE = 500  # circles whose heights place the borders
@@ -28,7 +29,7 @@ class Zoning(NamedTuple):
 
 def zones_for(count: int) -> int:
     zones = 1
-    while zones < MOST_PARTS and count >= _SMALLEST_SPLIT * zones**4:
+    while zones < MOST_ZONES and count >= _SMALLEST_SPLIT * zones**4:
         zones *= 2
     return zones
 

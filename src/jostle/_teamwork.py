@@ -17,7 +17,7 @@ from jostle._threads import run_all, thread_count
 from jostle._types import Ints
 from jostle._vectors import intrinsic
 
-MOST_PARTS = 8
+MOST_PARTS = 16
 OVER = -1  # in place of a round: the work is finished
 BORED = -2  # in place of a round: another thread seems to have lost its core
 TIRED = -3  # in place of a round: this thread has done a stint, and returns so that Ctrl-C is heard
