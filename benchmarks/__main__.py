@@ -8,7 +8,7 @@ SECTIONS = ("separating", "scaling", "finding", "fitting", "awkward", "mixtures"
 
 parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
 parser.add_argument("sections", nargs="*", help=f"any of {', '.join(SECTIONS)}; by default all")
-parser.add_argument("--seed", type=int, default=7)
+parser.add_argument("--seed", type=int, default=41)
 parser.add_argument(
     "--data",
     type=Path,

@@ -33,7 +33,7 @@ def jobs(n, seed):
 
 
 def seconds_to_separate(xy, r, options, budget=0.3):
-    layout, seconds = timed(partial(jostle.separate, xy, r, **options), budget, fewest=1 + (len(r) < 1_000_000))
+    layout, seconds = timed(partial(jostle.separate, xy, r, **options), budget, fewest=2)
     period = options["within"].period if isinstance(options.get("within"), jostle.Periodic) else None
     gap, pinned = options.get("gap", 0), options.get("pinned", np.zeros(len(r), bool))
     if len(r) <= 10_000 and pinned.sum() < 2000:
@@ -67,7 +67,7 @@ def _seconds_to_pack(xy, r, options):
     side = side_for(r + options.get("gap", 0) / 2, 0.7) + 4 * r.max()
     within, kept = options.get("within", jostle.Box(0, 0, side, side)), options.keys() & {"gap", "shrink"}
     pack = partial(jostle.pack, r, within=within, **{key: options[key] for key in kept})
-    layout, seconds = timed(pack, budget=0.1)
+    layout, seconds = timed(pack, budget=0.1, fewest=2)
     assert not jostle.overlaps(layout.xy, layout.r, gap=options.get("gap", 0), within=within)
     return seconds
 

@@ -83,7 +83,7 @@ def _milliseconds(call):
 def _step_times(name, count, seed):
     """The median and the slowest of the first steps, each the least of a few runs."""
     runs = []
-    for _ in range(1 if count > LARGE else 3):
+    for _ in range(2 if count > LARGE else 3):
         world = INPUTS[name](count, np.random.default_rng(seed))
         runs.append([_milliseconds(partial(world.step, DT)) for _ in range(STEPS)])
         assert np.isfinite(world.xy).all()

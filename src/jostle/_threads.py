@@ -109,9 +109,9 @@ def share_count(count: int) -> int:
 
 def run_ranges(work: Callable[[int, int], Result], count: int) -> list[Result]:
     """Run `work(start, stop)` over consecutive ranges that cover `count` items."""
-    shares = share_count(count)
-    if shares == 1:
+    if count < _SPLIT:
         return [work(0, count)]
+    shares = share_count(count)
     return run_all(lambda span: work(*span), list(pairwise(count * share // shares for share in range(shares + 1))))
 
 

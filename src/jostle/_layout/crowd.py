@@ -15,6 +15,7 @@ from jostle._threads import run_all, run_ranges
 from jostle._types import Floats, Ints, Mask, Point
 
 LIGHTEST = 1e-100  # of the heaviest; anything lighter gives way fully, as does a circle with no area
+_THREADED = 50_000  # rows
 
 
 class Crowd(NamedTuple):
@@ -33,7 +34,10 @@ class Crowd(NamedTuple):
 
     def take(self, rows: Ints) -> "Crowd":
         """A copy of these rows."""
-        xy, r, give = run_all(lambda column: column.take(rows, axis=0), self[:3], threaded=len(rows) > 50_000)
+        if len(rows) < _THREADED:
+            xy, r, give = self.xy.take(rows, axis=0), self.r.take(rows), self.give.take(rows)
+        else:
+            xy, r, give = run_all(lambda column: column.take(rows, axis=0), self[:3])
         return Crowd(xy, r, give, self.gap, self.period, self.walls)
 
     def at(self, xy: Floats) -> "Crowd":

@@ -6,7 +6,7 @@ from jostle._geometry import OPEN
 from jostle._layout.batches import RUN_GAP, choose_hot, conduct, drop_idle, lanes_for, mark_overlaps, warm_runs
 from jostle._layout.bodies import list_by_wall, load, mark_wedged, read_anchors, store
 from jostle._layout.crowd import Crowd
-from jostle._layout.patches import SPARE, Choice, Patches
+from jostle._layout.patches import SPARE, Choice, sweep_round
 from jostle._layout.stages import SENSITIVE
 from jostle._layout.sweeps import LAST_SHIFT, Bodies, Patch, Singles
 from jostle._neighbours.grid import build_grid
@@ -54,8 +54,10 @@ class Neighbourhood:
     def look(self) -> int:
         """Count the overlaps in the list."""
         self._heat.fill(0)
+        if self._seam is None:
+            return mark_overlaps(self._bodies, self._pairs[0], self._heat)
         found = sum(run_all(lambda pairs: mark_overlaps(self._bodies, pairs, self._heat), self._pairs))
-        return found if self._seam is None else found + mark_overlaps(self._bodies, self._seam, self._heat)
+        return found + mark_overlaps(self._bodies, self._seam, self._heat)
 
     def troubled(self) -> Ints:
         """The crowd's rows of the free circles that `look` found overlapping."""
@@ -69,8 +71,7 @@ class Neighbourhood:
             self._heat.fill(1)
         else:
             self._warm_surroundings()
-        patches = Patches(bodies, self._choices(everywhere), self._heat, margin)
-        left, self._patches = patches.sweep(walls, paces), patches.parts
+        left, self._patches = sweep_round(bodies, self._choices(everywhere), self._heat, margin, walls, paces)
         xy, reach = self._crowd.xy, self._reach
         self.drift += max(run_all(lambda patch: store(bodies, walls, patch.ranges, xy, reach), self._patches))
         self.rounds += 1
@@ -97,9 +98,11 @@ class Neighbourhood:
             run_all(lambda pairs: conduct(pairs, self._heat), self._pairs)
 
     def _choices(self, everywhere: bool) -> list[Choice]:
-        shares = list(zip(self._pairs, self._ranges, strict=True))
-        choices = run_all(lambda share: self._choose(*share, everywhere), shares)
-        return choices if self._seam is None else [*choices, self._choose(self._seam, _NO_RANGES, everywhere)]
+        if self._seam is None:
+            return [self._choose(self._pairs[0], self._ranges[0], everywhere)]
+        shares = [*zip(self._pairs, self._ranges, strict=True)]
+        inside = run_all(lambda share: self._choose(*share, everywhere), shares)
+        return [*inside, self._choose(self._seam, _NO_RANGES, everywhere)]
 
     def _choose(self, pairs: Ints, ranges: Ints, everywhere: bool) -> Choice:
         bodies, walls, by_wall = self._bodies, self._crowd.walls, _NO_ROWS

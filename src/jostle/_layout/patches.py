@@ -16,6 +16,7 @@ from jostle._types import Ints
 SPARE = 8  # circles in a cache line of shifts; each patch's empty lanes name a spare one in a line of its own
 
 _THREADED = 750  # batches; fewer are swept sooner than threads agree
+_NO_PUSHES = np.empty((0, 2 + NOTES))
 
 
 class Choice(NamedTuple):
@@ -28,28 +29,34 @@ class Choice(NamedTuple):
     batches: int
 
 
-class Patches:
-    """They share their arrays of batches, so that one kernel can sweep them all."""
+def sweep_round(
+    bodies: Bodies, choices: list[Choice], heat: Ints, margin: float, walls: Walls | None, paces: Singles
+) -> tuple[bool, list[Patch]]:
+    """Returns whether the last sweep met an overlap, and the patches."""
+    if len(choices) == 1:
+        patch = _patch(bodies, choices[0], heat, margin, 0, *_room_for(choices[0].batches))
+        return sweep(bodies, patch, walls, paces), [patch]
+    firsts = [0, *accumulate(choice.batches for choice in choices)]
+    (ends, terms), threaded = _room_for(firsts[-1]), firsts[-1] > _THREADED  # shared, so that one kernel can sweep all
 
-    def __init__(self, bodies: Bodies, choices: list[Choice], heat: Ints, margin: float) -> None:
-        firsts = [0, *accumulate(choice.batches for choice in choices)]
-        ends, terms = np.empty((firsts[-1], 2, LANES), np.int32), np.empty((firsts[-1], TERMS, LANES), np.float32)
+    def lay_out(share: int) -> Patch:
+        own = slice(firsts[share], firsts[share + 1])
+        return _patch(bodies, choices[share], heat, margin, share, ends[own], terms[own])
 
-        def fill(share: int) -> Patch:
-            (pairs, ranges, by_wall, lanes, _), own = choices[share], slice(firsts[share], firsts[share + 1])
-            fill_batches(bodies, pairs, lanes, heat, margin, len(heat) + SPARE * share, ends[own], terms[own])
-            return Patch(ranges, ends[own], terms[own], by_wall, np.zeros((len(by_wall), 2 + NOTES)))
+    patches = run_all(lay_out, range(len(choices)), threaded)
+    ranges, batches, _, by_wall, pushes = zip(*patches, strict=True)
+    whole = Patch(np.concatenate(ranges), ends, terms, np.concatenate(by_wall), np.concatenate(pushes))
+    borders = np.array([[0, *accumulate(map(len, field))] for field in (ranges, batches, by_wall)], np.int64).T.copy()
+    met = np.zeros(len(patches), np.int64)
+    Team().run(sweep_in_parts, (bodies, whole, borders, walls, paces, met), len(patches) - 1 if threaded else 1)
+    return bool(met.any()), patches
 
-        self._bodies, self._ends, self._terms = bodies, ends, terms
-        self.parts = run_all(fill, range(len(choices)), threaded=len(ends) > _THREADED)
 
-    def sweep(self, walls: Walls | None, paces: Singles) -> bool:
-        """Says whether the last sweep met an overlap."""
-        if len(self.parts) == 1:
-            return sweep(self._bodies, self.parts[0], walls, paces)
-        ranges, ends, _, by_wall, pushes = zip(*self.parts, strict=True)
-        whole = Patch(np.concatenate(ranges), self._ends, self._terms, np.concatenate(by_wall), np.concatenate(pushes))
-        borders = np.array([[0, *accumulate(map(len, field))] for field in (ranges, ends, by_wall)], np.int64).T.copy()
-        met, threads = np.zeros(len(ends), np.int64), len(ends) - 1 if len(self._ends) > _THREADED else 1
-        Team().run(sweep_in_parts, (self._bodies, whole, borders, walls, paces, met), threads)
-        return bool(met.any())
+def _room_for(batches: int) -> tuple[Ints, Singles]:
+    return np.empty((batches, 2, LANES), np.int32), np.empty((batches, TERMS, LANES), np.float32)
+
+
+def _patch(bodies: Bodies, choice: Choice, heat: Ints, margin: float, share: int, ends: Ints, terms: Singles) -> Patch:
+    pairs, ranges, by_wall, lanes, _ = choice
+    fill_batches(bodies, pairs, lanes, heat, margin, len(heat) + SPARE * share, ends, terms)
+    return Patch(ranges, ends, terms, by_wall, np.zeros((len(by_wall), 2 + NOTES)) if len(by_wall) else _NO_PUSHES)

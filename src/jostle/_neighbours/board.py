@@ -50,10 +50,11 @@ def make_board(
     heads.fill(NOBODY)
     nodes = np.zeros(plan_tiers(levels, gap, widest), np.uint16)
     board = Board(np.empty((len(r), 3)), levels, heads, np.empty(len(r), np.int32), nodes, gap, period)
-    if rows is not None:
+    if rows is None:
+        rows = np.arange(len(r))
+    else:
         board.disks[:, R] = r
-    rows = np.arange(len(r)) if rows is None else rows
-    run_ranges(lambda start, stop: _locate_all(board, xy, r, rows[start:stop]), len(rows))
+    run_ranges(lambda start, stop: _locate_all(board, xy, r, rows, start, stop), len(rows))
     _link_all(board, rows)
     return board
 
@@ -78,8 +79,8 @@ def _link(board: Board, i: int) -> None:
 
 
 @kernel
-def _locate_all(board: Board, xy: Floats, r: Floats, rows: Ints) -> None:
-    for k in range(len(rows)):
+def _locate_all(board: Board, xy: Floats, r: Floats, rows: Ints, start: int, stop: int) -> None:
+    for k in range(uint64(start), uint64(stop)):
         i = uint64(rows[k])
         board.disks[i, R] = r[i]
         _locate(board, i, xy[i, 0], xy[i, 1])

@@ -74,9 +74,8 @@ def even_out(cells: Cells, level: int, xy: Floats, radius: Floats, holder: Ints)
     Also returns how many circles those hold.
     """
     places, keys = np.empty_like(xy), np.empty(len(xy), np.int64)
-    keys = np.concatenate(
-        run_ranges(lambda a, b: keys[a : _locate(cells, level, xy, holder, places, keys, a, b)], len(xy))
-    )
+    runs = run_ranges(lambda a, b: keys[a : _locate(cells, level, xy, holder, places, keys, a, b)], len(xy))
+    keys = runs[0] if len(runs) == 1 else np.concatenate(runs)
     for axis in (0, 1) if len(keys) else ():
         keys.sort()
         _deal(keys, axis, cells.frame.size[axis] * 2**level, radius, places, xy)
