@@ -59,8 +59,9 @@ def overlaps(
     xy, r, gap, period = _checked(xy, r, gap, within)
     limit = min(whole_number("max_pairs", max_pairs), NO_LIMIT)
     grid = aside(lambda _: build_grid(xy, r, gap, period), len(r) > _LONG)
+    expected = ROOMY if share_count(len(r)) <= 2 else 3  # among more shares, the first ones tell
     try:
-        shares = aside(lambda _: find_pairs(grid, expected=ROOMY, limit=limit), len(r) > _LONG)
+        shares = aside(lambda _: find_pairs(grid, expected=expected, limit=limit), len(r) > _LONG)
     except TooManyPairs:
         raise ValueError(
             f"more than max_pairs={max_pairs:,} pairs overlap; raise it, or call separate, which needs no list of pairs"

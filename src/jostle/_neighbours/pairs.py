@@ -15,7 +15,7 @@ from jostle._vectors import bits, load_triples, splat
 
 EVERY = 0.0  # a `depth` that leaves no pair out
 NO_LIMIT = 2**62
-ROOMY = 24  # pairs for each circle; room that is never touched costs nothing, and a second scan does
+ROOMY = 24  # pairs for each circle; room that is never touched costs less than a second scan
 
 
 class Task(NamedTuple):
@@ -208,7 +208,8 @@ def find_pairs(
     counts, rows = [0] * shares, int(expected * len(grid.order) / shares) + 64
 
     def find(share: int) -> Ints | None:
-        out = np.empty((max(rows, counts[share]) + 1, 2), np.int32)
+        likely = min(max(counts) * 5 // 4, ROOMY * len(grid.order) // shares)  # by the shares done so far
+        out = np.empty((max(rows, likely, counts[share]) + 1, 2), np.int32)
         if (allowed := limit - sum(counts) + counts[share]) >= 0:
             counts[share] = scan(grid, depth, share, shares, allowed, out)
         if sum(counts) > limit:
