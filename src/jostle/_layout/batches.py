@@ -1,5 +1,7 @@
 """Choose the pairs that are in or near trouble, and lay them out in batches for the sweeps."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from jostle._geometry import EPSILON, closer_than, nearest_image, tie_direction
@@ -25,9 +27,16 @@ from jostle._vectors import splat, store
 
 _BLOCK = 2048  # pairs that are batched together; their circles stay in the nearest cache
 _COLOURS = 31  # pairs of one colour can be pushed at once
+_LAST = 32  # added to the colour of a block's last pair
 _UNMOVED = 1 / 2000  # a circle holds still for one this much lighter, or dust would take turns at a giant
 RUN_GAP = 32  # circles; fewer are swept sooner than they are skipped
 _HALO = 6  # pairs; a push is followed this far from an overlap within one round
+
+
+class Colouring(NamedTuple):
+    colours: Ints  # of each pair
+    scratch: Ints  # for each colour
+    batches: int
 
 
 @kernel
@@ -131,27 +140,34 @@ def _colour(pairs: Ints, state: Floats, taken: Ints, colours: Ints, sizes: Ints)
 
 
 @kernel
-def _assign_lanes(pairs: Ints, state: Floats, taken: Ints, lanes: Ints) -> int:
-    """Give each pair a lane in a batch, and return the number of batches. `taken` is zero before and after.
-
-    `lanes` has _COLOURS spare entries at its end.
-    """
-    places, done, batches = lanes[len(pairs) :], 0, 0
+def _colour_blocks(pairs: Ints, state: Floats, taken: Ints, colours: Ints, sizes: Ints) -> int:
+    """Colour the pairs block by block, and return the number of batches. `taken` is zero before and after."""
+    done = batches = 0
     while done < len(pairs):
-        block = lanes[done:]
-        count = _colour(pairs[done : done + _BLOCK], state, taken, block, places)
+        done += _colour(pairs[done : done + _BLOCK], state, taken, colours[done:], sizes)
+        colours[done - 1] |= _LAST
         for colour in range(_COLOURS):
-            places[colour], batches = batches * LANES, batches + (places[colour] + LANES - 1) // LANES
-        for k in range(count):
-            colour = uint32(block[k])
-            block[k], places[colour] = places[colour], places[colour] + 1
-        done += count
+            batches += (sizes[colour] + LANES - 1) // LANES
     return batches
+
+
+@subroutine
+def _first_lanes(colours: Ints, batch: int, places: Ints) -> int:
+    """Write the first lane of each colour in the next block, which starts at `batch`. Returns where it ends."""
+    for colour in range(_COLOURS):
+        places[colour] = 0
+    for k in range(len(colours)):
+        places[colours[k] & _LAST - 1] += 1
+        if colours[k] & _LAST:
+            break
+    for colour in range(_COLOURS):
+        places[colour], batch = batch * LANES, batch + (places[colour] + LANES - 1) // LANES
+    return batch
 
 
 @kernel
 def fill_batches(
-    bodies: Bodies, pairs: Ints, lanes: Ints, heat: Ints, margin: float, spare: int, ends: Ints, terms: Singles
+    bodies: Bodies, pairs: Ints, colouring: Colouring, heat: Ints, margin: float, spare: int, ends: Ints, terms: Singles
 ) -> None:
     """Write a patch's `ends` and `terms`. Empty lanes name the circle `spare`."""
     state, gap, period, zero = bodies.state, bodies.gap, bodies.period, splat(np.float32(0))
@@ -160,8 +176,13 @@ def fill_batches(
             store(terms, (batch * TERMS + term) * LANES, splat(np.float32(2)) if term <= PER_REACH else zero)
         for lane in range(LANES):
             ends[batch, 0, lane] = ends[batch, 1, lane] = spare
+    (colours, places, _), used = colouring, 0
     for k in range(len(pairs)):
-        i, j, batch, lane = uint32(pairs[k, 0]), uint32(pairs[k, 1]), uint32(lanes[k] >> 3), lanes[k] & 7
+        if k == 0 or colours[uint64(k - 1)] & _LAST:
+            used = _first_lanes(colours[k:], used, places)
+        i, j, colour = uint32(pairs[k, 0]), uint32(pairs[k, 1]), uint32(colours[k] & _LAST - 1)
+        batch, lane = uint32(places[colour] >> 3), places[colour] & 7
+        places[colour] += 1
         dx, dy = nearest_image(state[j, X] - state[i, X], state[j, Y] - state[i, Y], period)
         reach = state[i, R] + state[j, R] + gap
         per_reach, overlaps = 1 / (reach + 1e-300), closer_than(dx, dy, reach)
@@ -182,7 +203,6 @@ def fill_batches(
         terms[batch, PUSH, lane] = 1e-20 * overlaps  # engages even an overlap too slight for singles to see
 
 
-def lanes_for(pairs: Ints, state: Floats, taken: Ints) -> tuple[Ints, int]:
-    """The lane of each pair, and the number of batches."""
-    lanes = np.empty(len(pairs) + _COLOURS, np.int32)
-    return lanes, _assign_lanes(pairs, state, taken, lanes)
+def coloured(pairs: Ints, state: Floats, taken: Ints) -> Colouring:
+    colours, sizes = np.empty(len(pairs), np.uint8), np.empty(_COLOURS, np.int64)
+    return Colouring(colours, sizes, _colour_blocks(pairs, state, taken, colours, sizes))

@@ -6,13 +6,25 @@ import numpy as np
 
 from jostle._containers.walls import Walls, confine, is_clear, rounding_of
 from jostle._geometry import nearest_image
-from jostle._jit import int64, kernel, uint32, uint64
+from jostle._jit import inline, int64, kernel, uint32, uint64
 from jostle._layout.crowd import Crowd
 from jostle._layout.sweeps import ANCHOR, GIVE, LANES, LAST_SHIFT, PER_REACH, PUSH, SHARE, SHIFT, Bodies, Patch, R, X, Y
 from jostle._neighbours.pairs import share_of
 from jostle._types import Floats, Ints, Mask
 
 _UNEVEN = 6.0  # the ratio of masses at which the lighter circle can be trapped
+
+
+@inline
+def _skin_of(r: float, gap: float, skin: float, unit: float) -> float:
+    """Large circles get no more than typical ones."""
+    return skin * min(r + gap / 2, unit)
+
+
+@kernel
+def add_skins(r: Floats, gap: float, skin: float, unit: float, out: Floats) -> None:
+    for i in range(len(r)):
+        out[i] = r[i] + _skin_of(r[i], gap, skin, unit)
 
 
 @kernel
@@ -36,7 +48,7 @@ def load(crowd: Crowd, anchor: Floats, levels: np.ndarray, share: int, ranges: I
 
 
 @kernel
-def store(bodies: Bodies, walls: Walls | None, ranges: Ints, xy: Floats, reach: Floats) -> float:
+def store(bodies: Bodies, walls: Walls | None, ranges: Ints, xy: Floats) -> float:
     """Add the shifts to the positions and clear them. Returns the longest, in its circle's skin."""
     state, shift, last, anchor = bodies.state, bodies.motion[SHIFT], bodies.motion[LAST_SHIFT], bodies.motion[ANCHOR]
     drift = 0.0
@@ -54,7 +66,9 @@ def store(bodies: Bodies, walls: Walls | None, ranges: Ints, xy: Floats, reach: 
                 if not is_clear(walls, x, y, r * (1 + 1e-9)):
                     x, y = confine(walls, x, y, r)
             xy[row, 0], xy[row, 1] = state[k, X], state[k, Y] = x, y
-            drift = max(drift, math.sqrt(squared) * bodies.unit / (reach[row] - state[k, R]))
+            drift = max(
+                drift, math.sqrt(squared) * bodies.unit / _skin_of(state[k, R], bodies.gap, bodies.skin, bodies.unit)
+            )
     return drift
 
 
@@ -66,13 +80,13 @@ def read_anchors(bodies: Bodies, start: int, stop: int, out: Floats) -> None:
 
 
 @kernel
-def list_by_wall(bodies: Bodies, walls: Walls, reach: Floats, heat: Ints, ranges: Ints, out: Ints) -> int:
+def list_by_wall(bodies: Bodies, walls: Walls, heat: Ints, ranges: Ints, out: Ints) -> int:
     """List the circles that could get to a wall within a round."""
     state, count = bodies.state, 0
     for run in range(len(ranges)):
         for k in range(ranges[run, 0], ranges[run, 1]):
             if heat[k] and state[k, GIVE] > 0:
-                out[count], skin = k, reach[bodies.order[k]] - state[k, R]
+                out[count], skin = k, _skin_of(state[k, R], bodies.gap, bodies.skin, bodies.unit)
                 count += not is_clear(walls, state[k, X], state[k, Y], state[k, R] + 4 * skin)
     return count
 

@@ -3,8 +3,8 @@
 import numpy as np
 
 from jostle._geometry import OPEN
-from jostle._layout.batches import RUN_GAP, choose_hot, conduct, drop_idle, lanes_for, mark_overlaps, warm_runs
-from jostle._layout.bodies import list_by_wall, load, mark_wedged, read_anchors, store
+from jostle._layout.batches import RUN_GAP, choose_hot, coloured, conduct, drop_idle, mark_overlaps, warm_runs
+from jostle._layout.bodies import add_skins, list_by_wall, load, mark_wedged, read_anchors, store
 from jostle._layout.crowd import Crowd
 from jostle._layout.patches import SPARE, Choice, sweep_round
 from jostle._layout.stages import SENSITIVE
@@ -21,22 +21,23 @@ _NO_ROWS, _NO_RANGES = np.empty(0, np.int32), np.empty((0, 2), np.int64)
 
 
 class Neighbourhood:
-    """Holds the pairs that are within `reach`, a little more than each radius."""
+    """Holds the pairs that would overlap if each circle had a `skin`, which is a share of its radius."""
 
-    def __init__(self, crowd: Crowd, reach: Floats, unit: float, anchor: Floats | None) -> None:
-        count, self._crowd, self._reach = len(reach), crowd, reach
+    def __init__(self, crowd: Crowd, skin: float, unit: float, anchor: Floats | None) -> None:
+        count, self._crowd, reach = len(crowd.r), crowd, np.empty_like(crowd.r)
+        add_skins(crowd.r, crowd.gap, skin, unit, reach)
         grid = build_grid(crowd.xy, reach, crowd.gap, crowd.period)
         self._pairs = find_pairs(
             grid, depth=_DEPTH if count > SENSITIVE else 16 * _DEPTH, expected=4.5 if count > 2000 else 12
         )
         order, self.levels, shares = grid.order, grid.levels, len(self._pairs)
-        del grid
+        del grid, reach
         if count <= SENSITIVE:
             as_rows(self._pairs[0], order)
             self._pairs[0].view(np.int64).sort(axis=0)
             order = _ROWS[:count]
         motion = np.zeros((3, 2 * (count + SPARE * (shares + 1))), np.float32)
-        self._bodies = bodies = Bodies(order, np.empty((count, 4)), motion, unit, crowd.gap, crowd.period)
+        self._bodies = bodies = Bodies(order, np.empty((count, 4)), motion, unit, skin, crowd.gap, crowd.period)
         self._ranges, self._heat = np.empty((shares, len(self.levels), 2), np.int64), np.empty(count, np.int8)
         source = crowd.without_walls(), crowd.xy if anchor is None else anchor, self.levels
         run_all(lambda share: load(*source, share, self._ranges, bodies), range(shares))
@@ -45,7 +46,7 @@ class Neighbourhood:
         self._seam: Ints | None = None
         if shares > 1:
             self._pairs, self._seam = set_seam_aside(self._pairs, self.levels)
-        # Borrowed to save memory: `store` leaves it all zeros after a round, and so does `lanes_for` before the next.
+        # Borrowed to save memory: `store` leaves it all zeros after a round, and so does `coloured` before the next.
         self._taken = motion[LAST_SHIFT].view(np.int64)
         self._patches: list[Patch] = []
         self.rounds = 0
@@ -72,8 +73,8 @@ class Neighbourhood:
         else:
             self._warm_surroundings()
         left, self._patches = sweep_round(bodies, self._choices(everywhere), self._heat, margin, walls, paces)
-        xy, reach = self._crowd.xy, self._reach
-        self.drift += max(run_all(lambda patch: store(bodies, walls, patch.ranges, xy, reach), self._patches))
+        xy = self._crowd.xy
+        self.drift += max(run_all(lambda patch: store(bodies, walls, patch.ranges, xy), self._patches))
         self.rounds += 1
         return left
 
@@ -114,5 +115,5 @@ class Neighbourhood:
                 ranges = runs[: warm_runs(ranges, self._heat, runs)]
         if walls is not None:
             by_wall = np.empty(len(self._heat) // len(self._pairs) + len(self.levels), np.int32)
-            by_wall = by_wall[: list_by_wall(bodies, walls, self._reach, self._heat, ranges, by_wall)]
-        return Choice(pairs, ranges, by_wall, *lanes_for(pairs, bodies.state, self._taken))
+            by_wall = by_wall[: list_by_wall(bodies, walls, self._heat, ranges, by_wall)]
+        return Choice(pairs, ranges, by_wall, coloured(pairs, bodies.state, self._taken))

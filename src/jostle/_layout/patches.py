@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from jostle._containers.walls import Walls
-from jostle._layout.batches import fill_batches
+from jostle._layout.batches import Colouring, fill_batches
 from jostle._layout.fences import NOTES
 from jostle._layout.sweeps import LANES, TERMS, Bodies, Patch, Singles, sweep, sweep_in_parts
 from jostle._teamwork import Team
@@ -25,8 +25,7 @@ class Choice(NamedTuple):
     pairs: Ints
     ranges: Ints
     by_wall: Ints
-    lanes: Ints
-    batches: int
+    colouring: Colouring
 
 
 def sweep_round(
@@ -34,9 +33,9 @@ def sweep_round(
 ) -> tuple[bool, list[Patch]]:
     """Returns whether the last sweep met an overlap, and the patches."""
     if len(choices) == 1:
-        patch = _patch(bodies, choices[0], heat, margin, 0, *_room_for(choices[0].batches))
+        patch = _patch(bodies, choices[0], heat, margin, 0, *_room_for(choices[0].colouring.batches))
         return sweep(bodies, patch, walls, paces), [patch]
-    firsts = [0, *accumulate(choice.batches for choice in choices)]
+    firsts = [0, *accumulate(choice.colouring.batches for choice in choices)]
     (ends, terms), threaded = _room_for(firsts[-1]), firsts[-1] > _THREADED  # shared, so that one kernel can sweep all
 
     def lay_out(share: int) -> Patch:
@@ -57,6 +56,6 @@ def _room_for(batches: int) -> tuple[Ints, Singles]:
 
 
 def _patch(bodies: Bodies, choice: Choice, heat: Ints, margin: float, share: int, ends: Ints, terms: Singles) -> Patch:
-    pairs, ranges, by_wall, lanes, _ = choice
-    fill_batches(bodies, pairs, lanes, heat, margin, len(heat) + SPARE * share, ends, terms)
+    pairs, ranges, by_wall, colouring = choice
+    fill_batches(bodies, pairs, colouring, heat, margin, len(heat) + SPARE * share, ends, terms)
     return Patch(ranges, ends, terms, by_wall, np.zeros((len(by_wall), 2 + NOTES)) if len(by_wall) else _NO_PUSHES)

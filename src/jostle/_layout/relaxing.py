@@ -13,7 +13,7 @@ from jostle._layout.pockets import pockets_round
 from jostle._layout.progress import Tick
 from jostle._layout.stages import FEW
 from jostle._layout.sweeps import Singles
-from jostle._types import Floats, Ints
+from jostle._types import Ints
 
 BUDGET = 1000  # sweeps
 
@@ -48,11 +48,6 @@ _FOR_MANY = _Tempo(0.3, 4, 140, 0.4, _PULLED)
 _MANY = 20_000
 
 
-def with_skin(crowd: Crowd, skin: float, typical: float) -> Floats:
-    """Radii grown by a share of their own, though large circles by no more than typical ones."""
-    return crowd.r + skin * np.minimum(crowd.r + crowd.gap / 2, typical)
-
-
 @lru_cache(maxsize=256)
 def _paces(done: int, count: int, pulled: bool) -> Singles:
     """The paces of one round, after `done` sweeps. Pushes start soft, so that circles can slip past each other."""
@@ -72,8 +67,7 @@ def relax(crowd: Crowd, how: Relaxing, tick: Tick, anchored: bool = False) -> fl
     """
     count = len(crowd.r)
     tempo = _FOR_FEW if count <= FEW else _FOR_SOME if count < _MANY else _FOR_MANY
-    reach, near = with_skin(crowd, tempo.skin, how.typical), None
-    stale, farthest, overlapping = False, how.leap, 0
+    near, stale, farthest, overlapping = None, False, how.leap, 0
     done, length, next_rehousing = 0, tempo.first, tempo.rehousing
     local_limit, fewest, improved = _SCATTERED * count, math.inf, 0
     width, next_leap = _POCKET_WIDTH / 2 * how.typical, 0 if how.leap else math.inf
@@ -83,7 +77,7 @@ def relax(crowd: Crowd, how: Relaxing, tick: Tick, anchored: bool = False) -> fl
         if near is None or (near.drift >= 1 and not (0 < overlapping <= local_limit and near.rounds < 3)):
             anchor = near.anchors() if anchored and near is not None else None
             del near  # before its successor is built, for the sake of memory
-            near, anchor = Neighbourhood(crowd, reach, how.typical, anchor), None
+            near, anchor = Neighbourhood(crowd, tempo.skin, how.typical, anchor), None
             overlapping, stale = near.look(), False
         pulling = anchored and done > 0
         if overlapping < tempo.progress * fewest or done < 2 * _PULLED:

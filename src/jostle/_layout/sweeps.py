@@ -38,6 +38,7 @@ class Bodies(NamedTuple):
     state: Floats  # at the start of the round
     motion: Singles  # x and y in turn, from `state`, in `unit`s; then a spare circle for each empty lane to name
     unit: float
+    skin: float  # radii, of circles up to the unit
     gap: float
     period: Point
 

@@ -11,7 +11,7 @@ from jostle._layout.finishing import finish
 from jostle._layout.neighbourhood import Neighbourhood
 from jostle._layout.problem import Problem
 from jostle._layout.progress import Tick
-from jostle._layout.relaxing import Relaxing, relax, with_skin
+from jostle._layout.relaxing import Relaxing, relax
 from jostle._layout.sweeps import MOMENTUM
 from jostle._layout.trading import trade_places
 from jostle._layout.trouble import assess, part_lone_pairs
@@ -61,7 +61,6 @@ def _press(crowd: Crowd, anchors: Floats, typical: float, distance: float, press
     layers = min(math.sqrt(np.square((crowd.r + crowd.gap / 2) / typical).sum()) / 2, 1 + 6 * distance)
     pull = min(pressing.force / max(distance * layers, 1e-9), _STRONGEST_PULL)
     rounds = _FEWEST_ROUNDS + int(min(pressing.rounds * distance, _MOST_ROUNDS, _MOST_WORK / len(crowd.r)))
-    reach = with_skin(crowd, _SKIN, typical)
     for done in range(rounds):
         share = done / (rounds - 1)
         if done % 2 == 0 and share < 0.7:
@@ -69,5 +68,5 @@ def _press(crowd: Crowd, anchors: Floats, typical: float, distance: float, press
         paces = np.empty((pressing.sweeps, 3), np.float32)
         paces[:] = 0.9, pressing.momentum, pull * pressing.last**share
         paces[0, MOMENTUM] = 0
-        Neighbourhood(crowd, reach, typical, anchors).sweep(paces, _MARGIN, everywhere=True)
+        Neighbourhood(crowd, _SKIN, typical, anchors).sweep(paces, _MARGIN, everywhere=True)
         tick()
