@@ -167,7 +167,7 @@ def main(part=None, seed=11, counts=None, scenes=None, steps=None) -> None:
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("part", nargs="?", choices=("peers", "sandbox", "memory", "everything"))
-    parser.add_argument("--seed", type=int, default=43)
+    parser.add_argument("--seed", type=int, default=11)
     parser.add_argument("--counts", type=int, nargs="+")
     parser.add_argument("--scenes", nargs="+")
     parser.add_argument("--steps", type=int, help="cut the live scenes short")
