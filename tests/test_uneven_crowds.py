@@ -128,3 +128,16 @@ def test_a_circle_under_a_stack_of_other_sizes_is_pushed():
     xy = np.vstack([random.normal(0, 1e-3, (3000, 2)), 500 * random.normal(size=(50, 2)).clip(-1, 1)])
     pushed = jostle.push(xy, np.append(r, np.ones(50)))
     assert (pushed != xy).any(axis=1).all()
+
+
+@pytest.mark.parametrize("side", [34, 60])
+@pytest.mark.parametrize("periodic", [False, True])
+def test_a_stray_circle_in_a_full_container_takes_the_hole_beside_it(side, periodic):
+    rows, columns = np.divmod(np.arange(side**2), side)
+    xy = np.column_stack([columns + rows % 2 / 2, rows * np.sqrt(0.75)]) * 2.002 + 1.0001
+    within = jostle.Box(0, 0, *(xy.max(axis=0) + 1.0001))
+    if periodic:
+        within = jostle.Periodic(side * 2.002, side * 2.002 * np.sqrt(0.75))
+    middle = side**2 // 2 + side // 2
+    xy[middle + 2] = xy[middle] + (0.3, 0.2)
+    assert np.count_nonzero(separated(xy, 1, within=within).moved) <= 2

@@ -26,7 +26,7 @@ _HEMMED = 0.2  # the share of pinned circles at which half as many are
 _STACKED = 5  # overlaps for each circle, at which they are a stack
 _SMALL, _FEWEST_SMALL = 0.3, 10  # typical radii, and how many such circles make a stack worth scattering
 _LOOSE_COVER = 0.72  # a random start this loose needs no spreading, which might leave a trace of its cells
-_CRUSHED, _FULL = 0.6, 0.8  # overlaps left for each circle and a container's cover, beyond both of which nothing helps
+_CRUSHED, _FULL = 0.6, 0.8  # a try ends beyond both: overlaps for each circle, before and after; a container's cover
 _POLISHED = 24  # circles; among so few, each one's place shows
 _SCATTERED = 1000  # circles for each overlap, at which these count as isolated
 
@@ -49,7 +49,7 @@ def arrange(problem: Problem, start: Floats | None, tick: Tick) -> Attempt:
             calm = None
         weighed = crowd if depth is None or count <= _POLISHED else with_ballast(crowd, problem.homes.xy, depth)
         if left := settle(problem, weighed, calm, tick, budget=BRIEFLY if isolated else BUDGET):
-            if left > _CRUSHED and problem.cover > _FULL:
+            if min(left, pairs / count) > _CRUSHED and problem.cover > _FULL:
                 return Attempt(wrap(crowd.xy, crowd.period), False)
             # A packing that is already tight passes a push on without end. Its odd ones out do better to jump.
             if isolated and finish(problem, jumped := _inside(problem, start), levels):
