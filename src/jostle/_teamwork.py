@@ -13,11 +13,10 @@ import numpy as np
 from numba import types
 
 from jostle._jit import inline, subroutine
-from jostle._threads import run_all, thread_count
+from jostle._threads import MOST_SHARES, run_all, thread_count
 from jostle._types import Ints
 from jostle._vectors import intrinsic
 
-MOST_PARTS = 16
 OVER = -1  # in place of a round: the work is finished
 BORED = -2  # in place of a round: another thread seems to have lost its core
 TIRED = -3  # in place of a round: this thread has done a stint, and returns so that Ctrl-C is heard
@@ -90,7 +89,7 @@ class Team:
     """On a busy machine, a thread that loses its core holds up the rest. If that goes on, one thread works alone."""
 
     def __init__(self) -> None:
-        self._counters = np.zeros(_CLAIMS + MOST_PARTS * _LINE, np.int64)
+        self._counters = np.zeros(_CLAIMS + MOST_SHARES * _LINE, np.int64)
         self._jobs_alone = self._penalty = 0  # still to come, and after the next stall
         self._leaving = False
 

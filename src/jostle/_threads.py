@@ -24,8 +24,10 @@ Task = TypeVar("Task")
 Result = TypeVar("Result")
 Waiting = Iterator[tuple[int, Callable[[], Any]]]
 
+MOST_SHARES = 16
+
 _SPLIT = 6_000  # circles; with fewer, waking a thread takes longer than the work
-_SHARE, _MOST_SHARES = 12_000, 16  # beyond two, a share has at least so many circles
+_SHARE = 12_000  # circles; beyond two shares, each has at least so many
 
 
 def thread_count() -> int:
@@ -104,14 +106,14 @@ def _wait_for(busy: list[Any]) -> None:
 
 def share_count(count: int) -> int:
     """How many tasks to cut `count` circles into: a power of two."""
-    return 1 if count < _SPLIT else min(_MOST_SHARES, 1 << max(count // _SHARE, 2).bit_length() - 1)
+    return 1 if count < _SPLIT else min(MOST_SHARES, 1 << max(count // _SHARE, 2).bit_length() - 1)
 
 
 def run_ranges(work: Callable[[int, int], Result], count: int) -> list[Result]:
     """Run `work(start, stop)` over consecutive ranges that cover `count` items."""
-    if count < _SPLIT:
-        return [work(0, count)]
     shares = share_count(count)
+    if shares == 1:
+        return [work(0, count)]
     return run_all(lambda span: work(*span), list(pairwise(count * share // shares for share in range(shares + 1))))
 
 
