@@ -154,11 +154,14 @@ def _search_pyramid(board: Board, level: Level, probe: Probe, out: Ints, found: 
 
 @subroutine
 def neighbours(board: Board, x: float, y: float, radius: float, out: Ints) -> int:
-    """Write the circles that one of this radius at (x, y) would overlap, as `gather` does."""
+    """Write the circles that one of this radius at (x, y) would overlap, as `gather` does.
+
+    If it lies wholly inside one of them, smaller ones may be left out.
+    """
     found, x, y = 0, wrapped(x, board.period[0]), wrapped(y, board.period[1])
-    first, last = images(board.period)
     for k in range(len(board.levels) - 1, -1, -1):
-        level = board.levels[k]
+        level, before = board.levels[k], found
+        first, last = images(board.period, x, y, radius + level.largest + board.gap)
         for image in range(first, last if level.used else first):
             probe = probe_of(level, board.period, image, x, y, radius, board.gap)
             cells, far = probe.reach * level.cells_per_unit, (abs(x) + abs(y)) * level.cells_per_unit
@@ -168,6 +171,10 @@ def neighbours(board: Board, x: float, y: float, radius: float, out: Ints) -> in
                 found = _search_window(board, level, probe, out, found)
             if found == len(out):
                 return found
+        if found > before:
+            disk = board.disks[uint32(out[before])]
+            if closer_than(disk[X] - x, disk[Y] - y, max(disk[R] - radius, 0.0)):
+                break
     return found
 
 

@@ -20,9 +20,10 @@ class Probe(NamedTuple):
 
 
 @inline
-def images(period: Point) -> tuple[int, int]:
-    """The range of a place's images. Image 4 is the place itself."""
-    return (0, 9) if period[0] > 0 else (4, 5)
+def images(period: Point, x: float, y: float, reach: float) -> tuple[int, int]:
+    """The range of a place's images that may have a circle within `reach`. Image 4 is the place itself."""
+    room = min(x, period[0] - x, y, period[1] - y) - 16 * EPSILON * (period[0] + period[1])
+    return (0, 9) if period[0] > 0 and room <= reach else (4, 5)
 
 
 @inline
@@ -51,7 +52,7 @@ def gather(grid: Grid, x: float, y: float, radius: float, out: Ints) -> int:
     found, x, y = 0, wrapped(x, grid.period[0]), wrapped(y, grid.period[1])
     for k in range(len(grid.levels) - 1, -1, -1):
         level = grid.levels[k]
-        first, last = images(grid.period)
+        first, last = images(grid.period, x, y, radius + level.largest)
         for image in range(first, last):
             probe = probe_of(level, grid.period, image, x, y, radius, 0.0)
             image_x, image_y, reach = x + probe.shift[0], y + probe.shift[1], probe.reach
