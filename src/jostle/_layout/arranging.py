@@ -34,10 +34,32 @@ _POLISHED = 24  # circles; among so few, each one's place shows
 _SCATTERED = 1000  # circles for each overlap, at which these count as isolated
 
 
+class _TooDear(Exception):
+    """The circles have already moved too far."""
+
+
 def arrange(problem: Problem, start: Floats | None, tick: Tick) -> Attempt:
     """A layout near `start`, or else near the homes. On the open plane it is always valid."""
-    from_home, start = start is None, problem.homes.xy if start is None else start
+    return _arrange(problem, start, _inside(problem, start), tick)
+
+
+def arrange_for_less(problem: Problem, start: Floats | None, cost: float, tick: Tick) -> Attempt | None:
+    """As `arrange`, if that is valid for under this cost. Cost rises as a crowd parts, so a miss shows early."""
     crowd = _inside(problem, start)
+
+    def watch() -> None:
+        tick()
+        if problem.cost(crowd.xy) >= cost:
+            raise _TooDear
+
+    try:
+        attempt = _arrange(problem, start, crowd, watch)
+    except _TooDear:
+        return None
+    return attempt if attempt.valid and problem.cost(attempt.xy) < cost else None
+
+
+def _arrange(problem: Problem, start: Floats | None, crowd: Crowd, tick: Tick) -> Attempt:
     trouble, count = assess(problem, crowd), len(crowd.r)
     levels, pairs = trouble.levels, trouble.overlaps
     if pairs:
@@ -49,7 +71,7 @@ def arrange(problem: Problem, start: Floats | None, tick: Tick) -> Attempt:
         brief = isolated or (problem.cover > BRIMFUL and trouble.depth.mean() > _SCRAMBLED)
         depth = None if problem.by_area else trouble.depth
         del trouble
-        if calm is not None and from_home and _spread_beforehand(problem, crowd, calm, pairs, tick):
+        if calm is not None and start is None and _spread_beforehand(problem, crowd, calm, pairs, tick):
             calm = None
         weighed = crowd if depth is None or count <= _POLISHED else with_ballast(crowd, problem.homes.xy, depth)
         if left := settle(problem, weighed, calm, tick, budget=BRIEFLY if brief else BUDGET):
@@ -61,13 +83,13 @@ def arrange(problem: Problem, start: Floats | None, tick: Tick) -> Attempt:
             weighed = crowd if depth is None else with_ballast(crowd, problem.homes.xy, depth, jammed=True)
             settle(problem, weighed, np.zeros(count, np.bool_), tick, jammed=True)
             if slight and problem.container is None and crowd.give.all():
-                crowd = min(crowd, _dilated(problem.homes.at(start)), key=lambda one: problem.cost(one.xy))
+                crowd = min(crowd, _dilated(_inside(problem, start)), key=lambda one: problem.cost(one.xy))
     return Attempt(crowd.xy, finish(problem, crowd, levels, polish=3 * (count <= _POLISHED and problem.seeks_home)))
 
 
 def sketch(problem: Problem) -> Floats:
     """A quick, even layout of circles that cannot fit."""
-    crowd = _inside(problem, problem.homes.xy)
+    crowd = _inside(problem, None)
     typical, cover = crowd.typical_radius(), problem.cover
     if typical > 0:
         free = crowd.part(slice(problem.stages[0].start, None))
@@ -101,8 +123,8 @@ def _unstack(problem: Problem, crowd: Crowd) -> bool:
     return True
 
 
-def _inside(problem: Problem, start: Floats) -> Crowd:
-    crowd = problem.homes.at(start)
+def _inside(problem: Problem, start: Floats | None) -> Crowd:
+    crowd = problem.homes.at(problem.homes.xy if start is None else start)
     crowd.keep_inside()
     return crowd
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from jostle._layout.arranging import BRIMFUL, arrange
+from jostle._layout.arranging import BRIMFUL, arrange, arrange_for_less
 from jostle._layout.finishing import plainly_valid
 from jostle._layout.problem import Attempt, Problem
 from jostle._layout.progress import Meter
@@ -47,10 +47,8 @@ def _from_guess(problem: Problem, options: Options) -> Attempt:
     assert problem.guess is not None
     attempt = arrange(problem, problem.guess, options.meter.tick)
     for kept in (0.7, 0.5, 0.3, 0.1, 0.0) if attempt.valid else ():
-        cost = problem.cost(attempt.xy)
-        start = problem.between(attempt.xy, kept) if kept else None
-        drawn = arrange(problem, start, options.meter.tick) if cost else attempt
-        if not drawn.valid or problem.cost(drawn.xy) >= _STEADY * cost:
+        cost, start = problem.cost(attempt.xy), problem.between(attempt.xy, kept) if kept else None
+        if not cost or not (drawn := arrange_for_less(problem, start, _STEADY * cost, options.meter.tick)):
             break
         attempt = drawn
     return attempt
