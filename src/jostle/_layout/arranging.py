@@ -20,9 +20,6 @@ from jostle._layout.trouble import assess, jitter, part_lone_pairs
 from jostle._neighbours.overlapping import overlaps
 from jostle._types import Floats, Mask
 
-BRIMFUL = 0.9  # a container's cover, at which circles that start in disorder hardly ever come to fit
-
-_SCRAMBLED = 0.25  # diameters; the mean of each circle's worst overlap, in such a start
 _SLIGHT = 0.05  # diameters; circles that overlap no more than this lie well as they are
 _DEEP = 3  # overlaps for each circle, at which even a few are worth spreading
 _HEMMED = 0.2  # the share of pinned circles at which half as many are
@@ -68,13 +65,12 @@ def _arrange(problem: Problem, start: Floats | None, crowd: Crowd, tick: Tick) -
         crowd.keep_inside()
         calm = trouble.depth < _SLIGHT if _is_worth_spreading(problem, pairs) else None
         slight, isolated = calm is not None and calm.all(), pairs * _SCATTERED <= count
-        brief = isolated or (problem.cover > BRIMFUL and trouble.depth.mean() > _SCRAMBLED)
         depth = None if problem.by_area else trouble.depth
         del trouble
         if calm is not None and start is None and _spread_beforehand(problem, crowd, calm, pairs, tick):
             calm = None
         weighed = crowd if depth is None or count <= _POLISHED else with_ballast(crowd, problem.homes.xy, depth)
-        if left := settle(problem, weighed, calm, tick, budget=BRIEFLY if brief else BUDGET):
+        if left := settle(problem, weighed, calm, tick, budget=BRIEFLY if isolated else BUDGET):
             if min(left, pairs / count) > _CRUSHED and problem.cover > _FULL:
                 return Attempt(wrap(crowd.xy, crowd.period), False)
             # A packing that is already tight passes a push on without end. Its odd ones out do better to jump.

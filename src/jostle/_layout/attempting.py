@@ -1,10 +1,11 @@
 """An attempt at a layout with the radii as they are, from the start that suits the problem."""
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
 
-from jostle._layout.arranging import BRIMFUL, arrange, arrange_for_less
+from jostle._layout.arranging import arrange, arrange_for_less
 from jostle._layout.finishing import plainly_valid
 from jostle._layout.problem import Attempt, Problem
 from jostle._layout.progress import Meter
@@ -36,7 +37,7 @@ def attempt_layout(problem: Problem, options: Options) -> Attempt:
 
         return swarm(problem, options.axis, options.best, tick)
     attempt = arrange(problem, None, tick) if problem.guess is None else _from_guess(problem, options)
-    if not attempt.valid and problem.seeks_home and 0 < problem.cover <= BRIMFUL:
+    if not attempt.valid and problem.seeks_home and math.isfinite(problem.area):
         dealt = arrange(problem, _dealt(problem), tick)
         return dealt if dealt.valid else attempt
     return attempt
