@@ -46,6 +46,15 @@ def on_spiral(x: float, y: float, radius: float, turns: int) -> Point:
 
 
 @inline
+def _folded_in(walls: Walls, x: float, y: float, radius: float) -> Point:
+    """A spiral that has outgrown the container would probe only its rim, so it is wrapped back over all of it."""
+    xmin, ymin, xmax, ymax = walls.bounds
+    if radius <= max(xmax - xmin, ymax - ymin):
+        return x, y
+    return xmin + wrapped(x - xmin, xmax - xmin), ymin + wrapped(y - ymin, ymax - ymin)
+
+
+@inline
 def next_radius(search: Search, probe: int, radius: float, step: float) -> float:
     return step * math.sqrt(probe + 1) if probe < search.even_probes else radius * search.widening
 
@@ -119,6 +128,8 @@ def find_hole(
         if radius > search.farthest:
             break
         x, y = on_spiral(start_x, start_y, radius, probe + i)
+        if walls is not None:
+            x, y = _folded_in(walls, x, y, radius)
         x, y, burden = slide_into_hole(board, give, walls, i, x, y, near)
         if burden == 0:
             return x, y, 0.0, probe + 1

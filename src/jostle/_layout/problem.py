@@ -53,10 +53,17 @@ class Problem:
     @cached_property
     def cover(self) -> float:
         """The share of the container that the free circles fill, gaps included; 0 if it has no bounds."""
+        return self._share_of(self.homes)
+
+    def cover_from(self, row: int) -> float:
+        """Likewise for the circles from this row on, of the room that the free ones before them leave."""
+        taken = self._share_of(self.homes.part(slice(row))) if self.cover < 1 else 0.0
+        return (self.cover - taken) / (1 - taken)
+
+    def _share_of(self, crowd: Crowd) -> float:
         if self.area == math.inf:
             return 0.0
-        radius = self.homes.r[self.homes.give > 0] + self.homes.gap / 2
-        return math.pi * float(np.square(radius).sum()) / self.area
+        return math.pi * float(np.square(crowd.r[crowd.give > 0] + crowd.gap / 2).sum()) / self.area
 
     def cost(self, xy: Floats) -> float:
         """The sum of mass times squared distance from home, of the first so many circles, in units of its own."""

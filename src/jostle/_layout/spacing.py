@@ -49,4 +49,4 @@ def spacing_for(problem: Problem, stage: Stage, typical: float, jammed: bool) ->
     waste = by_size(_WASTE) + _RIGID_WASTE * rigid + _JAMMED_WASTE * jammed
     if stage.start >= first.carried and stage.carried == len(problem.order):
         fill, waste = fill + by_size(_LIGHTEST_FILL), waste + by_size(_LIGHTEST_WASTE)
-    return Spacing(cell * typical, max(fill, problem.cover + 0.01), waste * typical)
+    return Spacing(cell * typical, max(fill, problem.cover_from(stage.start) + 0.01), waste * typical)

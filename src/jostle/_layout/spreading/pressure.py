@@ -59,7 +59,7 @@ def _measure(cells: Cells, cell: int, fill: float, walls: Walls | None, obstacle
         cells.walled[cell] = min(1 - share, 1 - 0.05 / (1 << level))
     cells.links[cell, STATE] = MEASURED if share > 0 or cells.values[cell, AREA] > 0 else CLOSED
     if cells.links[cell, CHILDREN] < 4:  # or else its children have added theirs up
-        cells.values[cell, SPACE] = share * (1 - share_covered(obstacles, x, y, size)) * (1 << 2 * level)
+        cells.values[cell, SPACE] = max(share - share_covered(obstacles, x, y, size), 0.0) * (1 << 2 * level)
     space = cells.values[cell, SPACE]
     # Circles that lie well already have shown that there is room for them, however densely they lie.
     cells.values[cell, ROOM] = max(fill * space, min(cells.values[cell, CALM] * (1 + 1e-9), 1.5 * space))
