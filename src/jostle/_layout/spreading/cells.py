@@ -31,7 +31,7 @@ class Cells(NamedTuple):
     keys: Ints  # level, row and column
     values: Floats
     pressure: Floats
-    walled: Floats  # the share of each cell that lies outside the walls
+    walled: Floats  # the share of each cell that walls close to the flow
     links: Ints
     table: Ints  # open addressing, from key to cell
     used: Ints  # one number: the cells made so far; it equals len(keys) once they have run out

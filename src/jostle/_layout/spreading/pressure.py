@@ -2,8 +2,8 @@
 
 Area flows from cell to cell by the difference in pressure, so a cell ends with `area + laplacian(pressure)`. That must
 not pass its room; the pressure is never negative; and it is 0 wherever room is left. This is an obstacle problem, and
-its flow is the smallest that makes everything fit. Walls let nothing through. Obstacles have no room but do let the
-flow through, since circles may jump over them.
+its flow is the smallest that makes everything fit. Walls let nothing through, unless they are porous. Obstacles have
+no room but do let the flow through, since circles may jump over them.
 
 Gauss-Seidel sweeps carry news by one cell each, so the problem is solved on the coarsest cells first, and each answer
 is the start for cells half as wide.
@@ -30,7 +30,7 @@ from jostle._layout.spreading.cells import (
     address,
     cell_at,
 )
-from jostle._layout.spreading.room import Obstacles, share_covered, share_inside
+from jostle._layout.spreading.room import Obstacles, share_covered, share_in_bounds, share_inside
 from jostle._threads import run_ranges
 from jostle._types import Ints
 
@@ -46,29 +46,39 @@ class Demand(NamedTuple):
     fill: float  # the share of open space that the crowd is to cover
     longest_trip: float  # cells; a crowd that has farther to go on average is solved on coarser ones
     most_cells: int  # likewise one whose pressure covers more cells
+    porous: bool = False  # whether the flow may cross a polygon's walls, though not its bounds
+
+
+class Solution(NamedTuple):
+    level: int  # the finest solved
+    trip: float  # about how many of its cells the crowded area has to travel
+    stuck: float  # the share of that area which finds no way out
 
 
 @subroutine
-def _measure(cells: Cells, cell: int, fill: float, walls: Walls | None, obstacles: Obstacles) -> None:
+def _measure(cells: Cells, cell: int, demand: Demand, walls: Walls | None, obstacles: Obstacles) -> None:
     frame, (level, column, row) = cells.frame, address(cells.keys[cell])
     size = frame.size[0] * (1 << level), frame.size[1] * (1 << level)
     x, y = frame.origin[0] + (column + 0.5) * size[0], frame.origin[1] + (row + 0.5) * size[1]
-    share = 1.0
+    share = passable = 1.0
     if walls is not None:
         share = share_inside(walls, x, y, size)
-        cells.walled[cell] = min(1 - share, 1 - 0.05 / (1 << level))
-    cells.links[cell, STATE] = MEASURED if share > 0 or cells.values[cell, AREA] > 0 else CLOSED
+        passable = share_in_bounds(walls, x, y, size) if demand.porous else share
+        cells.walled[cell] = min(1 - passable, 1 - 0.05 / (1 << level))
+    cells.links[cell, STATE] = MEASURED if passable > 0 or cells.values[cell, AREA] > 0 else CLOSED
     if cells.links[cell, CHILDREN] < 4:  # or else its children have added theirs up
         cells.values[cell, SPACE] = max(share - share_covered(obstacles, x, y, size), 0.0) * (1 << 2 * level)
     space = cells.values[cell, SPACE]
     # Circles that lie well already have shown that there is room for them, however densely they lie.
-    cells.values[cell, ROOM] = max(fill * space, min(cells.values[cell, CALM] * (1 + 1e-9), 1.5 * space))
+    cells.values[cell, ROOM] = max(demand.fill * space, min(cells.values[cell, CALM] * (1 + 1e-9), 1.5 * space))
 
 
 @kernel
-def _measure_all(cells: Cells, start: int, stop: int, fill: float, walls: Walls | None, obstacles: Obstacles) -> None:
+def _measure_all(
+    cells: Cells, start: int, stop: int, demand: Demand, walls: Walls | None, obstacles: Obstacles
+) -> None:
     for cell in range(max(start, NOWHERE + 1), stop):
-        _measure(cells, cell, fill, walls, obstacles)
+        _measure(cells, cell, demand, walls, obstacles)
 
 
 @inline
@@ -112,16 +122,17 @@ def _balance(cells: Cells, cell: int, walls: Walls | None) -> None:
 
 
 @subroutine
-def _mean_trip(cells: Cells, active: Ints, count: int) -> float:
-    """About how many cells the crowded area has to travel."""
-    flow = area = 0.0
+def _trip_and_stuck(cells: Cells, active: Ints, count: int) -> tuple[float, float]:
+    flow, stuck, area = 0.0, 0.0, 1e-300
     for k in range(count):
         cell = active[k]
         if cells.pressure[cell] > 0:
             area += cells.values[cell, AREA]
+            left = cells.values[cell, AREA] - cells.values[cell, ROOM]
             for side in range(4):
-                flow += abs(outflow(cells, cell, side)) / 2
-    return flow / max(area, 1e-300)
+                flow, left = flow + abs(outflow(cells, cell, side)) / 2, left - outflow(cells, cell, side)
+            stuck += left
+    return flow / area, stuck / area
 
 
 @subroutine
@@ -138,7 +149,7 @@ def _inherit(cells: Cells, parent: int, quarter: int) -> int:
 
 
 @subroutine
-def _coarsen(cells: Cells, fill: float, walls: Walls | None, obstacles: Obstacles, ends: Ints) -> int:
+def _coarsen(cells: Cells, demand: Demand, walls: Walls | None, obstacles: Obstacles, ends: Ints) -> int:
     """Add up ever coarser levels, noting where each one's cells end. Returns the last that has an overfull cell."""
     values, links = cells.values, cells.links
     level, ends[0], ends[1] = 0, NOWHERE + 1, cells.used[0]
@@ -146,7 +157,7 @@ def _coarsen(cells: Cells, fill: float, walls: Walls | None, obstacles: Obstacle
         overfull = False
         for cell in range(ends[level], ends[level + 1]):
             if level:
-                _measure(cells, cell, fill, walls, obstacles)
+                _measure(cells, cell, demand, walls, obstacles)
             overfull |= values[cell, AREA] > values[cell, ROOM]
         if not overfull or level + 1 == cells.frame.levels:
             return level if overfull else level - 1
@@ -162,7 +173,7 @@ def _coarsen(cells: Cells, fill: float, walls: Walls | None, obstacles: Obstacle
 
 @subroutine
 def _link(
-    cells: Cells, cell: int, fill: float, walls: Walls | None, obstacles: Obstacles, active: Ints, count: int
+    cells: Cells, cell: int, demand: Demand, walls: Walls | None, obstacles: Obstacles, active: Ints, count: int
 ) -> int:
     """Join a cell that has come under pressure to the four around it, which become active."""
     links, (level, column, row) = cells.links, address(cells.keys[cell])
@@ -173,7 +184,7 @@ def _link(
         if other == NOWHERE:
             other = cell_at(cells, level, column + step * (side < DOWN), row + step * (side >= DOWN))
         if links[other, STATE] == NEW:
-            _measure(cells, other, fill, walls, obstacles)
+            _measure(cells, other, demand, walls, obstacles)
         if links[other, STATE] == CLOSED:
             links[cell, side] = cell  # its own pressure on both sides, so no flow
         else:
@@ -183,17 +194,19 @@ def _link(
 
 
 @kernel
-def _solve(cells: Cells, demand: Demand, walls: Walls | None, obstacles: Obstacles, scratch: Ints) -> tuple[int, float]:
+def _solve(
+    cells: Cells, demand: Demand, walls: Walls | None, obstacles: Obstacles, scratch: Ints
+) -> tuple[int, float, float]:
     values, links, ends = cells.values, cells.links, scratch[2]
-    level, count, trip = _coarsen(cells, demand.fill, walls, obstacles, ends), 0, 0.0
-    faint = 0.0
+    level, count, trip = _coarsen(cells, demand, walls, obstacles, ends), 0, 0.0
+    faint = stuck = 0.0
     while level != AT_EASE and cells.used[0] < len(cells.keys):
         active, coarser, made = scratch[level & 1], scratch[1 - (level & 1)], cells.used[0]
         for k in range(4 * count):
             if _presses(cells, int64(coarser[k >> 2]), faint):
                 child = _inherit(cells, coarser[k >> 2], k & 3)
                 if links[child, STATE] == NEW:
-                    _measure(cells, child, demand.fill, walls, obstacles)
+                    _measure(cells, child, demand, walls, obstacles)
         count, excess, overfull = 0, 0.0, 0
         for span in ((int64(ends[level]), int64(ends[level + 1])), (made, cells.used[0])):  # in the order of memory
             for cell in range(span[0], span[1]):
@@ -209,19 +222,19 @@ def _solve(cells: Cells, demand: Demand, walls: Walls | None, obstacles: Obstacl
                 if sweep:
                     _balance(cells, cell, walls)
                 if links[cell, STATE] == ACTIVE and _presses(cells, cell, faint):
-                    count = _link(cells, cell, demand.fill, walls, obstacles, active, count)
-        trip = _mean_trip(cells, active, count)
+                    count = _link(cells, cell, demand, walls, obstacles, active, count)
+        trip, stuck = _trip_and_stuck(cells, active, count)
         if level == 0 or 2 * trip > demand.longest_trip or 4 * count > demand.most_cells:
             break
         level -= 1
-    return level, trip
+    return level, trip, stuck
 
 
-def solve(cells: Cells, demand: Demand, walls: Walls | None, obstacles: Obstacles) -> tuple[int, float]:
-    """Solve for the area deposited. Returns the finest level solved, and the mean trip in its cells."""
+def solve(cells: Cells, demand: Demand, walls: Walls | None, obstacles: Obstacles) -> Solution:
+    """Solve for the area deposited."""
 
     def measure(start: int, stop: int) -> None:
-        _measure_all(cells, start, stop, demand.fill, walls, obstacles._replace(near=np.empty_like(obstacles.near)))
+        _measure_all(cells, start, stop, demand, walls, obstacles._replace(near=np.empty_like(obstacles.near)))
 
     run_ranges(measure, int(cells.used[0]))
-    return _solve(cells, demand, walls, obstacles, np.empty((3, len(cells.keys)), np.int32))
+    return Solution(*_solve(cells, demand, walls, obstacles, np.empty((3, len(cells.keys)), np.int32)))

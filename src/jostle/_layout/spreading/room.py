@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from jostle._containers.walls import BOX, Walls, clearance_range, is_clear, nearest_wall
 from jostle._geometry import nearest_image
-from jostle._jit import subroutine
+from jostle._jit import inline, subroutine
 from jostle._neighbours.board import Board, neighbours
 from jostle._neighbours.grid import R, X, Y
 from jostle._types import Ints, Point
@@ -21,16 +21,19 @@ class Obstacles(NamedTuple):
     waste: float  # the width of the rim round each that a crowd cannot use
 
 
+@inline
+def share_in_bounds(walls: Walls, x: float, y: float, size: Point) -> float:
+    xmin, ymin, xmax, ymax = walls.bounds
+    across = min(xmax - x, size[0] / 2) + min(x - xmin, size[0] / 2)
+    up = min(ymax - y, size[1] / 2) + min(y - ymin, size[1] / 2)
+    return max(across, 0.0) * max(up, 0.0) / (size[0] * size[1])
+
+
 @subroutine
 def share_inside(walls: Walls, x: float, y: float, size: Point) -> float:
     """The share of a cell, centred on (x, y), that lies inside the walls."""
     if walls.kind == BOX:
-        xmin, ymin, xmax, ymax = walls.bounds
-        across, up = (
-            min(xmax - x, size[0] / 2) + min(x - xmin, size[0] / 2),
-            min(ymax - y, size[1] / 2) + min(y - ymin, size[1] / 2),
-        )
-        return max(across, 0.0) * max(up, 0.0) / (size[0] * size[1])
+        return share_in_bounds(walls, x, y, size)
     half_diagonal = math.hypot(size[0], size[1]) / 2
     if is_clear(walls, x, y, half_diagonal):
         return 1.0

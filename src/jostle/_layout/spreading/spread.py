@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from jostle._containers.walls import POLYGON
 from jostle._layout.crowd import Crowd
 from jostle._layout.progress import Tick
 from jostle._layout.spreading.cells import deposit, make_cells, make_frame
@@ -16,6 +17,7 @@ from jostle._types import Mask
 
 _SHORT_TRIP, _LONGEST_TRIP = 1.5, 8.0  # cells, on average
 _MOST_PASSES = 12
+_SHUT_IN = 0.04  # of the crowded area; with more stuck on an island or behind narrows, the flow may cross walls
 _PROGRESS = 0.85  # a pass must shorten the trips to this share
 _CACHED = 20_000  # obstacles; more are quicker to find if neighbours lie together in memory
 
@@ -43,18 +45,21 @@ def spread(crowd: Crowd, fixed: Crowd, spacing: Spacing, calm: Mask, tick: Tick)
     obstacles = Obstacles(fixed.board(widest=widest), np.empty(MOST_OBSTACLES, np.int32), spacing.waste)
     demand = Demand(spacing.fill, _LONGEST_TRIP, most_cells=2 * count + 2000)
     holder, capacity = np.empty(count, np.int32), count // 2 + min(6 * len(fixed.r), 2 * count) + 1000
-    lowest, shortest = frame.levels, math.inf
+    lowest, shortest, is_polygon = frame.levels, math.inf, crowd.walls is not None and crowd.walls.kind == POLYGON
     for done in range(_MOST_PASSES):
         while True:
             cells = make_cells(frame, capacity)
             deposit(cells, xy, radius, calm, holder)
-            level, trip = solve(cells, demand, crowd.walls, obstacles)
+            level, trip, stuck = solve(cells, demand, crowd.walls, obstacles)
             tick()
-            if cells.used[0] < capacity:
+            if cells.used[0] == capacity:
+                if capacity > 3 * demand.most_cells:  # spreading so finely would cost more than pushing does
+                    return
+                capacity *= 3
+            elif stuck > _SHUT_IN and is_polygon and not demand.porous:
+                demand = demand._replace(porous=True)
+            else:
                 break
-            if capacity > 3 * demand.most_cells:  # spreading so finely would cost more than pushing does
-                return
-            capacity *= 3
         if level == AT_EASE:
             return
         places, evened = even_out(cells, level, xy, radius, holder)
