@@ -1,11 +1,13 @@
 """`separate` on random mixtures of radii, places and options. Each `--seed` gives inputs that nobody has tuned to."""
 
+from functools import partial
+
 import numpy as np
 
 import jostle
 from benchmarks.awkward import seconds_to_separate
-from benchmarks.report import geometric_mean, print_table, shown, times
-from benchmarks.scenes import side_for, still
+from benchmarks.report import geometric_mean, print_table, shown, timed, times
+from benchmarks.scenes import islands, side_for, still
 
 SIZES = {100: 200, 10_000: 200, 100_000: 30}  # circles, and how many mixtures of so many
 
@@ -54,6 +56,7 @@ def _options(random, xy, r):
         "Periodic": lambda: {"within": jostle.Periodic(side, side)},
         "Disk": lambda: {"within": jostle.Disk(middle, 0.57 * side)},
         "Polygon": lambda: {"within": jostle.Polygon(middle + star * side)},
+        "islands": lambda: {"within": islands(middle, side)},
         "shrink": lambda: {"within": jostle.Box(0, 0, side / 2, side / 2), "shrink": True},
         "shrink in a lane": lambda: {"within": lane, "shrink": True, "along": "x"},
         "guess": lambda: {"guess": jostle.separate(xy, r * random.uniform(0.8, 1.2))},
@@ -75,13 +78,15 @@ def mixture(n, seed):
 
 
 def _row(n, count, seed):
-    usual, ratios = seconds_to_separate(*still("clusters", n, seed), {}), []
+    clusters, usual, ratios = partial(jostle.separate, *still("clusters", n, seed)), [], []
     for each in range(1000 * seed, 1000 * seed + count):
         name, *job = mixture(n, each)
-        ratios.append((seconds_to_separate(*job, budget=3 * usual) / usual, name))
+        usual.append(timed(clusters, budget=0.003, fewest=2)[1])  # each time, since a shared machine's speed drifts
+        ratios.append((seconds_to_separate(*job, budget=3 * usual[-1]) / usual[-1], name))
     values, (worst, name) = np.array([ratio for ratio, _ in ratios]), max(ratios)
     spread = geometric_mean(values), np.quantile(values, 0.9)
-    return f"{n:,}", shown(usual), *map(times, spread), f"{(values > 5).sum()} of {count}", f"{times(worst)}: {name}"
+    over = f"{(values > 5).sum()} of {count}"
+    return f"{n:,}", shown(np.median(usual)), *map(times, spread), over, f"{times(worst)}: {name}"
 
 
 def main(seed, data):

@@ -3,6 +3,7 @@
 import csv
 
 import numpy as np
+import shapely
 
 import jostle
 
@@ -60,6 +61,14 @@ def awkward(n, seed=0):
     yield "points with a gap", crowd, 0 * ones, {"gap": 2}
 
 
+def islands(middle, side):
+    """Three round islands with the area of a square of this side. The smallest lies on `middle`."""
+    centres, radii = np.array([(0, 0), (0.8, 0.1), (-0.2, 0.7)]), np.sqrt(np.array([0.1, 0.6, 0.3]) / np.pi)
+    return jostle.Polygon(
+        shapely.MultiPolygon(list(shapely.buffer(shapely.points(middle + centres * side), radii * side)))
+    )
+
+
 def containers(n, seed=0):
     """Yields a name, centres in one corner, radii, and a container that these cover 70% of."""
     random = np.random.default_rng(seed)
@@ -72,6 +81,7 @@ def containers(n, seed=0):
     )
     yield "Box", xy, r, jostle.Box(0, 0, side, side)
     yield "Disk", xy - 0.7 * radius, r, jostle.Disk((0, 0), radius)
+    yield "three islands", xy, r, islands(xy.mean(axis=0), side)
     yield "Periodic", xy, r, jostle.Periodic(side, side)
     yield (
         "Polygon, 2,000 vertices",

@@ -31,7 +31,9 @@ def clearance(xy, within):
     if isinstance(within, jostle.Disk):
         return within.radius - np.hypot(x - within.centre[0], y - within.centre[1])
     if isinstance(within, jostle.Polygon):
-        within = shapely.Polygon(within.shells[0], within.holes)
+        within = shapely.build_area(
+            shapely.MultiLineString([[*ring, ring[0]] for ring in within.shells + within.holes])
+        )
     return shapely.distance(within.boundary, shapely.points(xy)) * np.where(shapely.intersects_xy(within, x, y), 1, -1)
 
 

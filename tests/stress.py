@@ -8,6 +8,7 @@ import time
 import traceback
 
 import numpy as np
+import shapely
 from oracle import check_layout, clearance, overlapping_pairs
 
 import jostle
@@ -48,6 +49,9 @@ def container(random, side, largest, unit, origin):
         holes = [(ring * 0.1 + side / 2) * unit + origin] * random.integers(2)
         return jostle.Polygon((ring * random.uniform(0.45, 0.9, (count, 1)) + side / 2) * unit + origin, holes)
 
+    if (own := random.spawn(1)[0]).random() > 0.85:  # a stream of its own, so that seeds named in tests keep theirs
+        places, sizes = own.uniform(0, 2 * side, (4, 2)) * unit + origin, own.uniform(0.1, 0.55, 4) * side * unit
+        return jostle.Polygon(shapely.union_all(shapely.buffer(shapely.points(places), sizes, quad_segs=3)))
     return [
         lambda: box(0, 0, side, side),
         lambda: box(0, -np.inf, side / 2, np.inf),

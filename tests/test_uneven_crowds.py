@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+import shapely
 from oracle import overlapping_pairs, separated
 from scipy.spatial import cKDTree
 
@@ -141,3 +142,19 @@ def test_a_stray_circle_in_a_full_container_takes_the_hole_beside_it(side, perio
     middle = side**2 // 2 + side // 2
     xy[middle + 2] = xy[middle] + (0.3, 0.2)
     assert np.count_nonzero(separated(xy, 1, within=within).moved) <= 2
+
+
+@pytest.mark.parametrize(("giant", "fill"), [(0.65, 0.68), (0.8, 0.55), (0.88, 0.6)])
+def test_dust_fits_the_crescent_that_a_giant_leaves(giant, fill):
+    count = 5000  # too many to squeeze
+    r = np.full(count, np.sqrt(fill * (1 - giant) / count))
+    xy = np.random.default_rng(0).normal(0, 0.4, (count, 2))
+    xy[0], r[0] = (0, 1), np.sqrt(giant)
+    separated(xy, r, within=jostle.Disk((0, 0), 1))
+
+
+def test_an_overfull_island_spills_onto_the_nearest_shore():
+    land = shapely.MultiPolygon([shapely.box(0, 0, 50, 50), shapely.box(70, 0, 470, 50)])
+    x = separated(np.full((1500, 2), 25.0), 1, within=land).xy[:, 0]
+    assert (x < 50).sum() > 550  # a cover of 0.7
+    assert np.quantile(x, 0.99) < 170  # the rest need a strip some 70 wide
