@@ -33,7 +33,11 @@ def finish(problem: Problem, crowd: Crowd, levels: np.ndarray | None = None, pol
         if len(left := still_overlapping(crowd, board)) == 0:
             return True
         if not evict(crowd, board, left, math.isfinite(problem.area)):
-            return False
+            from jostle._layout.ranking import evict_by_rank
+
+            if not evict_by_rank(crowd):
+                return False
+            board = crowd.board(levels=levels)
 
 
 def still_overlapping(crowd: Crowd, board: Board) -> Ints:

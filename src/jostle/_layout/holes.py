@@ -16,7 +16,7 @@ from jostle._types import Floats, Ints, Point
 _CLEAR = 1e-4  # radii between a circle put in a hole and its new neighbours
 _NUDGES = 3  # tries at sliding from each probe into a hole
 MOST_BLOCKERS = 6  # a place with so many is not worth weighing
-_BATCH = 5_000  # circles between chances to hear Ctrl-C
+_BATCH = 500_000  # probes, at most, between chances to hear Ctrl-C
 
 
 class Search(NamedTuple):
@@ -162,9 +162,9 @@ def _rehouse(
 
 def rehouse(crowd: Crowd, board: Board, rows: Ints, search: Search) -> int:
     """Move each of these circles, on the board too, to the first hole found. Returns how many found none."""
-    near, homeless = np.empty(MOST_BLOCKERS, np.int32), 0
-    for start in range(0, len(rows), _BATCH):
-        homeless += _rehouse(board, crowd.give, crowd.walls, rows[start : start + _BATCH], search, near, crowd.xy)
+    near, homeless, batch = np.empty(MOST_BLOCKERS, np.int32), 0, _BATCH // search.probes
+    for start in range(0, len(rows), batch):
+        homeless += _rehouse(board, crowd.give, crowd.walls, rows[start : start + batch], search, near, crowd.xy)
         if homeless and not search.settle_for_less:
             break
     return homeless

@@ -1,0 +1,33 @@
+"""A last resort in a container: large circles have first choice of the holes, and smaller ones make way."""
+
+from itertools import pairwise
+
+import numpy as np
+
+from jostle._layout.crowd import Crowd
+from jostle._layout.holes import Search, offenders, rehouse
+
+_RANK, _MOST_RANKS = 1.3, 40  # the ratio of radii from one rank to the next
+_PROBES = 600, 20_000  # for each circle, at least and at most
+_EFFORT = 20  # probes that one rank may spend, for each circle in the crowd
+
+
+def evict_by_rank(crowd: Crowd) -> bool:
+    """Move the offenders of each rank to holes among pins and larger circles. Says whether all found one."""
+    radius = crowd.r + crowd.gap / 2
+    largest = radius.max(where=crowd.give > 0, initial=1e-300)
+    below = np.log(largest) - np.log(np.maximum(radius, 1e-300))
+    rank = np.where(crowd.give > 0, 1 + np.minimum(below // np.log(_RANK), _MOST_RANKS), 0).astype(np.int8)
+    order = rank.argsort(kind="stable")
+    ranked, ends = crowd.take(order), np.unique(np.bincount(rank).cumsum())
+    for start, stop in pairwise(ends.tolist()):
+        part = ranked.part(slice(stop))
+        rows = offenders(part, board := part.board())
+        if len(rows := rows[rows >= start]):
+            probes = int(np.clip(_EFFORT * len(rank) // len(rows), *_PROBES))
+            if rehouse(
+                part, board, rows[part.r[rows].argsort(kind="stable")], Search(24, probes, 1 + 9 / probes, False)
+            ):
+                return False
+    crowd.xy[order] = ranked.xy
+    return True
