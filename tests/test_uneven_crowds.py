@@ -158,3 +158,11 @@ def test_an_overfull_island_spills_onto_the_nearest_shore():
     x = separated(np.full((1500, 2), 25.0), 1, within=land).xy[:, 0]
     assert (x < 50).sum() > 550  # a cover of 0.7
     assert np.quantile(x, 0.99) < 170  # the rest need a strip some 70 wide
+
+
+@pytest.mark.parametrize("count", [300, 4000])
+def test_a_giant_leaves_an_islet_too_small_for_it_and_dust_makes_way(count):
+    land = shapely.MultiPolygon([shapely.box(0, 0, 30, 30), shapely.box(60, 0, 160, 100)])
+    xy, r = np.random.default_rng(0).uniform((62, 2), (158, 98), (count, 2)), np.full(count, 20 / np.sqrt(count))
+    xy[0], r[0] = (15, 15), 25
+    assert separated(xy, r, within=land).xy[0, 0] >= 85

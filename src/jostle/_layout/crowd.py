@@ -34,10 +34,7 @@ class Crowd(NamedTuple):
 
     def take(self, rows: Ints) -> "Crowd":
         """A copy of these rows."""
-        if len(rows) < _THREADED:
-            xy, r, give = self.xy.take(rows, axis=0), self.r.take(rows), self.give.take(rows)
-        else:
-            xy, r, give = run_all(lambda column: column.take(rows, axis=0), self[:3])
+        xy, r, give = run_all(lambda column: column.take(rows, axis=0), self[:3], len(rows) >= _THREADED)
         return Crowd(xy, r, give, self.gap, self.period, self.walls)
 
     def at(self, xy: Floats) -> "Crowd":
