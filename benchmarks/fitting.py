@@ -22,8 +22,8 @@ def check(layout, within):
     elif isinstance(within, jostle.Box):
         room = np.min([x - within.xmin, within.xmax - x, y - within.ymin, within.ymax - y], axis=0)
     else:
-        shape = shapely.Polygon(within.shells[0])
-        shapely.prepare(outline := shape.exterior)
+        shape = shapely.MultiPolygon(list(map(shapely.Polygon, within.shells)))
+        shapely.prepare(outline := shape.boundary)
         assert shapely.contains_xy(shape, x, y).all()
         room = np.where(shapely.dwithin(outline, shapely.points(layout.xy), layout.r * (1 - 1e-9)), 0, np.inf)
     assert (room >= layout.r * (1 - 1e-9)).all()
@@ -35,7 +35,7 @@ def _mixture(n, cover):
 
 
 def _filling(seed, n=100_000):
-    usual = timed(partial(jostle.separate, *still("clusters", n, seed)), budget=2)[1]
+    usual = timed(partial(jostle.separate, *still("clusters", n, seed)), budget=2, fewest=3)[1]
     jobs = [(name, within, partial(jostle.separate, xy, r)) for name, xy, r, within in containers(n, seed)]
     r, box = _mixture(n, 0.8)
     for name, within, job in [*jobs, ("`pack`, radii 1 and 1.4, cover 0.80", box, partial(jostle.pack, r, seed=seed))]:
