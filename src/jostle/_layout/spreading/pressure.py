@@ -47,6 +47,7 @@ class Demand(NamedTuple):
     longest_trip: float  # cells; a crowd that has farther to go on average is solved on coarser ones
     most_cells: int  # likewise one whose pressure covers more cells
     porous: bool = False  # whether the flow may cross a polygon's walls, though not its bounds
+    rim: float = 0.0  # the width of the strip along those walls that does not count as open
 
 
 class Solution(NamedTuple):
@@ -62,7 +63,7 @@ def _measure(cells: Cells, cell: int, demand: Demand, walls: Walls | None, obsta
     x, y = frame.origin[0] + (column + 0.5) * size[0], frame.origin[1] + (row + 0.5) * size[1]
     share = passable = 1.0
     if walls is not None:
-        share = share_inside(walls, x, y, size)
+        share = share_inside(walls, x, y, size, demand.rim)
         passable = share_in_bounds(walls, x, y, size) if demand.porous else share
         cells.walled[cell] = min(1 - passable, 1 - 0.05 / (1 << level))
     cells.links[cell, STATE] = MEASURED if passable > 0 or cells.values[cell, AREA] > 0 else CLOSED

@@ -30,22 +30,22 @@ def share_in_bounds(walls: Walls, x: float, y: float, size: Point) -> float:
 
 
 @subroutine
-def share_inside(walls: Walls, x: float, y: float, size: Point) -> float:
-    """The share of a cell, centred on (x, y), that lies inside the walls."""
+def share_inside(walls: Walls, x: float, y: float, size: Point, rim: float) -> float:
+    """The share of a cell, centred on (x, y), that lies inside the walls. A polygon's `rim` is left out."""
     if walls.kind == BOX:
         return share_in_bounds(walls, x, y, size)
     half_diagonal = math.hypot(size[0], size[1]) / 2
-    if is_clear(walls, x, y, half_diagonal):
+    if is_clear(walls, x, y, rim + half_diagonal):
         return 1.0
-    if not is_clear(walls, x, y, -half_diagonal):
+    if not is_clear(walls, x, y, rim - half_diagonal):
         return 0.0
     inside = 0.0
     for sample in range(_SAMPLES * _SAMPLES):
         dx, dy = (sample % _SAMPLES + 0.5) / _SAMPLES - 0.5, (sample // _SAMPLES + 0.5) / _SAMPLES - 0.5
         at_x, at_y, half = x + dx * size[0], y + dy * size[1], size[0] / _SAMPLES / 2
         low, high = clearance_range(walls, at_x, at_y)
-        clearance = low if low > half or high < -half else nearest_wall(walls, at_x, at_y).clearance
-        inside += min(max(0.5 + clearance / (2 * half), 0.0), 1.0)
+        clearance = low if low > rim + half or high < rim - half else nearest_wall(walls, at_x, at_y).clearance
+        inside += min(max(0.5 + (clearance - rim) / (2 * half), 0.0), 1.0)
     return inside / (_SAMPLES * _SAMPLES)
 
 

@@ -18,6 +18,7 @@ from jostle._types import Mask
 _SHORT_TRIP, _LONGEST_TRIP = 1.5, 8.0  # cells, on average
 _MOST_PASSES = 12
 _SHUT_IN = 0.04  # of the crowded area; with more stuck on an island or behind narrows, the flow may cross walls
+_RIM = 0.15  # cells; left free along walls then, since a small island cannot swell as a crowd with an open side can
 _PROGRESS = 0.85  # a pass must shorten the trips to this share
 _CACHED = 20_000  # obstacles; more are quicker to find if neighbours lie together in memory
 
@@ -57,7 +58,7 @@ def spread(crowd: Crowd, fixed: Crowd, spacing: Spacing, calm: Mask, tick: Tick)
                     return
                 capacity *= 3
             elif stuck > _SHUT_IN and is_polygon and not demand.porous:
-                demand = demand._replace(porous=True)
+                demand = demand._replace(porous=True, rim=_RIM * spacing.cell)
             else:
                 break
         if level == AT_EASE:
