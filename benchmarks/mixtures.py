@@ -1,12 +1,10 @@
 """`separate` on random mixtures of radii, places and options. Each `--seed` gives inputs that nobody has tuned to."""
 
-from functools import partial
-
 import numpy as np
 
 import jostle
 from benchmarks.awkward import seconds_to_separate
-from benchmarks.report import geometric_mean, print_table, shown, timed, times
+from benchmarks.report import geometric_mean, print_table, shown, times
 from benchmarks.scenes import islands, side_for, still
 
 SIZES = {100: 200, 10_000: 200, 100_000: 30}  # circles, and how many mixtures of so many
@@ -78,10 +76,10 @@ def mixture(n, seed):
 
 
 def _row(n, count, seed):
-    clusters, usual, ratios = partial(jostle.separate, *still("clusters", n, seed)), [], []
+    clusters, usual, ratios = still("clusters", n, seed), [], []
     for each in range(1000 * seed, 1000 * seed + count):
         name, *job = mixture(n, each)
-        usual.append(timed(clusters, budget=0.003, fewest=2)[1])  # each time, since a shared machine's speed drifts
+        usual.append(seconds_to_separate(*clusters, {}, budget=0.003))  # each time, since a machine's speed drifts
         ratios.append((seconds_to_separate(*job, budget=3 * usual[-1]) / usual[-1], name))
     values, (worst, name) = np.array([ratio for ratio, _ in ratios]), max(ratios)
     spread = geometric_mean(values), np.quantile(values, 0.9)

@@ -3,7 +3,6 @@
 import csv
 
 import numpy as np
-import shapely
 
 import jostle
 
@@ -63,6 +62,8 @@ def awkward(n, seed=0):
 
 def islands(middle, side):
     """Three round islands with the area of a square of this side. The smallest lies on `middle`."""
+    import shapely  # here, since start-up and memory are measured in processes that import this module
+
     centres, radii = np.array([(0, 0), (0.8, 0.1), (-0.2, 0.7)]), np.sqrt(np.array([0.1, 0.6, 0.3]) / np.pi)
     return jostle.Polygon(
         shapely.MultiPolygon(list(shapely.buffer(shapely.points(middle + centres * side), radii * side)))

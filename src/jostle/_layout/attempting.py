@@ -48,7 +48,8 @@ def _from_guess(problem: Problem, options: Options) -> Attempt:
     assert problem.guess is not None
     attempt = arrange(problem, problem.guess, options.meter.tick)
     for kept in (0.7, 0.5, 0.3, 0.1, 0.0) if attempt.valid else ():
-        cost, start = problem.cost(attempt.xy), problem.between(attempt.xy, kept) if kept else None
+        cost = problem.cost(attempt.xy)
+        start = problem.between(attempt.xy, kept) if kept else None
         if not cost or not (drawn := arrange_for_less(problem, start, _STEADY * cost, options.meter.tick)):
             break
         attempt = drawn

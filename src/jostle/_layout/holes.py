@@ -15,6 +15,7 @@ from jostle._types import Floats, Ints, Point
 
 _CLEAR = 1e-4  # radii between a circle put in a hole and its new neighbours
 _NUDGES = 3  # tries at sliding from each probe into a hole
+USUAL_PROBES = 600  # of a search through a whole container
 MOST_BLOCKERS = 6  # a place with so many is not worth weighing
 _BATCH = 500_000  # probes, at most, between chances to hear Ctrl-C
 
@@ -31,8 +32,12 @@ class Search(NamedTuple):
 
 
 NEARBY = Search(20, 28, 1.15, True)
-_INSIDE = Search(24, 600, 1.015, False)
 _ANYWHERE = Search(24, 20_000, 1.04, False)  # reaches past every circle, so on the open plane it cannot fail
+
+
+def through_container(probes: int) -> Search:
+    """More probes make it finer, but it always widens some e**9 times."""
+    return Search(24, probes, 1 + 9 / probes, False)
 
 
 def offenders(crowd: Crowd, board: Board) -> Ints:
@@ -172,4 +177,4 @@ def rehouse(crowd: Crowd, board: Board, rows: Ints, search: Search) -> int:
 
 def evict(crowd: Crowd, board: Board, rows: Ints, bounded: bool) -> bool:
     """Move these circles to holes however far, last row first. Says whether all found one, as they do if unbounded."""
-    return not rehouse(crowd, board, rows[::-1].copy(), _INSIDE if bounded else _ANYWHERE)
+    return not rehouse(crowd, board, rows[::-1].copy(), through_container(USUAL_PROBES) if bounded else _ANYWHERE)

@@ -5,10 +5,10 @@ from itertools import pairwise
 import numpy as np
 
 from jostle._layout.crowd import Crowd
-from jostle._layout.holes import Search, offenders, rehouse
+from jostle._layout.holes import USUAL_PROBES, offenders, rehouse, through_container
 
 _RANK, _MOST_RANKS = 1.3, 40  # the ratio of radii from one rank to the next
-_PROBES = 600, 20_000  # for each circle, at least and at most
+_MOST_PROBES = 20_000  # for each circle
 _EFFORT = 20  # probes that one rank may spend, for each circle in the crowd
 
 
@@ -24,10 +24,8 @@ def evict_by_rank(crowd: Crowd) -> bool:
         part = ranked.part(slice(stop))
         rows = offenders(part, board := part.board())
         if len(rows := rows[rows >= start]):
-            probes = int(np.clip(_EFFORT * len(rank) // len(rows), *_PROBES))
-            if rehouse(
-                part, board, rows[part.r[rows].argsort(kind="stable")], Search(24, probes, 1 + 9 / probes, False)
-            ):
+            probes = int(np.clip(_EFFORT * len(rank) // len(rows), USUAL_PROBES, _MOST_PROBES))
+            if rehouse(part, board, rows[part.r[rows].argsort(kind="stable")], through_container(probes)):
                 return False
     crowd.xy[order] = ranked.xy
     return True

@@ -131,7 +131,8 @@ def _trip_and_stuck(cells: Cells, active: Ints, count: int) -> tuple[float, floa
             area += cells.values[cell, AREA]
             left = cells.values[cell, AREA] - cells.values[cell, ROOM]
             for side in range(4):
-                flow, left = flow + abs(outflow(cells, cell, side)) / 2, left - outflow(cells, cell, side)
+                out = outflow(cells, cell, side)
+                flow, left = flow + abs(out) / 2, left - out
             stuck += left
     return flow / area, stuck / area
 
