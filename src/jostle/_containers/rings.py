@@ -6,10 +6,12 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from jostle._circles import points
-from jostle._containers.tree import edge_tree, edges_near
+from jostle._containers.tree import edge_tree, edges_near, tree_order
 from jostle._containers.walls import POLYGON, Walls, clearances
 from jostle._jit import inline, kernel
 from jostle._types import Floats, Ints
+
+_RING, _OWN, _NEXT = range(3)  # an edge's labels: its ring, its number there, and that of the edge after it
 
 
 def clean_ring(name: str, vertices: ArrayLike) -> Floats:
@@ -31,13 +33,16 @@ def polygon_walls(shells: list[Floats], holes: list[Floats]) -> Walls:
     rings = [ring if signed_area(ring) > 0 else ring[::-1] for ring in shells]
     rings += [ring if signed_area(ring) < 0 else ring[::-1] for ring in holes]
     edges = np.concatenate([_edges(ring) for ring in rings])
-    ring_of = np.repeat(np.arange(len(rings)), [len(ring) for ring in rings])
+    order = tree_order(edges[:, :2] + edges[:, 2:4])
+    edges, labels = edges[order], np.concatenate([_labels(k, len(ring)) for k, ring in enumerate(rings)])[order]
     tree = edge_tree(edges[:, :2], edges[:, 2:4])
     (xmin, ymin), (xmax, ymax) = edges[:, :2].min(axis=0).tolist(), edges[:, :2].max(axis=0).tolist()
     walls = Walls(POLYGON, (xmin, ymin, xmax, ymax), (0.0, 0.0, 0.0), edges, tree, np.empty((0, 0)))
 
-    first, second = _first_crossing(walls, ring_of, np.empty(len(edges), np.int32))
-    if min(abs(signed_area(ring)) for ring in rings) == 0 and (first < 0 or not _has_width(rings[ring_of[first]])):
+    first, second = _first_crossing(walls, labels, np.empty(len(edges), np.int32))
+    if min(abs(signed_area(ring)) for ring in rings) == 0 and (
+        first < 0 or not _has_width(rings[labels[first, _RING]])
+    ):
         raise ValueError("the polygon is empty: one of its rings has no area")
     if first >= 0:
         a, b, c, d = (tuple(end) for end in edges[[first, second], :4].reshape(4, 2).tolist())
@@ -61,6 +66,11 @@ def _edges(ring: Floats) -> Floats:
     corners = normals + np.roll(normals, 1, axis=0)
     corners /= np.maximum(np.hypot(*corners.T), 1e-300)[:, None]
     return np.hstack([ring, ends, corners, np.roll(corners, -1, axis=0)])
+
+
+def _labels(ring: int, length: int) -> Ints:
+    own = np.arange(length)
+    return np.column_stack([np.full(length, ring), own, (own + 1) % length])
 
 
 def _check_nesting(rings: list[Floats], edges: Floats, shell_count: int) -> None:
@@ -103,7 +113,7 @@ def _straddles(edges: Floats, a: int, b: int) -> bool:
 
 
 @kernel
-def _first_crossing(walls: Walls, ring_of: Ints, near: Ints) -> tuple[int, int]:
+def _first_crossing(walls: Walls, labels: Ints, near: Ints) -> tuple[int, int]:
     """Two edges that cross, or (-1, -1). Different rings may touch; a ring may not touch itself."""
     edges = walls.edges
     for a in range(len(edges)):
@@ -115,12 +125,7 @@ def _first_crossing(walls: Walls, ring_of: Ints, near: Ints) -> tuple[int, int]:
             b = near[k]
             if _straddles(edges, a, b) and _straddles(edges, b, a):
                 return a, b
-            leads_in = b == a - 1 or (b > a and (a == 0 or ring_of[a - 1] != ring_of[a]) and _closes(ring_of, b))
-            if a != b and ring_of[a] == ring_of[b] and not leads_in and _ends_on(edges, a, b):
+            meet_apart = a != b and labels[b, _NEXT] != labels[a, _OWN] and _ends_on(edges, a, b)
+            if meet_apart and labels[a, _RING] == labels[b, _RING]:
                 return a, b
     return -1, -1
-
-
-@inline
-def _closes(ring_of: Ints, edge: int) -> bool:
-    return edge + 1 == len(ring_of) or ring_of[edge + 1] != ring_of[edge]

@@ -16,9 +16,31 @@ from jostle._vectors import bits, larger, load, smaller, splat, unpacked
 _ALL = 0b1111  # a walk keeps, for each node down to the present one, a bit for each child still to try
 
 
+def _inner_nodes(edges: int) -> int:
+    return math.ceil((edges / 4 - 1) / 3)
+
+
+def tree_order(middles: Floats) -> Ints:
+    """The order of edges that keeps each node's together: every run is cut in two across its longer side, in turn."""
+    count = len(middles)
+    rows = places = np.arange(count)
+    nodes = 4 * _inner_nodes(count) + 1 + places  # as if edges were nodes too, on the last two levels of the heap
+    depth = (3 * int(nodes[-1]) + 1).bit_length() - 1 >> 1
+    leftmost = (4**depth - 1) // 3
+    paths = np.where(nodes < leftmost, 4 * nodes + 1, nodes) - leftmost  # two bits for each step down from the root
+    slots = paths.argsort()
+    for shift in range(2 * depth, 2, -1):
+        is_first, xy = np.diff(paths[slots] >> shift, prepend=-1) > 0, middles.take(rows, axis=0)
+        run, firsts = is_first.cumsum() - 1, np.flatnonzero(is_first)
+        low = np.minimum.reduceat(xy, firsts)
+        sides = np.maximum.reduceat(xy, firsts) - low + 1e-300
+        axis = sides.argmax(axis=1)[run]
+        rows = rows[(2 * run + (xy[places, axis] - low[run, axis]) / sides[run, axis]).argsort()]
+    return rows[slots.argsort()]
+
+
 def edge_tree(starts: Floats, ends: Floats) -> Floats:
-    count = len(starts)
-    inner = math.ceil((count / 4 - 1) / 3)
+    count, inner = len(starts), _inner_nodes(len(starts))
     leaves, boxes = np.full((12 * inner + 4, 4), np.inf), np.full((16 * inner + 5, 4), np.inf)
     leaves[:count] = np.hstack([starts, ends - starts])
     boxes[4 * inner + 1 :][:count] = np.hstack([np.minimum(starts, ends), -np.maximum(starts, ends)])
