@@ -13,6 +13,7 @@ from jostle._layout.problem import Attempt, Problem
 from jostle._layout.progress import Tick
 from jostle._layout.relaxing import BUDGET, Relaxing, relax
 from jostle._layout.settling import BRIEFLY, settle
+from jostle._layout.shedding import bring_inside
 from jostle._layout.spacing import CELL, TIGHTEST_FILL
 from jostle._layout.spreading.spread import Spacing, spread
 from jostle._layout.stages import FEW
@@ -121,7 +122,7 @@ def _unstack(problem: Problem, crowd: Crowd) -> bool:
 
 def _inside(problem: Problem, start: Floats | None) -> Crowd:
     crowd = problem.homes.at(problem.homes.xy if start is None else start)
-    crowd.keep_inside()
+    bring_inside(crowd)
     return crowd
 
 

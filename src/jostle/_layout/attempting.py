@@ -28,7 +28,8 @@ def read_effort(effort: str) -> bool:
     return effort == "best"
 
 
-def attempt_layout(problem: Problem, options: Options) -> Attempt:
+def attempt_layout(problem: Problem, options: Options, *, retry: bool = True) -> Attempt:
+    """With `retry`, a failure in a container is followed by a try from an even start."""
     tick = options.meter.tick
     if not problem.stages or (problem.guess is not None and plainly_valid(problem.homes)):
         return Attempt(problem.homes.xy, True)
@@ -37,7 +38,7 @@ def attempt_layout(problem: Problem, options: Options) -> Attempt:
 
         return swarm(problem, options.axis, options.best, tick)
     attempt = arrange(problem, None, tick) if problem.guess is None else _from_guess(problem, options)
-    if not attempt.valid and problem.seeks_home and math.isfinite(problem.area):
+    if not attempt.valid and retry and problem.seeks_home and math.isfinite(problem.area):
         dealt = arrange(problem, _dealt(problem), tick)
         return dealt if dealt.valid else attempt
     return attempt

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from jostle._circles import per_circle, pinned_mask
-from jostle._containers.walls import Walls, confine, is_clear
+from jostle._containers.walls import POLYGON, Walls, confine, is_clear
 from jostle._jit import inline, kernel
 from jostle._neighbours.board import Board, make_board
 from jostle._neighbours.grid import build_grid
@@ -27,6 +27,10 @@ class Crowd(NamedTuple):
     gap: float
     period: Point
     walls: Walls | None
+
+    @property
+    def in_polygon(self) -> bool:
+        return self.walls is not None and self.walls.kind == POLYGON
 
     def part(self, rows: slice) -> "Crowd":
         """A run of the circles, which shares its positions with this crowd."""

@@ -48,7 +48,7 @@ def largest_scale(problem: Problem) -> float:
     return min(1.0, area_limit(problem), widest)
 
 
-def shrunk(problem: Problem, options: Options) -> tuple[Problem, Attempt]:
+def shrunk(problem: Problem, options: Options, tried_whole: bool) -> tuple[Problem, Attempt]:
     """Step down to a scale that fits, close in on the largest by bisection, then squeeze out the rest."""
     squeezes, ceiling = _may_squeeze(problem, options), largest_scale(problem)
     count = len(problem.order)
@@ -56,10 +56,14 @@ def shrunk(problem: Problem, options: Options) -> tuple[Problem, Attempt]:
     easy = math.sqrt(_START_COVERS[pushing_will_do and 1 + (count > _MANY)] / max(problem.cover, 1e-300))
     problem = replace(problem, fills=easy < ceiling)
     high, step = min(ceiling, easy), 0.95
-    low = high * (1 - 1e-9)
+    low = high * (step if tried_whole and high == 1 else 1 - 1e-9)
     while True:
         smaller = problem.scaled(low)
-        attempt = Attempt(problem.homes.xy, False) if proof(smaller, None) else attempt_layout(smaller, options)
+        attempt = (
+            Attempt(problem.homes.xy, False)
+            if proof(smaller, None)
+            else attempt_layout(smaller, options, retry=options.best)
+        )
         if attempt.valid:
             break
         if low < 1e-6 * ceiling or ceiling == 0:

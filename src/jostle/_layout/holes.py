@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from jostle._containers.walls import Walls, confine
+from jostle._containers.walls import Walls, clearance_range, confine, is_clear
 from jostle._geometry import EPSILON, GOLDEN_ANGLE, nearest_image, wrapped
 from jostle._jit import inline, int64, kernel, subroutine
 from jostle._layout.crowd import Crowd, is_inside
@@ -15,6 +15,7 @@ from jostle._types import Floats, Ints, Point
 
 _CLEAR = 1e-4  # radii between a circle put in a hole and its new neighbours
 _NUDGES = 3  # tries at sliding from each probe into a hole
+_SWINGS, _COSINE, _SINE = 7, math.cos(math.tau / 7), math.sin(math.tau / 7)
 USUAL_PROBES = 600  # of a search through a whole container
 MOST_BLOCKERS = 6  # a place with so many is not worth weighing
 _BATCH = 500_000  # probes, at most, between chances to hear Ctrl-C
@@ -57,6 +58,18 @@ def _folded_in(walls: Walls, x: float, y: float, radius: float) -> Point:
     if radius <= max(xmax - xmin, ymax - ymin):
         return x, y
     return xmin + wrapped(x - xmin, xmax - xmin), ymin + wrapped(y - ymin, ymax - ymin)
+
+
+@inline
+def _ashore(walls: Walls, x: float, y: float, dx: float, dy: float, r: float) -> tuple[float, float, bool]:
+    """Swing the offset of a probe round until it is near some place wide enough for the circle, and say if it is."""
+    radius = math.sqrt(dx * dx + dy * dy)
+    for _ in range(_SWINGS):
+        at_x, at_y = _folded_in(walls, x + dx, y + dy, radius)
+        if clearance_range(walls, at_x, at_y)[1] > r / 2:
+            return at_x, at_y, True
+        dx, dy = _COSINE * dx - _SINE * dy, _SINE * dx + _COSINE * dy
+    return x, y, False
 
 
 @inline
@@ -109,12 +122,13 @@ def slide_into_hole(
     """Nudge a lifted circle from (x, y) out of what blocks it. Returns its best place and burden; 0 is free."""
     best, r = (x, y, math.inf), board.disks[i, R]
     for nudge in range(_NUDGES):
-        if walls is not None:
-            x, y = confine(walls, x, y, r)
+        was_inside = True
+        if walls is not None and not is_clear(walls, x, y, r * (1 + 1e-9)):
+            (x, y), was_inside = confine(walls, x, y, r), False
         x, y = wrapped(x, board.period[0]), wrapped(y, board.period[1])
         found = neighbours(board, x, y, r, near)
         burden = _burden(board, give, i, x, y, near, found)
-        if burden < best[2] and is_inside(walls, x, y, r):
+        if burden < best[2] and (was_inside or is_inside(walls, x, y, r)):
             best = x, y, burden
         if found == 0 or (found > 3 and nudge):  # or hemmed in
             break
@@ -132,9 +146,13 @@ def find_hole(
     for probe in range(search.probes):
         if radius > search.farthest:
             break
-        x, y = on_spiral(start_x, start_y, radius, probe + i)
-        if walls is not None:
-            x, y = _folded_in(walls, x, y, radius)
+        dx, dy = on_spiral(0.0, 0.0, radius, probe + i)
+        x, y = start_x + dx, start_y + dy
+        if walls is not None and probe:
+            x, y, is_ashore = _ashore(walls, start_x, start_y, dx, dy, board.disks[i, R])
+            if not is_ashore:
+                radius = next_radius(search, probe, radius, step)
+                continue
         x, y, burden = slide_into_hole(board, give, walls, i, x, y, near)
         if burden == 0:
             return x, y, 0.0, probe + 1

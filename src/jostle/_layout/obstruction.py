@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from jostle._containers.shapes import Polygon
-from jostle._containers.walls import POLYGON, Walls, is_clear
+from jostle._containers.walls import Walls, is_clear
 from jostle._geometry import nearest_image
 from jostle._jit import kernel
 from jostle._layout.holes import offenders
@@ -45,7 +45,7 @@ def proof(problem: Problem, axis: int | None) -> str | None:
     circle = f"row {problem.order[largest]}, of radius {crowd.r[largest]:g},"
     xmin, ymin, xmax, ymax = problem.container.bounds
     narrow = 2 * crowd.r[largest] * (1 - 1e-10) > min(xmax - xmin, ymax - ymin)
-    if narrow or (crowd.walls is not None and crowd.walls.kind == POLYGON and not _may_fit(problem, largest, slice(0))):
+    if narrow or (crowd.in_polygon and not _may_fit(problem, largest, slice(0))):
         return f"{circle} is larger than any place in {problem.container}"
     if area_limit(problem) < 1:
         return "their area is too large"
@@ -90,11 +90,14 @@ def _area_of_pinned(problem: Problem, pinned: slice) -> float:
 
 def _may_fit(problem: Problem, i: int, obstacles: slice) -> bool:
     assert problem.container is not None
+    walls, r = problem.homes.walls, problem.homes.r[i]
+    if not obstacles.stop and walls is not None and walls.clearances.max() >= r:
+        return True
     xmin, ymin, xmax, ymax = problem.container.bounds
     squares = np.empty((200, 3))
     squares[0] = (xmin + xmax) / 2, (ymin + ymax) / 2, max(xmax - xmin, ymax - ymin) / 2
-    board = problem.homes.part(obstacles).board(widest=problem.homes.r[i])
-    return _search_squares(board, problem.homes.walls, problem.homes.r[i] * (1 - 1e-10), squares, np.empty(4, np.int32))
+    board = problem.homes.part(obstacles).board(widest=r)
+    return _search_squares(board, walls, r * (1 - 1e-10), squares, np.empty(4, np.int32))
 
 
 @kernel

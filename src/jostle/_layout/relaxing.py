@@ -11,6 +11,7 @@ from jostle._layout.holes import NEARBY, Search, rehouse
 from jostle._layout.neighbourhood import Neighbourhood
 from jostle._layout.pockets import pockets_round
 from jostle._layout.progress import Tick
+from jostle._layout.shedding import shed
 from jostle._layout.stages import FEW
 from jostle._layout.sweeps import Singles
 from jostle._types import Ints
@@ -24,6 +25,8 @@ _POCKETED = 8_000  # circles; among more, overlaps that resist are taken aside w
 _POCKET_WIDTH = 8.0  # this many radii wide, and twice as wide each time
 _TOLERATED = 1 / 300  # overlaps per circle that never count as a jam
 _WEDGED = 3.0, 0.7  # radii of push at which a light circle is stuck: amid general pressure, and once that has eased
+_STALLED, _CRUSHED = 0.8, 0.8  # a polygon sheds circles if a round leaves this share of overlaps, but fewer a circle
+_SHEDDING, _AFTER_SHEDDING = 100, 20  # sweeps before it first may, and in the round after
 
 
 class Relaxing(NamedTuple):
@@ -71,6 +74,7 @@ def relax(crowd: Crowd, how: Relaxing, tick: Tick, anchored: bool = False) -> fl
     done, length, next_rehousing = 0, tempo.first, tempo.rehousing
     local_limit, fewest, improved = _SCATTERED * count, math.inf, 0
     width, next_leap = _POCKET_WIDTH / 2 * how.typical, 0 if how.leap else math.inf
+    previous = math.inf
     while done < how.budget:
         anchored = anchored and done < _PULLED
         overlapping = 0 if near is None or stale else near.look()
@@ -87,6 +91,13 @@ def relax(crowd: Crowd, how: Relaxing, tick: Tick, anchored: bool = False) -> fl
         ):
             return overlapping and overlapping / count
 
+        stalled, previous = _STALLED * previous < overlapping < _CRUSHED * count, overlapping
+        if stalled and done >= _SHEDDING and crowd.in_polygon:
+            rows, levels, near = near.troubled(), near.levels, None
+            if not shed(crowd, rows, levels):
+                return overlapping / count
+            previous, length = math.inf, _AFTER_SHEDDING
+            continue
         if done - improved >= _LONGEST and overlapping <= _TOLERATED * count and done >= next_leap:
             rows, levels, near = near.troubled(), near.levels, None
             _leap(crowd, rows, levels, farthest)

@@ -38,4 +38,6 @@ def _fitted(problem: Problem, options: Options, reason: str | None) -> tuple[Pro
     from jostle._layout.fitting import shrunk, squeezed
 
     options.meter.aim(0.9, 60)
-    return shrunk(problem, options) if options.shrink else (problem, squeezed(problem, attempt, options))
+    return (
+        shrunk(problem, options, reason is None) if options.shrink else (problem, squeezed(problem, attempt, options))
+    )

@@ -2,7 +2,6 @@
 
 import math
 
-from jostle._containers.walls import POLYGON
 from jostle._layout.problem import Problem
 from jostle._layout.spreading.spread import Spacing
 from jostle._layout.stages import Stage
@@ -35,7 +34,7 @@ def spacing_for(problem: Problem, stage: Stage, typical: float, jammed: bool) ->
     r = problem.homes.r[stage.start : stage.stop]
     fill = by_size(_FILL) + _JAMMED_FILL * jammed + by_size(_MIXED_FILL) * (r.max() > 1.2 * r.min())
     if (walls := problem.homes.walls) is not None:
-        fill += by_size(_WALLED_FILL) + _POLYGON_FILL * (walls.kind == POLYGON)
+        fill += by_size(_WALLED_FILL) + _POLYGON_FILL * problem.homes.in_polygon
     cell = CELL
     if stage.stop < stage.carried:
         cell *= by_size(_WIDENING)

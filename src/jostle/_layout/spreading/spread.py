@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from jostle._containers.walls import POLYGON
 from jostle._layout.crowd import Crowd
 from jostle._layout.progress import Tick
+from jostle._layout.shedding import bring_inside
 from jostle._layout.spreading.cells import deposit, make_cells, make_frame
 from jostle._layout.spreading.evening import even_out
 from jostle._layout.spreading.flow import carry
@@ -17,7 +17,7 @@ from jostle._types import Mask
 
 _SHORT_TRIP, _LONGEST_TRIP = 1.5, 8.0  # cells, on average
 _MOST_PASSES = 12
-_SHUT_IN = 0.04  # of the crowded area; with more stuck on an island or behind narrows, the flow may cross walls
+_SHUT_IN = 0.01  # of the crowded area; with more stuck on an island or behind narrows, the flow may cross walls
 _RIM = 0.15  # cells; left free along walls then, since a small island cannot swell as a crowd with an open side can
 _PROGRESS = 0.85  # a pass must shorten the trips to this share
 _CACHED = 20_000  # obstacles; more are quicker to find if neighbours lie together in memory
@@ -46,7 +46,7 @@ def spread(crowd: Crowd, fixed: Crowd, spacing: Spacing, calm: Mask, tick: Tick)
     obstacles = Obstacles(fixed.board(widest=widest), np.empty(MOST_OBSTACLES, np.int32), spacing.waste)
     demand = Demand(spacing.fill, _LONGEST_TRIP, most_cells=2 * count + 2000)
     holder, capacity = np.empty(count, np.int32), count // 2 + min(6 * len(fixed.r), 2 * count) + 1000
-    lowest, shortest, is_polygon = frame.levels, math.inf, crowd.walls is not None and crowd.walls.kind == POLYGON
+    lowest, shortest = frame.levels, math.inf
     for done in range(_MOST_PASSES):
         while True:
             cells = make_cells(frame, capacity)
@@ -57,7 +57,7 @@ def spread(crowd: Crowd, fixed: Crowd, spacing: Spacing, calm: Mask, tick: Tick)
                 if capacity > 3 * demand.most_cells:  # spreading so finely would cost more than pushing does
                     return
                 capacity *= 3
-            elif stuck > _SHUT_IN and is_polygon and not demand.porous:
+            elif stuck > _SHUT_IN and crowd.in_polygon and not demand.porous:
                 demand = demand._replace(porous=True, rim=_RIM * spacing.cell)
             else:
                 break
@@ -65,7 +65,7 @@ def spread(crowd: Crowd, fixed: Crowd, spacing: Spacing, calm: Mask, tick: Tick)
             return
         places, evened = even_out(cells, level, xy, radius, holder)
         longest = carry(cells, level, holder, places, xy, calm)
-        crowd.keep_inside()
+        bring_inside(crowd)
         tick()
         # Long trips out of deep cells stretch them unevenly. Over an obstacle, though, any trip is long.
         stretched = done < 2 and longest > 2.5 and evened > (count / 50 if len(fixed.r) else 0)
