@@ -166,3 +166,20 @@ def test_a_giant_leaves_an_islet_too_small_for_it_and_dust_makes_way(count):
     xy, r = np.random.default_rng(0).uniform((62, 2), (158, 98), (count, 2)), np.full(count, 20 / np.sqrt(count))
     xy[0], r[0] = (15, 15), 25
     assert separated(xy, r, within=land).xy[0, 0] >= 85
+
+
+@pytest.mark.parametrize("x", [120, 150, 190])
+def test_a_circle_too_wide_for_a_corridor_goes_to_the_nearer_room(x):
+    rooms = shapely.box(-140, -20, -100, 20), shapely.box(200, -20, 240, 20)
+    land = shapely.union_all([shapely.box(-100, 0, 200, 3), *rooms])
+    layout = separated([(x, 1), (x + 1, 1), (0, 1), (220, 0)], [8, 1, 1, 2], within=land)
+    assert np.hypot(*(layout.xy[0] - (x, 1))) < 1.1 * (208 - x)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_mixed_radii_fill_an_archipelago(seed):
+    random = np.random.default_rng(seed)
+    middles = shapely.points(30 * np.column_stack(np.divmod(np.arange(36), 6)))
+    land = shapely.MultiPolygon(list(shapely.buffer(middles, random.uniform(1, 13.5, 36))))
+    r = random.lognormal(0, 0.4, 1000)
+    separated(random.uniform(0, 150, (1000, 2)), r * np.sqrt(0.68 * land.area / np.pi / (r @ r)), within=land)

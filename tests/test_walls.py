@@ -27,3 +27,12 @@ def test_a_crossing_is_found_among_many_edges():
         crossed[[corner, corner + 5]] = ring[[corner + 5, corner]]
         with pytest.raises(ValueError, match="crosses itself"):
             jostle.Polygon(crossed)
+
+
+@pytest.mark.parametrize("count", [2, 7, 60, 400])
+def test_clearances_among_islands_match_shapely(count):
+    random = np.random.default_rng(count)
+    middles = shapely.points(random.uniform(0, 3 * np.sqrt(count), (count, 2)))
+    land = jostle.Polygon(shapely.union_all(shapely.buffer(middles, random.uniform(0.1, 1.5, count), quad_segs=3)))
+    places = random.uniform(-2, 3 * np.sqrt(count) + 2, (500, 2))
+    assert clearances(land.walls, places) == pytest.approx(clearance(places, land), abs=1e-12)
