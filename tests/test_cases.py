@@ -118,7 +118,7 @@ def test_five_circles_do_not_fit_where_four_do():
 
 def test_a_fit_that_is_only_not_found_says_so():
     with pytest.raises(DoesNotFit, match=r"no fit was found.*effort") as caught:
-        jostle.separate([(0, 0), (0, 1)], 1, within=Disk((0, 0), 1.9))
+        jostle.separate([(0, 0), (0, 1), (1, 0)], 1, within=Disk((0, 0), 2.1))
     assert not caught.value.impossible
 
 

@@ -65,6 +65,9 @@ def _arrange(problem: Problem, start: Floats | None, crowd: Crowd, tick: Tick) -
         jitter(crowd.xy, crowd.r, crowd.give, crowd.gap, trouble.depth)
         crowd.keep_inside()
         calm = trouble.depth < _SLIGHT if _is_worth_spreading(problem, pairs) else None
+        if problem.fills and calm is not None and pairs > _STACKED * count and not crowd.in_polygon:
+            # A stack against a wall stands in order of size, and would be spread so. Mixed sizes pack closer.
+            crowd._replace(r=np.maximum(crowd.r, np.quantile(crowd.r, 0.97))).keep_inside()
         slight, isolated = calm is not None and calm.all(), pairs * _SCATTERED <= count
         depth = None if problem.by_area else trouble.depth
         del trouble

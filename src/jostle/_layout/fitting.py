@@ -2,20 +2,25 @@
 
 import math
 from dataclasses import replace
+from functools import cache
 
 import numpy as np
 
 from jostle._layout.arranging import arrange
 from jostle._layout.attempting import Options, attempt_layout
 from jostle._layout.finishing import finish
+from jostle._layout.giants import fill_round, jam_giants
 from jostle._layout.obstruction import area_limit, proof
 from jostle._layout.problem import Attempt, Problem
 from jostle._layout.squeezing.hopping import Freedom, squeeze, squeeze_briefly
 
 _SQUEEZED = {False: 3_000, True: 20_000}  # the most circles to squeeze, by whether the effort is the best
 _SQUEEZE_WORK = {False: 8_000, True: 100_000}  # circle-steps for each circle
-_START_COVERS = 0.73, 0.815, 0.8  # of the search for a scale: if squeezing follows, up to _MANY circles, and beyond
-_SOME, _MANY = 600, 20_000  # circles; for more than some, pushing alone does as well as a brief squeeze
+_LOOSE = 0.73  # the cover at which the search for a scale starts, if squeezing follows
+_PUSHED = (100, 300, 600, 20_000, 25_000), (0.79, 0.8, 0.815, 0.815, 0.8)  # circles, and the cover that pushes reach
+_SOME, _SOME_AWKWARD = 80, 600  # circles; for more, pushing alone does as well as a brief squeeze
+_DOMINANT = 0.3  # of all area; one such circle makes a crowd as awkward as a polygon does
+_FULL, _HOPELESS = 0.8, 0.95  # over that cover, whole radii are not tried if the giants alone jam under this scale
 _FEW = 30  # circles; the scale of so few is searched out in full at any effort
 _POLISHED = 300  # circles; at the default effort, more are not drawn towards home afterwards
 
@@ -30,6 +35,10 @@ def _work(problem: Problem, options: Options) -> int:
 
 def squeezed(problem: Problem, attempt: Attempt, options: Options) -> Attempt:
     """A last try at a tight fit."""
+    options.meter.aim(0.9, 60)
+    giants = jam_giants(problem, 1.0)
+    if giants and giants.scale >= 1 and (filled := fill_round(giants, problem, options.meter.tick)).valid:
+        return filled
     if not _may_squeeze(problem, options):
         return attempt
     jam = squeeze(problem, attempt.xy, 1 + 1e-9, _work(problem, options), Freedom.REARRANGE, options.meter.tick)
@@ -48,12 +57,42 @@ def largest_scale(problem: Problem) -> float:
     return min(1.0, area_limit(problem), widest)
 
 
-def shrunk(problem: Problem, options: Options, tried_whole: bool) -> tuple[Problem, Attempt]:
+def shrunk(problem: Problem, options: Options, may_fit: bool) -> tuple[Problem, Attempt]:
+    """The radii as they are if they fit, or else as large as the giants allow, or else as a search finds."""
+    ceiling, is_full = largest_scale(problem), may_fit and problem.cover > _FULL
+    goal = min(ceiling, 1.0 if is_full else _scale_for(problem, _pushed_cover(problem)))
+    jammed = cache(lambda: None if options.best else jam_giants(problem, goal))
+    if is_full and (giants := jammed()):
+        may_fit = giants.scale > _HOPELESS
+    if may_fit and (attempt := attempt_layout(problem, options)).valid:
+        return problem, attempt
+    options.meter.aim(0.9, 60)
+    if (giants := jammed()) and (giants.scale < goal or goal == 1):
+        fitted = problem.scaled(min(giants.scale, goal))
+        if (attempt := fill_round(giants, fitted, options.meter.tick)).valid:
+            return fitted, attempt
+    return _searched(problem, options, ceiling, tried_whole=may_fit)
+
+
+def _pushed_cover(problem: Problem) -> float:
+    return float(np.interp(len(problem.order), *_PUSHED))
+
+
+def _scale_for(problem: Problem, cover: float) -> float:
+    return math.sqrt(cover / max(problem.cover, 1e-300))
+
+
+def _pushing_will_do(problem: Problem, options: Options) -> bool:
+    areas = np.square(problem.homes.r)
+    is_awkward = problem.homes.in_polygon or areas.max() > _DOMINANT * areas.sum()
+    return len(areas) > (_SOME_AWKWARD if is_awkward else _SOME) and not options.best
+
+
+def _searched(problem: Problem, options: Options, ceiling: float, tried_whole: bool) -> tuple[Problem, Attempt]:
     """Step down to a scale that fits, close in on the largest by bisection, then squeeze out the rest."""
-    squeezes, ceiling = _may_squeeze(problem, options), largest_scale(problem)
-    count = len(problem.order)
-    pushing_will_do = not squeezes or (count > _SOME and not options.best)
-    easy = math.sqrt(_START_COVERS[pushing_will_do and 1 + (count > _MANY)] / max(problem.cover, 1e-300))
+    squeezes = _may_squeeze(problem, options)
+    pushing_will_do = not squeezes or _pushing_will_do(problem, options)
+    easy = _scale_for(problem, _pushed_cover(problem) if pushing_will_do else _LOOSE)
     problem = replace(problem, fills=easy < ceiling)
     high, step = min(ceiling, easy), 0.95
     low = high * (step if tried_whole and high == 1 else 1 - 1e-9)

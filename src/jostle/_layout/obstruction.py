@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from jostle._containers.shapes import Polygon
+from jostle._containers.shapes import Box, Disk, Polygon
 from jostle._containers.walls import Walls, is_clear
 from jostle._geometry import nearest_image
 from jostle._jit import kernel
@@ -49,6 +49,8 @@ def proof(problem: Problem, axis: int | None) -> str | None:
         return f"{circle} is larger than any place in {problem.container}"
     if area_limit(problem) < 1:
         return "their area is too large"
+    if pair := _too_large_a_pair(problem):
+        return f"rows {pair[0]} and {pair[1]} are too large to lie in {problem.container} together"
     if axis is not None:
         level, r = crowd.xy[:, 1 - axis], crowd.r * (1 - 1e-10)
         low, high = problem.container.bounds[1 - axis :: 2]
@@ -76,6 +78,20 @@ def failure(problem: Problem, closest: Floats, reason: str | None, tried_best: b
     ideas += ["a smaller gap"] * (problem.homes.gap > 0) + ["fewer pins"] * (not problem.homes.give.all())
     advice = ", ".join([*ideas, "fewer circles"]) + " or a larger container"
     return DoesNotFit(f"{verdict}.{fullness} Try {advice}.", problem.layout(closest), reason is not None)
+
+
+def _too_large_a_pair(problem: Problem) -> list[int]:
+    """The caller's rows of the two largest free circles, if they overlap even at opposite ends of the container."""
+    container, pins = problem.container, problem.stages[0].start
+    if not isinstance(container, Box | Disk) or len(free := problem.homes.r[pins:]) < 2:
+        return []
+    xmin, ymin, xmax, ymax = container.bounds
+    if 4 * free.max() + problem.homes.gap <= max(xmax - xmin, ymax - ymin):
+        return []
+    rows = free.argsort(kind="stable")[-2:]
+    both = float(free[rows].sum()) * (1 - 1e-9)
+    apart = math.hypot(xmax - xmin - both, ymax - ymin - both) if isinstance(container, Box) else xmax - xmin - both
+    return sorted(problem.order[pins + rows].tolist()) if apart < both + problem.homes.gap * (1 - 1e-9) else []
 
 
 def _area_of_free(problem: Problem) -> float:

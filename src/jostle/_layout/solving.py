@@ -10,12 +10,16 @@ from jostle._results import Layout
 def solve(problem: Problem, options: Options) -> Layout:
     options.meter.aim(0.2 if options.best else 0.97, 12 * max(len(problem.stages), 1))
     reason = proof(problem, options.axis)
-    if options.shrink and options.axis is not None and problem.container is not None and problem.stages:
+    if not options.shrink or problem.container is None or not problem.stages:
+        attempt = _whole(problem, options, reason)
+    elif options.axis is None:
+        from jostle._layout.fitting import shrunk
+
+        problem, attempt = shrunk(problem, options, may_fit=reason is None)
+    else:
         from jostle._layout.swarming.narrowing import narrowed
 
         problem, attempt = narrowed(problem, options)
-    else:
-        problem, attempt = _fitted(problem, options, reason)
     if not attempt.valid:
         raise failure(problem, attempt.xy, reason, options.best, options.shrink)
     xy = attempt.xy
@@ -28,16 +32,11 @@ def solve(problem: Problem, options: Options) -> Layout:
     return problem.layout(xy)
 
 
-def _fitted(problem: Problem, options: Options, reason: str | None) -> tuple[Problem, Attempt]:
-    if reason is None:
-        attempt = attempt_layout(problem, options)
-    else:
-        attempt = Attempt(problem.homes.xy if options.shrink or options.axis is not None else sketch(problem), False)
-    if attempt.valid or (reason is not None and not options.shrink):
-        return problem, attempt
-    from jostle._layout.fitting import shrunk, squeezed
+def _whole(problem: Problem, options: Options, reason: str | None) -> Attempt:
+    if reason is not None:
+        return Attempt(sketch(problem) if options.axis is None else problem.homes.xy, False)
+    if (attempt := attempt_layout(problem, options)).valid:
+        return attempt
+    from jostle._layout.fitting import squeezed
 
-    options.meter.aim(0.9, 60)
-    return (
-        shrunk(problem, options, reason is None) if options.shrink else (problem, squeezed(problem, attempt, options))
-    )
+    return squeezed(problem, attempt, options)

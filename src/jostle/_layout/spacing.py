@@ -39,7 +39,7 @@ def spacing_for(problem: Problem, stage: Stage, typical: float, jammed: bool) ->
     if stage.stop < stage.carried:
         cell *= by_size(_WIDENING)
         fill += max(by_size(_GAP_FILL), 0.0) if walls is None and problem.by_area else 0.0
-    elif (problem.fills or not problem.seeks_home) and stage.start == 0:
+    if stage.start == 0 and (problem.fills or (not problem.seeks_home and stage.stop == stage.carried)):
         fill = 0.0  # even throughout
     first = problem.stages[0]
     if first.start < stage.start < first.carried:

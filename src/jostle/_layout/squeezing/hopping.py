@@ -19,7 +19,7 @@ _CHAINS = 2  # independent searches, whatever the number of threads
 _PRESSURE = 0.1  # while hopping, in radii squared: so soft a jam is found quickly and ranks much as a hard one
 _PATIENCE = 40  # hops without gain before a chain starts afresh,
 _STARTS = 6  # from the best of this many
-_BRIEF = (3, 60), (0.3, 50), (0.03, 50), (0.002, 50)  # times that pressure, and the steps at each
+_BRIEF = 3, 0.3, 0.03, 0.002  # times that pressure, in turn
 _SMALL = 300  # circles; more gain nothing from a fresh start or from the last digits of the scale
 _STEP_OVERHEAD = 12  # circles whose work equals the fixed cost of a step
 _CALL_OVERHEAD = 3_000  # likewise circle-steps, for the Python round each descent
@@ -56,11 +56,11 @@ def squeeze(problem: Problem, xy: Floats, goal: float, work: int, freedom: Freed
     return winner.best
 
 
-def squeeze_briefly(problem: Problem, xy: Floats, goal: float) -> Jam:
-    """The jam that `xy` leads to, to within a percent or two of its scale."""
+def squeeze_briefly(problem: Problem, xy: Floats, goal: float, steps: int = 50) -> Jam:
+    """The jam that `xy` leads to, as nearly as so many steps at each of a few pressures come."""
     chain = _Chain(problem, goal, 0, Freedom.SHAKE, 0)
     vector = chain.unknowns(xy, 1.0)
-    for drop, steps in _BRIEF:
+    for drop in _BRIEF:
         if chain.best.scale < goal:
             chain.descend(vector, chain.pressure * drop, 0.02, steps)
     return chain.best

@@ -1,0 +1,76 @@
+"""Where a few large circles decide how much fits, they are jammed alone, and the rest then fill in round them."""
+
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from jostle._containers.shapes import Box
+from jostle._geometry import wrap
+from jostle._layout.arranging import arrange
+from jostle._layout.finishing import finish, plainly_valid
+from jostle._layout.holes import through_container
+from jostle._layout.problem import Attempt, Problem
+from jostle._layout.progress import Tick
+from jostle._layout.scouting import house
+from jostle._layout.squeezing.hopping import squeeze_briefly
+from jostle._layout.stages import FEW, plan
+from jostle._layout.trouble import jitter
+from jostle._types import Floats, Ints
+
+_LARGE = 0.3  # typical radii; smaller circles fit the gaps between giants
+_MOST = 30  # giants, among at least as many circles
+_STEPS = 300  # at each pressure
+_DOUBLE = 2 + 1e-8  # giants start at half their size, so that they can pass each other
+_WORTH_A_TRIP = 1.02  # the gain in scale for which a giant crosses its box
+_FOR_A_GAP = through_container(200)
+
+
+class Giants(NamedTuple):
+    rows: Ints
+    xy: Floats
+    scale: float  # of the caller's radii; at least the goal, unless they jam under it
+
+
+def jam_giants(problem: Problem, goal: float) -> Giants | None:
+    """None if no few circles stand out, or if pins, a guess or a polygon's parts have a say in where they go."""
+    homes, count = problem.homes, len(problem.order)
+    is_steered = problem.guess is not None or homes.in_polygon or not homes.give.all()
+    if is_steered or count < _MOST or problem.cover * goal == 0:
+        return None
+    rows = np.flatnonzero(homes.r > _LARGE * homes.typical_radius())
+    if not 0 < len(rows) <= min(_MOST, count / 2):
+        return None
+    alone = replace(problem, homes=homes.take(rows), order=problem.order[rows]).scaled(goal / 2)
+    start = alone.homes.at(alone.homes.xy)
+    start.keep_inside()
+    jitter(start.xy, start.r, start.give, start.gap, np.ones(len(rows)))
+    jam = squeeze_briefly(alone, start.xy, _DOUBLE, _STEPS)
+    if jam.scale < _DOUBLE and len(rows) > 1 and isinstance(problem.container, Box):
+        other = squeeze_briefly(alone, _cornered(jam.xy, start.r, problem.container), _DOUBLE, _STEPS)
+        jam = other if other.scale > _WORTH_A_TRIP * jam.scale else jam
+    return Giants(rows, jam.xy, jam.scale * alone.scale * (1 - 1e-9)) if jam.scale > 0 else None
+
+
+def _cornered(xy: Floats, r: Floats, box: Box) -> Floats:
+    """The two largest in opposite corners, to which they cannot slide from neighbouring ones."""
+    (low, high), (second, first), xy = np.reshape(box.bounds, (2, 2)), r.argsort(kind="stable")[-2:], xy.copy()
+    is_high = 2 * xy[first] > low + high
+    xy[first] = np.where(is_high, high - r[first], low + r[first])
+    xy[second] = np.where(is_high, low + r[second], high - r[second])
+    return xy
+
+
+def fill_round(giants: Giants, problem: Problem, tick: Tick) -> Attempt:
+    """Put the rest into the gaps: a few one by one, from the largest down, and many as if the giants were pinned."""
+    crowd, give = problem.homes.at(problem.homes.xy), problem.homes.give.copy()
+    crowd.xy[giants.rows], give[giants.rows] = wrap(giants.xy, crowd.period), 0
+    if len(give) <= FEW:
+        board, rest = crowd.board(rows=giants.rows), np.flatnonzero(give)
+        homeless, _ = house(crowd, board, board, rest[(-crowd.r[rest]).argsort(kind="stable")], _FOR_A_GAP)
+        return Attempt(crowd.xy, not homeless and finish(problem, crowd))
+    rows, stages = plan(pinned := crowd._replace(give=give), problem.by_area)
+    assert rows is not None
+    attempt = arrange(replace(problem, homes=pinned.take(rows), order=problem.order[rows], stages=stages), None, tick)
+    crowd.xy[rows] = attempt.xy
+    return Attempt(crowd.xy, attempt.valid and plainly_valid(crowd))  # pins were not tested

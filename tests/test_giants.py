@@ -1,0 +1,52 @@
+"""Containers in which a few large circles decide how much fits."""
+
+import numpy as np
+import pytest
+from oracle import separated
+
+import jostle
+
+BOX, DISK = jostle.Box(0, 0, 100, 100), jostle.Disk((50, 50), 50)
+PAIR = {BOX: 100 / (2 + np.sqrt(2)), DISK: 25}  # the largest radius of two equal circles
+
+
+def giants_in_dust(count, radii, seed=0):
+    random = np.random.default_rng(seed)
+    xy, r = random.uniform(20, 80, (count, 2)), random.uniform(0.2, 1, count) * 8 / np.sqrt(count)
+    r[: len(radii)] = radii
+    return xy, r
+
+
+@pytest.mark.parametrize("within", PAIR)
+@pytest.mark.parametrize("count", [60, 300, 4000])
+@pytest.mark.parametrize("radius", [32, 45])
+def test_two_giants_shrink_no_more_than_they_must(radius, count, within):
+    xy, r = giants_in_dust(count, [radius, radius])
+    xy[:2] = (30, 0), (70, 0)  # side by side on one wall
+    assert separated(xy, r, within=within, shrink=True).r[0] == pytest.approx(PAIR[within], rel=0.005)
+
+
+@pytest.mark.parametrize("count", [60, 4000])
+def test_two_giants_that_fit_only_in_opposite_corners_do(count):
+    xy, r = giants_in_dust(count, [29, 29])
+    xy[:2] = (30, 0), (70, 0)
+    separated(xy, r, within=BOX)
+    assert separated(xy, r, within=BOX, shrink=True).scale == 1
+
+
+@pytest.mark.parametrize("within", PAIR)
+@pytest.mark.parametrize("gap", [0, 2])
+def test_a_pair_that_is_too_large_is_named(within, gap):
+    most = PAIR[within] - gap / (2 + 2 * np.sqrt(2) if within is BOX else 4)
+    xy, r = [(50, 50), (40, 40), (60, 55), (50, 60)], np.array([0.1, most, 0.1, most])
+    with pytest.raises(jostle.DoesNotFit, match="rows 1 and 3 are too large") as caught:
+        jostle.separate(xy, r * 1.001, within=within, gap=gap)
+    assert caught.value.impossible
+    separated(xy, r * 0.999, within=within, gap=gap)
+
+
+def test_a_shrunken_stack_in_a_corner_fills_its_box_with_sizes_mixed():
+    r = np.random.default_rng(0).uniform(0.3, 3, 2000)
+    layout = separated(np.zeros((2000, 2)), r, within=BOX, shrink=True)
+    assert np.pi * (layout.r @ layout.r) > 0.8 * BOX.area
+    assert abs(np.corrcoef(layout.xy[:, 0], r)[0, 1]) < 0.2
