@@ -25,6 +25,7 @@ _SLIGHT = 0.05  # diameters; circles that overlap no more than this lie well as 
 _DEEP = 3  # overlaps for each circle, at which even a few are worth spreading
 _HEMMED = 0.2  # the share of pinned circles at which half as many are
 _STACKED = 5  # overlaps for each circle, at which they are a stack
+_SAMPLED = 2  # likewise, where they may be only a sample
 _SMALL, _FEWEST_SMALL = 0.3, 10  # typical radii, and how many such circles make a stack worth scattering
 _LOOSE_COVER = 0.72  # a random start this loose needs no spreading, which might leave a trace of its cells
 _CRUSHED, _FULL = 0.6, 0.8  # a try ends beyond both: overlaps for each circle, before and after; a container's cover
@@ -65,7 +66,7 @@ def _arrange(problem: Problem, start: Floats | None, crowd: Crowd, tick: Tick) -
         jitter(crowd.xy, crowd.r, crowd.give, crowd.gap, trouble.depth)
         crowd.keep_inside()
         calm = trouble.depth < _SLIGHT if _is_worth_spreading(problem, pairs) else None
-        if problem.fills and calm is not None and pairs > _STACKED * count and not crowd.in_polygon:
+        if problem.fills and calm is not None and pairs > _SAMPLED * count and not crowd.in_polygon:
             # A stack against a wall stands in order of size, and would be spread so. Mixed sizes pack closer.
             crowd._replace(r=np.maximum(crowd.r, np.quantile(crowd.r, 0.97))).keep_inside()
         slight, isolated = calm is not None and calm.all(), pairs * _SCATTERED <= count
