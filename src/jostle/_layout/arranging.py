@@ -23,7 +23,8 @@ from jostle._types import Floats, Mask
 
 _SLIGHT = 0.05  # diameters; circles that overlap no more than this lie well as they are
 _DEEP = 3  # overlaps for each circle, at which even a few are worth spreading
-_HEMMED = 0.2  # the share of pinned circles at which half as many are
+_COASTAL = 0.5  # likewise in a polygon, where some part may be overfull
+_HEMMED = 0.2  # the share of pinned circles at which half of _DEEP will do
 _STACKED = 5  # overlaps for each circle, at which they are a stack
 _SAMPLED = 2  # likewise, where they may be only a sample
 _SMALL, _FEWEST_SMALL = 0.3, 10  # typical radii, and how many such circles make a stack worth scattering
@@ -136,7 +137,8 @@ def _is_worth_spreading(problem: Problem, pairs: int) -> bool:
         return len(problem.stages) > 1
     r, pins = problem.homes.r, problem.stages[0].start
     hemmed = pins > _HEMMED * count and r.max() < 2 * r.min()  # no circle fits the gaps between pins, so pushes jam
-    return count > FEW or (count > _POLISHED and pairs > _DEEP * count / (1 + hemmed))
+    enough = _COASTAL if problem.homes.in_polygon else _DEEP / (1 + hemmed)
+    return count > FEW or (count > _POLISHED and pairs > enough * count)
 
 
 def _dilated(crowd: Crowd) -> Crowd:

@@ -194,5 +194,6 @@ def rehouse(crowd: Crowd, board: Board, rows: Ints, search: Search) -> int:
 
 
 def evict(crowd: Crowd, board: Board, rows: Ints, bounded: bool) -> bool:
-    """Move these circles to holes however far, last row first. Says whether all found one, as they do if unbounded."""
-    return not rehouse(crowd, board, rows[::-1].copy(), through_container(USUAL_PROBES) if bounded else _ANYWHERE)
+    """Move these circles to holes however far, lightest first. Says whether all found one, as they do if unbounded."""
+    rows = rows[crowd.give[rows].argsort(kind="stable")[::-1]]
+    return not rehouse(crowd, board, rows, through_container(USUAL_PROBES) if bounded else _ANYWHERE)

@@ -25,8 +25,9 @@ _POCKETED = 8_000  # circles; among more, overlaps that resist are taken aside w
 _POCKET_WIDTH = 8.0  # this many radii wide, and twice as wide each time
 _TOLERATED = 1 / 300  # overlaps per circle that never count as a jam
 _WEDGED = 3.0, 0.7  # radii of push at which a light circle is stuck: amid general pressure, and once that has eased
-_STALLED, _CRUSHED = 0.8, 0.8  # a polygon sheds circles if a round leaves this share of overlaps, but fewer a circle
+_STALLED, _CRUSHED = 0.8, 2.0  # a polygon sheds circles if a round leaves this share of overlaps, but fewer a circle
 _SHEDDING, _AFTER_SHEDDING = 100, 20  # sweeps before it first may, and in the round after
+_MOST_SHEDS = 4  # among a few circles, whose last overlaps are then left to `finish`
 
 
 class Relaxing(NamedTuple):
@@ -65,8 +66,8 @@ def _paces(done: int, count: int, pulled: bool) -> Singles:
 def relax(crowd: Crowd, how: Relaxing, tick: Tick, anchored: bool = False) -> float:
     """Sweep until nothing overlaps, or progress stops, or the budget is spent.
 
-    Returns about how many overlaps are left for each circle; 0 only if none is. If `anchored`, early sweeps pull
-    towards the start, which undoes their needless movement.
+    Returns about how many overlaps are left for each circle, or 0 if no more sweeps are called for. If `anchored`,
+    early sweeps pull towards the start, which undoes their needless movement.
     """
     count = len(crowd.r)
     tempo = _FOR_FEW if count <= FEW else _FOR_SOME if count < _MANY else _FOR_MANY
@@ -74,7 +75,7 @@ def relax(crowd: Crowd, how: Relaxing, tick: Tick, anchored: bool = False) -> fl
     done, length, next_rehousing = 0, tempo.first, tempo.rehousing
     local_limit, fewest, improved = _SCATTERED * count, math.inf, 0
     width, next_leap = _POCKET_WIDTH / 2 * how.typical, 0 if how.leap else math.inf
-    previous = math.inf
+    previous, sheds = math.inf, 0
     while done < how.budget:
         anchored = anchored and done < _PULLED
         overlapping = 0 if near is None or stale else near.look()
@@ -93,10 +94,12 @@ def relax(crowd: Crowd, how: Relaxing, tick: Tick, anchored: bool = False) -> fl
 
         stalled, previous = _STALLED * previous < overlapping < _CRUSHED * count, overlapping
         if stalled and done >= _SHEDDING and crowd.in_polygon:
+            if count <= FEW and sheds == _MOST_SHEDS:
+                return 0.0
             rows, levels, near = near.troubled(), near.levels, None
             if not shed(crowd, rows, levels):
                 return overlapping / count
-            previous, length = math.inf, _AFTER_SHEDDING
+            previous, length, sheds = math.inf, _AFTER_SHEDDING, sheds + 1
             continue
         if done - improved >= _LONGEST and overlapping <= _TOLERATED * count and done >= next_leap:
             rows, levels, near = near.troubled(), near.levels, None
