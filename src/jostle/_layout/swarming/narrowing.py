@@ -26,6 +26,7 @@ _AGAIN = {False: 1.011, True: 1.05}  # where a further search starts, since one 
 _STEP = 1.02  # the least by which a search first steps out
 _SAMPLE, _FEWEST = 12, 400  # the search is made on the fullest levels: one circle in so many, and at least so many
 _RETREATS = 1.011, 1.015, 1.02, 1.025, 1.011  # from a sample's scale, after which all levels are searched
+_DUST = 0.03  # radii; smaller circles are placed last and find room, so a sample does without them
 _RUN_UP = 16  # radii on each side of a full level, which decide how its circles lie
 
 
@@ -64,7 +65,7 @@ def _at(problem: Problem, scale: float) -> Problem:
 
 
 def _fullest_levels(problem: Problem, axis: int, scale: float, radius: float) -> Problem:
-    """Pins, giants, and what lies near the levels that are fullest for circles of `radius`, unless that is most."""
+    """Pins, giants, and all but dust near the levels that are fullest for circles of `radius`, unless that is most."""
     homes, pins = problem.homes, problem.stages[0].start
     if len(homes.r) <= 2 * _FEWEST or radius * scale == 0:
         return problem
@@ -75,7 +76,8 @@ def _fullest_levels(problem: Problem, axis: int, scale: float, radius: float) ->
     fullness = below[rungs.searchsorted(rungs + STRIP)] - below[:-1]
     fullness = sliding_window_view(np.pad(fullness, _RUN_UP), 2 * _RUN_UP + 1).max(axis=1)[rung]
     least = np.sort(fullness)[-min(max(len(rung) // _SAMPLE, _FEWEST), len(rung))]
-    rows = np.append(np.arange(pins), pins + np.flatnonzero((fullness >= least) | is_giant))
+    decides = (fullness >= least) & (free.r >= _DUST * radius)
+    rows = np.append(np.arange(pins), pins + np.flatnonzero(decides | is_giant))
     if len(rows) > len(homes.r) / 2:
         return problem
     stages = [Stage(pins, len(rows), len(rows))]
