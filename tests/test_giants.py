@@ -50,3 +50,29 @@ def test_a_shrunken_stack_in_a_corner_fills_its_box_with_sizes_mixed():
     layout = separated(np.zeros((2000, 2)), r, within=BOX, shrink=True)
     assert np.pi * (layout.r @ layout.r) > 0.8 * BOX.area
     assert abs(np.corrcoef(layout.xy[:, 0], r)[0, 1]) < 0.2
+
+
+def test_giants_keep_their_levels_even_if_they_would_fit_elsewhere():
+    xy, r = giants_in_dust(60, [29, 29])
+    xy[:2] = (30, 40), (70, 40)
+    with pytest.raises(jostle.DoesNotFit):
+        jostle.separate(xy, r, within=BOX, along="x")
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_a_full_packing_that_is_valid_stays_as_it_is(seed):
+    r = 10 ** np.random.default_rng(seed).uniform(-1.5, 1.5, 100)
+    packed = jostle.pack(r, within=BOX, seed=seed, shrink=True, effort="best")
+    assert np.pi * (packed.r @ packed.r) > 0.8 * BOX.area
+    layout = separated(packed.xy, packed.r, within=BOX, shrink=True)
+    assert layout.scale == 1
+    assert not layout.moved.any()
+
+
+@pytest.mark.parametrize("seed", range(40))
+def test_random_giants_shrink_to_a_valid_layout(seed):
+    random = np.random.default_rng(seed)
+    xy, r = giants_in_dust(random.choice([30, 90, 450]), random.uniform(10, 45, random.integers(1, 12)), seed)
+    within = random.choice([BOX, DISK, jostle.Box(0, 0, 300, 40), jostle.Periodic(185, 185)])
+    options = {"gap": random.choice([0, 0.2]), "mass": random.choice([None, 1])}
+    assert separated(xy * random.choice([0, 1, 3]), r, within=within, shrink=True, **options).scale > 0.3

@@ -36,7 +36,7 @@ def _work(problem: Problem, options: Options) -> int:
 def squeezed(problem: Problem, attempt: Attempt, options: Options) -> Attempt:
     """A last try at a tight fit."""
     options.meter.aim(0.9, 60)
-    giants = jam_giants(problem, 1.0)
+    giants = jam_giants(problem, 1.0) if options.axis is None else None
     if giants and giants.scale >= 1 and (filled := fill_round(giants, problem, options.meter.tick)).valid:
         return filled
     if not _may_squeeze(problem, options):

@@ -41,7 +41,10 @@ def jam_giants(problem: Problem, goal: float) -> Giants | None:
     rows = np.flatnonzero(homes.r > _LARGE * homes.typical_radius())
     if not 0 < len(rows) <= min(_MOST, count / 2):
         return None
-    alone = replace(problem, homes=homes.take(rows), order=problem.order[rows]).scaled(goal / 2)
+    alone = replace(problem, homes=homes.take(rows), order=problem.order[rows])
+    if plainly_valid(alone.scaled(goal).homes):
+        return Giants(rows, alone.homes.xy, goal)
+    alone = alone.scaled(goal / 2)
     start = alone.homes.at(alone.homes.xy)
     start.keep_inside()
     jitter(start.xy, start.r, start.give, start.gap, np.ones(len(rows)))
