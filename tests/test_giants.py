@@ -76,3 +76,10 @@ def test_random_giants_shrink_to_a_valid_layout(seed):
     within = random.choice([BOX, DISK, jostle.Box(0, 0, 300, 40), jostle.Periodic(185, 185)])
     options = {"gap": random.choice([0, 0.2]), "mass": random.choice([None, 1])}
     assert separated(xy * random.choice([0, 1, 3]), r, within=within, shrink=True, **options).scale > 0.3
+
+
+def test_a_lesser_giant_does_not_stay_trapped_in_a_corner():
+    xy, r = giants_in_dust(100, [40, 30, 12])
+    xy[:3] = (35, 55), (75, 25), (0, 100)
+    most = 100 * np.sqrt(2) / (1 + np.sqrt(2)) / 70  # of the two largest, on the diagonal
+    assert separated(xy, r, within=BOX, shrink=True).scale == pytest.approx(most, rel=0.005)

@@ -9,8 +9,8 @@ import numpy as np
 from jostle._layout.arranging import arrange
 from jostle._layout.attempting import Options, attempt_layout
 from jostle._layout.finishing import finish
-from jostle._layout.giants import fill_round, jam_giants
-from jostle._layout.obstruction import area_limit, proof
+from jostle._layout.giants import fill_round, giant_rows, jam_giants
+from jostle._layout.obstruction import area_limit, proof, scale_to_cover
 from jostle._layout.problem import Attempt, Problem
 from jostle._layout.squeezing.hopping import Freedom, squeeze, squeeze_briefly
 
@@ -18,9 +18,12 @@ _SQUEEZED = {False: 3_000, True: 20_000}  # the most circles to squeeze, by whet
 _SQUEEZE_WORK = {False: 8_000, True: 100_000}  # circle-steps for each circle
 _LOOSE = 0.73  # the cover at which the search for a scale starts, if squeezing follows
 _PUSHED = (100, 300, 600, 20_000, 25_000), (0.79, 0.8, 0.815, 0.815, 0.8)  # circles, and the cover that pushes reach
-_SOME, _SOME_AWKWARD = 80, 600  # circles; for more, pushing alone does as well as a brief squeeze
-_DOMINANT = 0.3  # of all area; one such circle makes a crowd as awkward as a polygon does
+_SOME, _SOME_AWKWARD = (
+    80,
+    600,
+)  # circles, if all is plain and if not; for more, pushes match a brief squeeze
 _FULL, _HOPELESS = 0.8, 0.95  # over that cover, whole radii are not tried if the giants alone jam under this scale
+_LIMITING = 0.99  # giants that jam under this share of the scale sought decide it
 _FEW = 30  # circles; the scale of so few is searched out in full at any effort
 _POLISHED = 300  # circles; at the default effort, more are not drawn towards home afterwards
 
@@ -67,7 +70,7 @@ def shrunk(problem: Problem, options: Options, may_fit: bool) -> tuple[Problem, 
     if may_fit and (attempt := attempt_layout(problem, options)).valid:
         return problem, attempt
     options.meter.aim(0.9, 60)
-    if (giants := jammed()) and (giants.scale < goal or goal == 1):
+    if (giants := jammed()) and (giants.scale < _LIMITING * goal or goal == 1):
         fitted = problem.scaled(min(giants.scale, goal))
         if (attempt := fill_round(giants, fitted, options.meter.tick)).valid:
             return fitted, attempt
@@ -79,13 +82,19 @@ def _pushed_cover(problem: Problem) -> float:
 
 
 def _scale_for(problem: Problem, cover: float) -> float:
-    return math.sqrt(cover / max(problem.cover, 1e-300))
+    return scale_to_cover(problem, cover, problem.homes.gap) or math.sqrt(cover / problem.cover)
 
 
 def _pushing_will_do(problem: Problem, options: Options) -> bool:
-    areas = np.square(problem.homes.r)
-    is_awkward = problem.homes.in_polygon or areas.max() > _DOMINANT * areas.sum()
-    return len(areas) > (_SOME_AWKWARD if is_awkward else _SOME) and not options.best
+    homes, count = problem.homes, len(problem.order)
+    if options.best or count > _SOME_AWKWARD:
+        return not options.best
+    is_plain = problem.seeks_home and problem.by_area and homes.give.all() and not homes.in_polygon
+    if not is_plain or problem.container is None or not problem.cover or len(giant_rows(homes)):
+        return False
+    xmin, ymin, xmax, ymax = problem.container.bounds
+    aspect = (xmax - xmin) / (ymax - ymin)
+    return count * 4 / (2 + aspect + 1 / aspect) > _SOME  # as many as would lose as much to the walls of a square
 
 
 def _searched(problem: Problem, options: Options, ceiling: float, tried_whole: bool) -> tuple[Problem, Attempt]:

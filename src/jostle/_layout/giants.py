@@ -8,6 +8,7 @@ import numpy as np
 from jostle._containers.shapes import Box
 from jostle._geometry import wrap
 from jostle._layout.arranging import arrange
+from jostle._layout.crowd import Crowd
 from jostle._layout.finishing import finish, plainly_valid
 from jostle._layout.holes import through_container
 from jostle._layout.problem import Attempt, Problem
@@ -32,14 +33,17 @@ class Giants(NamedTuple):
     scale: float  # of the caller's radii; at least the goal, unless they jam under it
 
 
+def giant_rows(crowd: Crowd) -> Ints:
+    """The circles that stand out by size, if only a few do."""
+    rows = np.flatnonzero(crowd.r > _LARGE * crowd.typical_radius())
+    return rows if len(rows) <= min(_MOST, len(crowd.r) / 2) else rows[:0]
+
+
 def jam_giants(problem: Problem, goal: float) -> Giants | None:
     """None if no few circles stand out, or if pins, a guess or a polygon's parts have a say in where they go."""
     homes, count = problem.homes, len(problem.order)
     is_steered = problem.guess is not None or homes.in_polygon or not homes.give.all()
-    if is_steered or count < _MOST or problem.cover * goal == 0:
-        return None
-    rows = np.flatnonzero(homes.r > _LARGE * homes.typical_radius())
-    if not 0 < len(rows) <= min(_MOST, count / 2):
+    if is_steered or count < _MOST or problem.cover * goal == 0 or not len(rows := giant_rows(homes)):
         return None
     alone = replace(problem, homes=homes.take(rows), order=problem.order[rows])
     if plainly_valid(alone.scaled(goal).homes):
@@ -50,18 +54,27 @@ def jam_giants(problem: Problem, goal: float) -> Giants | None:
     jitter(start.xy, start.r, start.give, start.gap, np.ones(len(rows)))
     jam = squeeze_briefly(alone, start.xy, _DOUBLE, _STEPS)
     if jam.scale < _DOUBLE and len(rows) > 1 and isinstance(problem.container, Box):
-        other = squeeze_briefly(alone, _cornered(jam.xy, start.r, problem.container), _DOUBLE, _STEPS)
+        jammed = start.at(jam.xy)._replace(r=start.r * max(jam.scale, 1.0))
+        other = squeeze_briefly(alone, _cornered(jammed, problem.container), _DOUBLE, _STEPS)
         jam = other if other.scale > _WORTH_A_TRIP * jam.scale else jam
     return Giants(rows, jam.xy, jam.scale * alone.scale * (1 - 1e-9)) if jam.scale > 0 else None
 
 
-def _cornered(xy: Floats, r: Floats, box: Box) -> Floats:
-    """The two largest in opposite corners, to which they cannot slide from neighbouring ones."""
-    (low, high), (second, first), xy = np.reshape(box.bounds, (2, 2)), r.argsort(kind="stable")[-2:], xy.copy()
+def _cornered(crowd: Crowd, box: Box) -> Floats:
+    """The two largest in opposite corners, to which they cannot slide, and the others out from behind them."""
+    (low, high), (xy, r, *_) = np.reshape(box.bounds, (2, 2)), crowd
+    first, second = largest = (-r).argsort(kind="stable")[:2]
     is_high = 2 * xy[first] > low + high
     xy[first] = np.where(is_high, high - r[first], low + r[first])
     xy[second] = np.where(is_high, low + r[second], high - r[second])
+    _house_the_rest(crowd, largest)
     return xy
+
+
+def _house_the_rest(crowd: Crowd, placed: Ints) -> int:
+    """Move the other circles to holes, from the largest down. Returns how many found none."""
+    board, rest = crowd.board(rows=placed), np.delete(np.arange(len(crowd.r)), placed)
+    return house(crowd, board, board, rest[(-crowd.r[rest]).argsort(kind="stable")], _FOR_A_GAP)[0]
 
 
 def fill_round(giants: Giants, problem: Problem, tick: Tick) -> Attempt:
@@ -69,9 +82,7 @@ def fill_round(giants: Giants, problem: Problem, tick: Tick) -> Attempt:
     crowd, give = problem.homes.at(problem.homes.xy), problem.homes.give.copy()
     crowd.xy[giants.rows], give[giants.rows] = wrap(giants.xy, crowd.period), 0
     if len(give) <= FEW:
-        board, rest = crowd.board(rows=giants.rows), np.flatnonzero(give)
-        homeless, _ = house(crowd, board, board, rest[(-crowd.r[rest]).argsort(kind="stable")], _FOR_A_GAP)
-        return Attempt(crowd.xy, not homeless and finish(problem, crowd))
+        return Attempt(crowd.xy, not _house_the_rest(crowd, giants.rows) and finish(problem, crowd))
     rows, stages = plan(pinned := crowd._replace(give=give), problem.by_area)
     assert rows is not None
     attempt = arrange(replace(problem, homes=pinned.take(rows), order=problem.order[rows], stages=stages), None, tick)

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from jostle._containers.shapes import Box, Disk, Polygon
+from jostle._containers.shapes import Box, Disk
 from jostle._containers.walls import Walls, is_clear
 from jostle._geometry import nearest_image
 from jostle._jit import kernel
@@ -21,18 +21,24 @@ _MOST_SQUARES = 50_000
 
 def area_limit(problem: Problem) -> float:
     """The scale of the radii above which area alone rules a fit out."""
+    if problem.homes.in_polygon:  # gaps may lie outside it, and its parts may be as round as the circles
+        return scale_to_cover(problem, 1.0, 0.0)
+    radii = problem.homes.r[problem.homes.give > 0]
+    are_equal = len(radii) > 1 and radii.min() == radii.max()
+    return scale_to_cover(problem, _HEXAGONAL if are_equal else 1.0, problem.homes.gap)
+
+
+def scale_to_cover(problem: Problem, share: float, gap: float) -> float:
+    """The scale at which the free circles and their gaps cover this share of the container; 0 if the gaps alone do."""
     crowd, container = problem.homes, problem.container
     if container is None or not math.isfinite(container.area):
         return math.inf
-    radii, limit, area, gap = crowd.r[crowd.give > 0], 1.0, container.area, 0.0
-    if not isinstance(container, Polygon):
-        xmin, ymin, xmax, ymax = container.bounds
-        gap, rim = crowd.gap, crowd.gap * (crowd.walls is not None)  # half a gap may stick out at each wall
-        area *= (1 + rim / (xmax - xmin)) * (1 + rim / (ymax - ymin))
-        limit = _HEXAGONAL if len(radii) > 1 and radii.min() == radii.max() else 1.0
-    # Solve pi * sum((scale * r + gap / 2)**2) = limit * area.
+    xmin, ymin, xmax, ymax = container.bounds
+    radii, rim = crowd.r[crowd.give > 0], gap * (crowd.walls is not None)  # half a gap may stick out at each wall
+    area = container.area * (1 + rim / (xmax - xmin)) * (1 + rim / (ymax - ymin))
+    # Solve pi * sum((scale * r + gap / 2)**2) = share * area.
     a, b = float(np.square(radii).sum()), float(radii.sum()) * gap
-    c = len(radii) * gap**2 / 4 - limit * area * (1 + 1e-12) / math.pi
+    c = len(radii) * gap**2 / 4 - share * area * (1 + 1e-12) / math.pi
     return 0.0 if c > 0 else -2 * c / (b + math.sqrt(b * b - 4 * a * c)) if a > 0 else math.inf
 
 
