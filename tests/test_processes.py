@@ -33,8 +33,27 @@ def test_threads_can_call_at_once():
     assert all(np.array_equal(layout.xy, jostle.separate(XY, 1).xy) for layout in layouts)
 
 
+def test_threads_can_be_the_first_to_use_each_name():
+    code = """
+        from concurrent.futures import ThreadPoolExecutor
+        import jostle
+        xy = [(0, 0), (1, 0)]
+        calls = [
+            lambda: jostle.separate(xy, 1).xy,
+            lambda: jostle.separate(xy, 1, along="x").xy,
+            lambda: jostle.pack(1, n=2, within=jostle.Box(0, 0, 3, 3), shrink=True).xy,
+            lambda: jostle.push(xy, 1),
+            lambda: jostle.graph.separate(dict(enumerate(xy)), 1),
+            lambda: jostle.World().add(xy, 1),
+        ]
+        with ThreadPoolExecutor(2 * len(calls)) as pool:
+            print(*pool.map(lambda call: len(call()), 2 * calls))
+    """
+    assert python(code).split() == ["2"] * 12
+
+
 @pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning")
-@pytest.mark.parametrize("method", sorted({"fork", "spawn"} & set(multiprocessing.get_all_start_methods())))
+@pytest.mark.parametrize("method", multiprocessing.get_all_start_methods())
 def test_a_child_process_gets_the_same_bits(method):
     expected = jostle.separate(XY, 1)
     with ProcessPoolExecutor(1, multiprocessing.get_context(method)) as pool:

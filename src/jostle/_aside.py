@@ -4,11 +4,9 @@ import threading
 from collections.abc import Callable
 from functools import partial
 from queue import Empty, SimpleQueue
-from typing import Any, TypeVar
+from typing import Any
 
 from jostle._types import Progress
-
-Result = TypeVar("Result")
 
 _LISTENING = 0.1  # seconds; on Windows, Ctrl-C is not heard during a wait
 
@@ -29,7 +27,7 @@ def stop_if_abandoned() -> None:
         raise _Abandoned
 
 
-def aside(
+def aside[Result](
     work: Callable[[Progress | None], Result],
     is_long: bool,
     progress: Progress | None = None,

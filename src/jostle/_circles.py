@@ -16,7 +16,7 @@ from jostle._types import Floats, Mask
 LARGEST = 1e150  # squared lengths must not overflow
 MOST_CIRCLES = 100_000_000  # row numbers are 32-bit
 
-Sign = Literal["any", "not negative", "positive"]
+type Sign = Literal["any", "not negative", "positive"]
 _LOWEST = {"any": -LARGEST, "not negative": 0.0, "positive": math.ulp(0.0)}
 _FLOAT = np.dtype(np.float64)
 
@@ -82,7 +82,7 @@ def number(name: str, value: Any, sign: Sign = "any") -> float:
     """One finite number."""
     try:
         result = float(value)
-    except (TypeError, ValueError, OverflowError):
+    except TypeError, ValueError, OverflowError:
         raise ValueError(f"{name} must be one number, but is {value!r}") from None
     if not _LOWEST[sign] <= result <= LARGEST:
         raise ValueError(f"{name} {_complaint(result, sign)}, but is {result}")

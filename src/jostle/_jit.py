@@ -7,7 +7,7 @@ from contextlib import suppress
 from functools import cache, partial
 from hashlib import sha256
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import numba
 import numpy as np
@@ -17,8 +17,6 @@ from numba.core.types import unliteral
 from numba.extending import register_jitable
 
 from jostle._aside import aside, stop_if_abandoned
-
-Function = TypeVar("Function", bound=Callable[..., Any])
 
 # Casts for kernels, where they make plain numbers. An unsigned index spares Numba the test for a negative one.
 float64: Any = np.float64
@@ -42,7 +40,7 @@ class _Index(IndexDataCacheFile):
     def _load_index(self) -> Any:
         try:
             return super()._load_index()
-        except (AttributeError, ImportError):  # another release wrote it, and names a type that is gone
+        except AttributeError, ImportError:  # another release wrote it, and names a type that is gone
             return {}
 
 
@@ -69,7 +67,7 @@ def _undisturbed(compile_or_load: Callable[[Any], Any], signature: Any) -> Any:
     return aside(lambda _: compile_or_load(signature), threading.current_thread() is threading.main_thread())
 
 
-def _compile(function: Function, *, cached: bool, **options: bool) -> Function:
+def _compile[Function: Callable[..., Any]](function: Function, *, cached: bool, **options: bool) -> Function:
     compiled: Any = numba.njit(nogil=True, fastmath=False, error_model="numpy", no_cfunc_wrapper=True, **options)(
         function
     )
@@ -84,12 +82,12 @@ def _compile(function: Function, *, cached: bool, **options: bool) -> Function:
     return compiled
 
 
-def kernel(function: Function) -> Function:
+def kernel[Function: Callable[..., Any]](function: Function) -> Function:
     """Compile a function that Python calls. It creates no arrays, which spares it all reference counting."""
     return _compile(function, cached=True, _nrt=False)
 
 
-def allocating_kernel(function: Function) -> Function:
+def allocating_kernel[Function: Callable[..., Any]](function: Function) -> Function:
     """Compile a function that creates arrays. If Python calls it, it returns none, and no named tuple.
 
     Numba runs Python code to hand those over, which would turn Ctrl-C into a SystemError.
@@ -97,16 +95,16 @@ def allocating_kernel(function: Function) -> Function:
     return _compile(function, cached=True, _nrt=True)
 
 
-def shared(function: Function) -> Function:
+def shared[Function: Callable[..., Any]](function: Function) -> Function:
     """Leave a function as it is for Python, and let allocating kernels call it too."""
     return register_jitable(_nrt=True, error_model="numpy")(function)
 
 
-def inline(function: Function) -> Function:
+def inline[Function: Callable[..., Any]](function: Function) -> Function:
     """Compile a small function into the kernels that call it. Python must not call it."""
     return _compile(function, cached=False, _nrt=False, no_cpython_wrapper=True, forceinline=True)
 
 
-def subroutine(function: Function) -> Function:
+def subroutine[Function: Callable[..., Any]](function: Function) -> Function:
     """Compile a larger function that only kernels call. Python must not call it."""
     return _compile(function, cached=False, _nrt=False, no_cpython_wrapper=True)

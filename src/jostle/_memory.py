@@ -3,6 +3,7 @@
 import ctypes
 import mmap
 import sys
+lazy import resource
 
 _SPARE = 100_000_000  # bytes, for the stacks and heaps of new threads
 _M_ARENA_MAX = -8  # from glibc's malloc.h
@@ -19,8 +20,6 @@ def check_room(size: int) -> None:
 def spare_address_space() -> None:
     """Under `ulimit -v`, stop glibc from reserving 64 MB for each of polars' many threads."""
     if sys.platform == "linux":
-        import resource
-
         library = ctypes.CDLL(None)
         if resource.getrlimit(resource.RLIMIT_AS)[0] != resource.RLIM_INFINITY and hasattr(library, "mallopt"):
             library.mallopt(_M_ARENA_MAX, 1)

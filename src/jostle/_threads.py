@@ -12,7 +12,7 @@ from contextlib import suppress
 from functools import cache, partial
 from itertools import pairwise
 from queue import SimpleQueue
-from typing import Any, TypeVar
+from typing import Any
 
 import numba
 import numpy as np
@@ -20,9 +20,7 @@ import numpy as np
 from jostle._aside import stop_if_abandoned
 from jostle._types import Ints
 
-Task = TypeVar("Task")
-Result = TypeVar("Result")
-Waiting = Iterator[tuple[int, Callable[[], Any]]]
+type Waiting = Iterator[tuple[int, Callable[[], Any]]]
 
 MOST_SHARES = 16
 
@@ -58,7 +56,7 @@ if hasattr(os, "register_at_fork"):
     os.register_at_fork(after_in_child=_pool.cache_clear)  # a child inherits the pool but not its threads
 
 
-def run_all(work: Callable[[Task], Result], tasks: Sequence[Task], threaded: bool = True) -> list[Result]:
+def run_all[Task, Result](work: Callable[[Task], Result], tasks: Sequence[Task], threaded: bool = True) -> list[Result]:
     """Run `work` on each task, on this thread and the pool's, and return the results in order."""
     stop_if_abandoned()
     if len(tasks) == 1:
@@ -109,7 +107,7 @@ def share_count(count: int) -> int:
     return 1 if count < _SPLIT else min(MOST_SHARES, 1 << max(count // _SHARE, 2).bit_length() - 1)
 
 
-def run_ranges(work: Callable[[int, int], Result], count: int) -> list[Result]:
+def run_ranges[Result](work: Callable[[int, int], Result], count: int) -> list[Result]:
     """Run `work(start, stop)` over consecutive ranges that cover `count` items."""
     shares = share_count(count)
     if shares == 1:

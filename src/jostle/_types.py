@@ -5,8 +5,8 @@ from collections.abc import Callable
 import numpy as np
 from numpy.typing import NDArray
 
-Floats = NDArray[np.float64]
-Ints = NDArray[np.integer]
-Mask = NDArray[np.bool_]
-Point = tuple[float, float]
-Progress = Callable[[float], object]
+type Floats = NDArray[np.float64]
+type Ints = NDArray[np.integer]
+type Mask = NDArray[np.bool_]
+type Point = tuple[float, float]
+type Progress = Callable[[float], object]

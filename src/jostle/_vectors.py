@@ -16,8 +16,8 @@ from numba.extending import lower_builtin, models, register_model
 intrinsic: Any = extending.intrinsic  # callers pass no typing context, whatever the signatures below say
 
 WIDTH = 8  # lanes of single precision
-Lanes = Any  # a Vector of WIDTH float32
-Block = tuple[Lanes, Lanes, Lanes, Lanes]
+type Lanes = Any  # a Vector of WIDTH float32
+type Block = tuple[Lanes, Lanes, Lanes, Lanes]
 
 _LANE_TYPES = {types.float32: ir.FloatType(), types.float64: ir.DoubleType(), types.boolean: ir.IntType(1)}
 _BITS = 256

@@ -1,7 +1,7 @@
 """Node layouts with no overlap, in the `{node: (x, y)}` form that networkx uses."""
 
 from collections.abc import Collection, Hashable, Iterable, Mapping
-from typing import Any, Literal, TypeVar
+from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -9,8 +9,6 @@ from numpy.typing import ArrayLike
 import jostle
 from jostle._naming import with_row_names
 from jostle._types import Point
-
-Node = TypeVar("Node", bound=Hashable)
 
 
 def _in_order(name: str, values: Any, nodes: Collection[Any]) -> Any:
@@ -33,7 +31,7 @@ def _pinned_mask(pinned: Iterable[Any], pos: Mapping[Any, Any]) -> ArrayLike:
     return np.fromiter((node in names for node in pos), np.bool_, len(pos))
 
 
-def separate(
+def separate[Node: Hashable](
     pos: Mapping[Node, Any],
     r: float | Mapping[Node, float] | ArrayLike,
     *,

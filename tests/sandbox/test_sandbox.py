@@ -148,7 +148,7 @@ def test_every_scene_saves_a_screenshot(scene, options):
 
 
 def test_the_default_is_aqua_outlines_even_with_no_video_driver(monkeypatch):
-    monkeypatch.setattr("jostle._sandbox.window.open_window", lambda: None)
+    monkeypatch.setattr("jostle._cli.play.open_window", lambda: None)
     assert main(["play", "--screenshot", "out.png"]) == 0
     with Image.open("out.png") as image:
         assert [colour for _, colour in sorted(image.getcolors(10**6))[-3:]].count((0, 255, 255)) == 1

@@ -7,6 +7,7 @@ from contextlib import contextmanager
 from typing import Any
 
 from numba.core import event
+lazy from tqdm import tqdm
 
 from jostle._types import Progress
 
@@ -36,8 +37,6 @@ class _Feedback(event.Listener):
         if self._bar is None:
             if done >= 1 or time.monotonic() - self._started < _PATIENCE:
                 return
-            from tqdm import tqdm  # a short run does not pay for the import
-
             self._bar = tqdm(desc=self._activity, total=100, leave=False, disable=None, **_LOOK)
         if not self._bar.disable:
             self._bar.update(max(0, int(100 * done) - self._bar.n))

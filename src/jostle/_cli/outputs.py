@@ -15,6 +15,7 @@ from jostle._tables.circles import Circles
 from jostle._tables.files import STANDARD_STREAM, check_destination, write_table
 from jostle._tables.numbers import read_numbers
 from jostle._tables.table import Table
+lazy from jostle.plot._saving import picture_format
 
 _USUAL_LABELS = ("label", "name")
 _FEW_NUMBERS = 10  # with no more different numbers than this, they are taken to name groups
@@ -28,8 +29,6 @@ def check_outputs(args: Namespace, table: Table) -> None:
             table.index(name)
     if args.plot:
         require("matplotlib", "plot")
-        from jostle.plot._saving import picture_format
-
         picture_format(args.plot)
         check_writable(args.plot)
 

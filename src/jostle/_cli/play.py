@@ -9,6 +9,11 @@ from pathlib import Path
 from jostle._atomic import check_writable
 from jostle._cli.signals import unwinding_on_signals
 from jostle._extras import require
+lazy from jostle._sandbox.app import SCENES, App
+lazy from jostle._sandbox.scene import Settings
+lazy from jostle._sandbox.table import Table
+lazy from jostle._sandbox.window import Showing, open_window, show
+lazy from jostle._tables.circles import read_circles
 
 SCENE_NAMES = "pair", "shove", "crowd", "pit", "gas", "horde", "funnel"
 _MOST_CIRCLES = 1_000_000  # about a gigabyte, and more than the window has pixels
@@ -55,15 +60,8 @@ def run(args: argparse.Namespace) -> int:
             "this needs pygame-ce in place of pygame: run pip uninstall pygame, then pip install pygame-ce"
         )
 
-    from jostle._sandbox.app import SCENES, App
-    from jostle._sandbox.scene import Settings
-    from jostle._sandbox.table import Table
-    from jostle._sandbox.window import Showing, open_window, show
-
     name, scenes = args.scene, dict(SCENES)
     if name not in SCENES:
-        from jostle._tables.circles import read_circles
-
         name, scenes[Table.name] = Table.name, partial(Table, circles=read_circles(name))
     try:
         window = open_window()

@@ -17,6 +17,7 @@ from jostle._results import Layout
 from jostle._tables.circles import Circles, circles_in
 from jostle._tables.results import with_layout
 from jostle._types import Floats, Ints, Progress
+lazy from jostle.plot._comparing import Group, compare_groups
 
 _MOST_PICTURED = 6  # groups
 
@@ -78,8 +79,6 @@ def _joined(circles: Circles, parts: list[Floats]) -> Floats:
 
 
 def _draw(args: Namespace, circles: Circles, results: list[Written], within: Container | None) -> None:
-    from jostle.plot._comparing import Group, compare_groups
-
     groups = [
         Group(name if args.by else "", result.layout, members)
         for (name, members), result in zip(circles.groups.items(), results, strict=True)

@@ -15,7 +15,7 @@ from jostle._containers.walls import BOX, DISK, Walls, simple_walls
 from jostle._geometry import OPEN
 from jostle._types import Floats, Point
 
-Bounds = tuple[float, float, float, float]
+type Bounds = tuple[float, float, float, float]
 
 
 class Container:
@@ -41,7 +41,7 @@ class Container:
         return OPEN
 
 
-Within = Container | Any | None  # Any: a shapely Polygon or MultiPolygon
+type Within = Container | Any | None  # Any: a shapely Polygon or MultiPolygon
 
 
 @dataclass(frozen=True)

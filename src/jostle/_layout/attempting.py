@@ -10,6 +10,8 @@ from jostle._layout.finishing import plainly_valid
 from jostle._layout.problem import Attempt, Problem
 from jostle._layout.progress import Meter
 from jostle._types import Floats
+lazy from jostle._layout.sampling import matched, random_places
+lazy from jostle._layout.swarming.swarm import swarm
 
 _STEADY = 0.85  # a layout from a guess is drawn in only while that cuts its cost to this share
 
@@ -34,8 +36,6 @@ def attempt_layout(problem: Problem, options: Options, *, retry: bool = True) ->
     if not problem.stages or (problem.guess is not None and plainly_valid(problem.homes)):
         return Attempt(problem.homes.xy, True)
     if options.axis is not None:
-        from jostle._layout.swarming.swarm import swarm
-
         return swarm(problem, options.axis, options.best, tick)
     attempt = arrange(problem, None, tick) if problem.guess is None else _from_guess(problem, options)
     if not attempt.valid and retry and problem.seeks_home and math.isfinite(problem.area):
@@ -59,8 +59,6 @@ def _from_guess(problem: Problem, options: Options) -> Attempt:
 
 def _dealt(problem: Problem) -> Floats:
     """An even start, for a container whose parts the flow from the homes does not reach."""
-    from jostle._layout.sampling import matched, random_places
-
     assert problem.container is not None
     xy, free = problem.homes.xy.copy(), slice(problem.stages[0].start, None)
     clearance = float(np.median(problem.homes.r[free]))

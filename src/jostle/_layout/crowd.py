@@ -32,20 +32,20 @@ class Crowd(NamedTuple):
     def in_polygon(self) -> bool:
         return self.walls is not None and self.walls.kind == POLYGON
 
-    def part(self, rows: slice) -> "Crowd":
+    def part(self, rows: slice) -> Crowd:
         """A run of the circles, which shares its positions with this crowd."""
         return Crowd(self.xy[rows], self.r[rows], self.give[rows], self.gap, self.period, self.walls)
 
-    def take(self, rows: Ints) -> "Crowd":
+    def take(self, rows: Ints) -> Crowd:
         """A copy of these rows."""
         xy, r, give = run_all(lambda column: column.take(rows, axis=0), self[:3], len(rows) >= _THREADED)
         return Crowd(xy, r, give, self.gap, self.period, self.walls)
 
-    def at(self, xy: Floats) -> "Crowd":
+    def at(self, xy: Floats) -> Crowd:
         """The same circles, with a copy of these positions."""
         return Crowd(xy.copy(), self.r, self.give, self.gap, self.period, self.walls)
 
-    def without_walls(self) -> "Crowd":
+    def without_walls(self) -> Crowd:
         """For kernels that ignore walls, and so need compiling only once."""
         return self if self.walls is None else self._replace(walls=None)
 

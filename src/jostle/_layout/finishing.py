@@ -14,6 +14,7 @@ from jostle._neighbours.board import Board
 from jostle._neighbours.grid import build_grid
 from jostle._neighbours.pairs import count_pairs
 from jostle._types import Ints
+lazy from jostle._layout.ranking import evict_by_rank
 
 
 def finish(problem: Problem, crowd: Crowd, levels: np.ndarray | None = None, polish: int = 0) -> bool:
@@ -33,8 +34,6 @@ def finish(problem: Problem, crowd: Crowd, levels: np.ndarray | None = None, pol
         if len(left := still_overlapping(crowd, board)) == 0:
             return True
         if not evict(crowd, board, left, math.isfinite(problem.area)):
-            from jostle._layout.ranking import evict_by_rank
-
             if not evict_by_rank(crowd):
                 return False
             board = crowd.board(levels=levels)

@@ -29,7 +29,7 @@ _POLISHED = 300  # circles; at the default effort, more are not drawn towards ho
 
 
 def _may_squeeze(problem: Problem, options: Options) -> bool:
-    return options.axis is None and len(problem.order) <= _SQUEEZED[options.best] and problem.homes.r.max() > 0
+    return options.axis is None and len(problem.order) <= _SQUEEZED[options.best] and bool(problem.homes.r.any())
 
 
 def _work(problem: Problem, options: Options) -> int:

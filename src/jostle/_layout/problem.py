@@ -42,7 +42,7 @@ class Problem:
     seeks_home: bool = True  # false when the homes are only a random start
     fills: bool = False  # whether the circles will take up the whole container anyway
 
-    def scaled(self, scale: float) -> "Problem":
+    def scaled(self, scale: float) -> Problem:
         """The same problem with the caller's radii times `scale`."""
         return replace(self, homes=self.homes._replace(r=self.given_r.take(self.order) * scale), scale=scale)
 

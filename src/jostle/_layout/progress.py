@@ -6,7 +6,7 @@ from jostle._aside import aside, stop_if_abandoned
 from jostle._results import Layout
 from jostle._types import Progress
 
-Tick = Callable[[], None]
+type Tick = Callable[[], None]
 
 _LONG = 50_000  # circles; with more, one step might keep Ctrl-C waiting
 

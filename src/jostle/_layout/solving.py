@@ -1,10 +1,13 @@
-"""From a problem to a layout or an error. Steps that few calls need are imported late, for a quick start."""
+"""From a problem to a layout or an error."""
 
 from jostle._layout.arranging import sketch
 from jostle._layout.attempting import Options, attempt_layout
 from jostle._layout.obstruction import failure, proof
 from jostle._layout.problem import Attempt, Problem
 from jostle._results import Layout
+lazy from jostle._layout.fitting import shrunk, squeezed
+lazy from jostle._layout.swarming.narrowing import narrowed
+lazy from jostle._layout.tightening import tighten
 
 
 def solve(problem: Problem, options: Options) -> Layout:
@@ -13,19 +16,13 @@ def solve(problem: Problem, options: Options) -> Layout:
     if not options.shrink or problem.container is None or not problem.stages:
         attempt = _whole(problem, options, reason)
     elif options.axis is None:
-        from jostle._layout.fitting import shrunk
-
         problem, attempt = shrunk(problem, options, may_fit=reason is None)
     else:
-        from jostle._layout.swarming.narrowing import narrowed
-
         problem, attempt = narrowed(problem, options)
     if not attempt.valid:
         raise failure(problem, attempt.xy, reason, options.best, options.shrink)
     xy = attempt.xy
     if options.best and options.axis is None and problem.seeks_home:
-        from jostle._layout.tightening import tighten
-
         options.meter.aim(0.99, 200)
         xy = tighten(problem, xy, options.meter.tick)
     options.meter.finish()
@@ -37,6 +34,4 @@ def _whole(problem: Problem, options: Options, reason: str | None) -> Attempt:
         return Attempt(sketch(problem) if options.axis is None else problem.homes.xy, False)
     if (attempt := attempt_layout(problem, options)).valid:
         return attempt
-    from jostle._layout.fitting import squeezed
-
     return squeezed(problem, attempt, options)

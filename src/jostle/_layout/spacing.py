@@ -32,7 +32,7 @@ def spacing_for(problem: Problem, stage: Stage, typical: float, jammed: bool) ->
         return ends[0] + size * (ends[1] - ends[0])
 
     r = problem.homes.r[stage.start : stage.stop]
-    fill = by_size(_FILL) + _JAMMED_FILL * jammed + by_size(_MIXED_FILL) * (r.max() > 1.2 * r.min())
+    fill = by_size(_FILL) + _JAMMED_FILL * jammed + by_size(_MIXED_FILL) * bool(r.max() > 1.2 * r.min())
     if (walls := problem.homes.walls) is not None:
         fill += by_size(_WALLED_FILL) + _POLYGON_FILL * problem.homes.in_polygon
     cell = CELL

@@ -20,7 +20,7 @@ from jostle._teamwork import BORED, close_round, next_part
 from jostle._types import Floats, Ints, Point
 from jostle._vectors import bits, gather_points, load, scatter_points, splat, sqrt, store, where
 
-Singles = NDArray[np.float32]
+type Singles = NDArray[np.float32]
 
 X, Y, R, GIVE = range(4)  # columns of Bodies.state
 SHIFT, LAST_SHIFT, ANCHOR = range(3)  # rows of Bodies.motion

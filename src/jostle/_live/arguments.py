@@ -16,7 +16,7 @@ EVERY_LAYER = 0xFFFFFFFF
 def as_point(name: str, value: Any) -> Point:
     try:
         x, y = value
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         raise ValueError(f"{name} must be (x, y), but is {value!r:.80}") from None
     return number(name, x), number(name, y)
 
@@ -78,5 +78,5 @@ def write(circles: Circles, name: str, value: Any, where: Any) -> None:
         if given.dtype.kind not in "biufO" or (given.dtype == object and None in given.flat):
             raise TypeError
         array[where] = given.astype(array.dtype, copy=False)
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         raise ValueError(f"{name} takes numbers of shape {np.shape(array[where])}, not {value!r:.80}") from None

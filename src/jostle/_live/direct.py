@@ -6,13 +6,13 @@ from typing import Any
 
 import numba
 
-from jostle._jit import Function, kernel
+from jostle._jit import kernel
 from jostle._threads import run_ranges
 
 FEW = 24_000  # circles or pairs; with fewer, one light pass is over before a thread wakes
 
 
-def direct_kernel(function: Function) -> Function:
+def direct_kernel[Function: Callable[..., Any]](function: Function) -> Function:
     """A kernel that is only ever given the types of its first call, and that only Python calls.
 
     Numba works out the arguments' types on each call, which for a Scene takes longer than a small world's whole step.

@@ -59,7 +59,7 @@ class Lookout:
         self._adjacency: Adjacency | None = None
         self._strayed = self._thrift = 0
 
-    def copy(self) -> "Lookout":
+    def copy(self) -> Lookout:
         """Only the forces are ever written to, so the other arrays are shared."""
         twin, pairs = Lookout.__new__(Lookout), self.candidates.pairs
         candidates = self.candidates._replace(pairs=pairs._replace(force=pairs.force.copy()))

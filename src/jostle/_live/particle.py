@@ -1,19 +1,17 @@
 """`Particle`: one circle of a world, for code that would rather not index arrays."""
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from jostle._live.arguments import write
-
-if TYPE_CHECKING:
-    from jostle._live.world import World
+lazy from jostle._live.world import World
 
 
 def _field(array: str, doc: str, *column: int) -> Any:
-    def read(particle: "Particle") -> Any:
+    def read(particle: Particle) -> Any:
         value = getattr(particle.world, array)[particle.row, *column].tolist()
         return tuple(value) if isinstance(value, list) else value
 
-    def assign(particle: "Particle", value: Any) -> None:
+    def assign(particle: Particle, value: Any) -> None:
         write(particle.world._roster.circles, array, value, (particle.row, *column))
 
     return property(read, assign, doc=doc)
@@ -32,7 +30,7 @@ class Particle:
 
     __slots__ = ("id", "world")
 
-    def __init__(self, world: "World", id: int) -> None:
+    def __init__(self, world: World, id: int) -> None:
         self.world, self.id = world, id
 
     position = _field("xy", "The centre, as (x, y). Writing it teleports the circle.")

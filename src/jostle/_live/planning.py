@@ -43,7 +43,7 @@ PLAN = np.dtype(
         *((name, "i8") for name in ("stage", "batches", "contacts", "suspects", "overshot")),
     ]
 )
-Plan = Any  # one record of PLAN
+type Plan = Any  # one record of PLAN
 _BEGINNING = struct.Struct(f"3d{PLAN.itemsize - 24}x")
 _RESULTS = struct.Struct(f"8xd8xd{PLAN.itemsize - 72}x5q")
 

@@ -38,7 +38,7 @@ class Roster:
         ids.flags.writeable = False
         self._columns, self.ids, self.circles = columns, ids, Circles(*arrays)
 
-    def plus(self, new: Circles) -> "Roster":
+    def plus(self, new: Circles) -> Roster:
         start, stop, columns = len(self.ids), len(self.ids) + len(new.r), self._columns
         if stop > MOST_CIRCLES:
             raise ValueError(f"that makes {stop:,} circles, and the limit is {MOST_CIRCLES:,}")
@@ -51,7 +51,7 @@ class Roster:
             column[start:stop] = values
         return self._successor(columns, stop, self._next_id + len(ids))
 
-    def minus(self, rows: Ints) -> tuple["Roster", Ints]:
+    def minus(self, rows: Ints) -> tuple[Roster, Ints]:
         """Also returns the new row of each old one, NOWHERE for those removed."""
         kept = np.ones(len(self.ids), np.bool_)
         kept[rows] = False
@@ -61,7 +61,7 @@ class Roster:
         columns = [column.take(survivors, axis=0) for column in self._columns]
         return self._successor(columns, len(survivors), self._next_id), row_now
 
-    def _successor(self, columns: list[Any], count: int, next_id: int) -> "Roster":
+    def _successor(self, columns: list[Any], count: int, next_id: int) -> Roster:
         roster = Roster.__new__(Roster)
         roster._hold(columns, count)
         roster._next_id = next_id
@@ -70,7 +70,7 @@ class Roster:
     def row(self, id: Any) -> int:
         try:
             number = operator.index(id.item() if isinstance(id, np.ndarray) else getattr(id, "id", id))
-        except (TypeError, ValueError):
+        except TypeError, ValueError:
             raise UnknownId(f"an id is one whole number, but this is {id!r:.80}") from None
         if 0 <= number < self._next_id:
             row = int(self.ids.searchsorted(number))

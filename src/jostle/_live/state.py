@@ -55,8 +55,8 @@ BODY = np.dtype(
     [(name, np.float64) for name in ("x", "y", "vx", "vy", "r", "weight", "since")]
     + [(name, np.float32) for name in ("restitution", "roughness")]
 )
-Body = Any  # one record of BODY
-Bodies = Any  # an array of n + 1
+type Body = Any  # one record of BODY
+type Bodies = Any  # an array of n + 1
 
 STILL = 1e-6  # radii: a shorter length is rounding error
 LOPSIDED = 40.0  # a ratio of masses that the usual passes of the solver cannot cope with

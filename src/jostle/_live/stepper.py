@@ -34,7 +34,7 @@ _PAIRS_TO_A_CONTACT, _PAIRS_TO_A_BOUNCE = 25, 4  # sifting or foreseeing so many
 
 # What a step leaves behind for `Contacts`, and nothing writes to afterwards: Pairs.slots, Pairs.order, an impulse for
 # each pair, and each slot's x, y and r at the end.
-Outcome = tuple[Ints, Ints, Floats, Floats]
+type Outcome = tuple[Ints, Ints, Floats, Floats]
 
 
 class InvalidCircles(Exception):

@@ -16,7 +16,7 @@ MARGIN = 0.06  # radii: how far a circle may be nudged off its path and still me
 _SKIN = 0.1  # radii: the least room in a berth, which lets a pile settle without a search at every step
 
 
-Survey = tuple[bool, int, float, float, float, float]
+type Survey = tuple[bool, int, float, float, float, float]
 
 
 class Berths(NamedTuple):

@@ -58,7 +58,7 @@ def _whole(change: Callable[..., None], *arguments: Any) -> None:
 
 
 def _array(name: str, doc: str) -> Any:
-    def assign(world: "World", value: Any) -> None:
+    def assign(world: World, value: Any) -> None:
         write(world._roster.circles, name, value, ...)
 
     return property(lambda world: getattr(world._roster.circles, name), assign, doc=doc)
@@ -307,7 +307,7 @@ class World:
             setattr(self, name, writable(value) if name in _NEVER_WRITTEN else value)
         self._lock, self._contacts, self._hopper = threading.RLock(), None, Stepper(self._stepper.walls)
 
-    def __deepcopy__(self, memo: dict[int, Any] | None = None) -> "World":
+    def __deepcopy__(self, memo: dict[int, Any] | None = None) -> World:
         twin = type(self).__new__(type(self))
         twin.__setstate__(self.__getstate__())
         return twin

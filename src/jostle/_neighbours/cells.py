@@ -12,7 +12,7 @@ import numpy as np
 from jostle._jit import float64, inline, uint64
 from jostle._types import Ints
 
-Level = Any  # one record of LEVEL
+type Level = Any  # one record of LEVEL
 LEVEL = np.dtype(
     [(name, np.float64) for name in ("smallest", "largest", "cells_per_unit")]
     + [(name, np.int64) for name in ("first", "count", "table", "size", "mask", "stride")]

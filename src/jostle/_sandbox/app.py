@@ -14,7 +14,7 @@ from jostle._sandbox.lessons import Crowd, Pair, Shove
 from jostle._sandbox.scene import HEIGHT, WIDTH, Pointer, Scene, Settings
 from jostle._sandbox.toys import Funnel, Gas, Horde, Pit
 
-Maker = Callable[[Settings], Scene]
+type Maker = Callable[[Settings], Scene]
 SCENES: dict[str, Maker] = {scene.name: scene for scene in (Pair, Shove, Crowd, Pit, Gas, Horde, Funnel)}
 
 _KEYS = "Space pause    N one step    R reset    M mass: {}    H hide this    Esc quit"

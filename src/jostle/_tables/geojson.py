@@ -36,7 +36,7 @@ def _members(data: bytes, source: str) -> dict[str, Raw]:
         return decode(data, type=dict[str, Raw])
     except msgspec.ValidationError:
         return {}
-    except (msgspec.DecodeError, RecursionError):
+    except msgspec.DecodeError, RecursionError:
         pass
     try:  # Python programs write NaN and Windows ones a BOM, which only the slow parser takes. Its hook hears Ctrl-C.
         document = json.loads(data, object_hook=lambda members: members)
@@ -54,7 +54,7 @@ def _load(data: bytes, source: str) -> dict[str, Any]:
         return {"features": [Raw(encode(members))]}
     try:
         return members | {"features": decode(members["features"], type=list[Raw])}
-    except (KeyError, msgspec.ValidationError):
+    except KeyError, msgspec.ValidationError:
         raise ValueError(f"{source} is not GeoJSON: it has no list of features") from None
 
 
@@ -95,7 +95,7 @@ def _in_degrees(document: dict[str, Any], source: str) -> bool:
     crs = decode(document.get("crs", b"null"))
     try:
         return not crs or is_geographic(crs["properties"]["name"])
-    except (KeyError, TypeError):
+    except KeyError, TypeError:
         raise ValueError(f"{source} has a crs without a name: {crs!r}") from None
 
 
@@ -171,7 +171,10 @@ def write(table: Table, stream: BinaryIO) -> None:
     for number, properties in enumerate(_properties(table.columns[2:] if table.document else table.columns)):
         rows = slice(number * _BATCH, (number + 1) * _BATCH)
         points = table.points[rows].tolist()
-        features = map(_moved, map(read_old, old[rows]), points, properties) if old else map(_new, points, properties)
+        if old:
+            features = map(_moved, map(read_old, old[rows]), points, properties, strict=True)
+        else:
+            features = map(_new, points, properties, strict=True)
         stream.write(b"," if number else b"")
         stream.write(memoryview(encode(list(features)))[1:-1])
     stream.write(b"]}\n")

@@ -104,7 +104,8 @@ def _column(cells: _Cells, count: int) -> Column:
     values, formats = cells.values[1:], cells.formats[1:]
     column, used = column_of_values(text_of(cells.values[0]) or "", values), set(formats)
     if any(re.fullmatch("00+", number_format) for number_format in used):
-        column = replace(column, cells=pl.Series(map(_shown, values, formats), dtype=pl.String), values=values)
+        shown = map(_shown, values, formats, strict=True)
+        column = replace(column, cells=pl.Series(shown, dtype=pl.String), values=values)
     return column if used <= {GENERAL} else replace(column, formats=formats)
 
 
@@ -138,7 +139,7 @@ def read(data: bytes, source: str, wanted: Collection[str]) -> Table:
     try:
         with warnings.catch_warnings(action="ignore"):  # about styles and extensions, which are not read
             table = _read_sheet(data, source, wanted)
-    except (ImportError, MemoryError):
+    except ImportError, MemoryError:
         raise
     except _BloatedError as error:
         raise ValueError(f"{source} {error}") from None

@@ -2,17 +2,16 @@
 
 import os
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from matplotlib import rc_context
 from matplotlib.figure import Figure
+lazy from matplotlib import pyplot
+lazy from matplotlib.axes import Axes
 
 from jostle._atomic import replacing
 
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
-
-PathLike = str | os.PathLike[str]
+type PathLike = str | os.PathLike[str]
 
 _FORMATS: dict[str, dict[str, Any]] = {
     "png": {"pil_kwargs": {"compress_level": 3}},  # twice as quick as the default, and hardly larger
@@ -35,14 +34,10 @@ def new_figure(size: tuple[float, float], path: PathLike | None) -> Figure:
     if path is not None:
         picture_format(path)
         return Figure(size, layout="compressed", label=_OWN)
-    from matplotlib import pyplot
-
     return pyplot.figure(figsize=size, layout="compressed")
 
 
-def current_axes() -> "Axes":
-    from matplotlib import pyplot
-
+def current_axes() -> Axes:
     return pyplot.gca()
 
 

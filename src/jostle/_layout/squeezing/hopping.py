@@ -145,7 +145,7 @@ class _Chain:
         vector, random, free = self.current.copy(), self.random, self.free
         xy, choice = self.places(vector), 1.0 if self.freedom == Freedom.SHAKE else random.random()
         if choice < 0.4 and math.isfinite(self.problem.area):
-            self.fill_a_hole(xy, random.choice(free))
+            self.fill_a_hole(xy, int(random.choice(free)))
         elif choice < 0.7 and self.radius.min() < self.radius.max():
             by_size = free[self.radius[free].argsort(kind="stable")]
             first = random.integers(len(free))

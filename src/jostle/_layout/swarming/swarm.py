@@ -27,7 +27,7 @@ _THREADED = 2_000  # circles
 _DEEP = 30.0  # radii; in a large swarm, a group so far from home is hemmed in
 _UNSTEADY = 1.25  # another way must beat the one from a guess by this factor
 
-Job = Generator[None, None, Attempt]  # it pauses after each batch
+type Job = Generator[None, None, Attempt]  # it pauses after each batch
 
 
 def swarm(problem: Problem, axis: int, thorough: bool, tick: Tick, hasty: bool = False) -> Attempt:
