@@ -172,3 +172,14 @@ def test_an_error_on_another_thread_does_not_hide_an_interrupt(monkeypatch):
 
     with pytest.raises(KeyboardInterrupt):
         run_all(fail, range(2))
+
+
+def test_help_works_without_the_extras():
+    code = """
+        import inspect, pydoc, sys
+        sys.modules.update(dict.fromkeys(["geopandas", "matplotlib", "pygame", "pyproj", "shapely"]))
+        import jostle
+        print(*map(pydoc.render_doc, [jostle, jostle.geo, jostle.graph]), inspect.signature(jostle.geo.dorling))
+    """
+    text = python(code)
+    assert all(name in text for name in ("separate", "World", "dorling"))

@@ -1,10 +1,9 @@
 """Dorling cartograms from GeoPandas data frames."""
 
-from typing import Any, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
 from numpy.typing import ArrayLike
-lazy from geopandas import GeoDataFrame
 
 import jostle
 from jostle._circles import number, per_circle, points
@@ -15,6 +14,9 @@ from jostle._projection import Projection
 from jostle._sizes import largest_for_area, largest_for_points, radii_for_sizes
 from jostle._threads import run_all
 from jostle._types import Floats, Ints
+
+if TYPE_CHECKING:  # `help` would resolve a lazy import, and must work without geopandas
+    from geopandas import GeoDataFrame
 
 _CORNERS = 64  # of each circle's polygon, as shapely's buffer has; its area is then 0.16% short
 _COVER = 0.35  # of the regions' area, or of the outline's
@@ -91,7 +93,7 @@ def _polygons(xy: Floats, r: Floats, projection: Projection | None) -> Any:
 
 
 def dorling(
-    geodataframe: GeoDataFrame,
+    geodataframe: "GeoDataFrame",
     size: str | ArrayLike | None = None,
     *,
     radius: str | ArrayLike | None = None,
@@ -103,7 +105,7 @@ def dorling(
     gap: float = 0,
     shrink: bool = False,
     effort: Literal["fast", "best"] = "fast",
-) -> GeoDataFrame:
+) -> "GeoDataFrame":
     """Turn each point or polygon into a circle near it, with none overlapping. The index, columns and CRS are kept.
 
     Area is proportional to `size`, on a scale that suits the map unless `max_radius` sets it; or give `radius` itself.
