@@ -1,6 +1,6 @@
 """Random sequences of calls, checked against the oracle after each.
 
-For a long run: NUMBA_BOUNDSCHECK=1 PYTHONPATH=tests/live python tests/live/test_live_stress.py FIRST_SEED LAST_SEED
+For a long run: NUMBA_BOUNDSCHECK=1 PYTHONPATH=tests/live python tests/live/test_live_stress.py FIRST_SEED COUNT
 """
 
 import pickle
@@ -156,6 +156,8 @@ def test_random_calls_keep_every_promise(seed):
 
 
 if __name__ == "__main__":
-    for seed in range(int(sys.argv[1]), int(sys.argv[2]) + 1):
+    first, count = map(int, sys.argv[1:])
+    for seed in range(first, first + count):
         print(seed, end="\r", flush=True)
         Trial(seed).run()
+    print(count, "trials kept every promise")

@@ -18,10 +18,7 @@ _SQUEEZED = {False: 3_000, True: 20_000}  # the most circles to squeeze, by whet
 _SQUEEZE_WORK = {False: 8_000, True: 100_000}  # circle-steps for each circle
 _LOOSE = 0.73  # the cover at which the search for a scale starts, if squeezing follows
 _PUSHED = (100, 300, 600, 20_000, 25_000), (0.79, 0.8, 0.815, 0.815, 0.8)  # circles, and the cover that pushes reach
-_SOME, _SOME_AWKWARD = (
-    80,
-    600,
-)  # circles, if all is plain and if not; for more, pushes match a brief squeeze
+_SOME, _SOME_AWKWARD = 80, 600  # circles, in plain cases and in others; for more, pushes match a brief squeeze
 _FULL, _HOPELESS = 0.8, 0.95  # over that cover, whole radii are not tried if the giants alone jam under this scale
 _LIMITING = 0.99  # giants that jam under this share of the scale sought decide it
 _FEW = 30  # circles; the scale of so few is searched out in full at any effort
