@@ -1,16 +1,34 @@
-"""Running out of memory with an exception. polars aborts the process instead, so ask before giving it work."""
+"""Dealings with the system's allocator."""
 
 import ctypes
 import mmap
 import sys
+from functools import cache
 lazy import resource
+
+import numpy as np
 
 _SPARE = 100_000_000  # bytes, for the stacks and heaps of new threads
 _M_ARENA_MAX = -8  # from glibc's malloc.h
+_LARGEST_REUSED = 31 * 2**20  # bytes; glibc learns nothing from a block of 32 MiB or more
+
+
+def keep_for_reuse(size: int) -> None:
+    """Let about `size` bytes of freed arrays serve again. Fresh pages can take as long as the search that fills them.
+
+    glibc returns freed memory to the system once that is over twice the largest block yet freed: see M_MMAP_THRESHOLD
+    in mallopt(3). So one such block is freed, untouched, as any large array would be. No setting is changed.
+    """
+    _free_block(min(1 << size.bit_length(), _LARGEST_REUSED))
+
+
+@cache
+def _free_block(size: int) -> None:
+    np.empty(size, np.uint8)
 
 
 def check_room(size: int) -> None:
-    """Raise MemoryError unless the system would grant `size` more bytes. None of them is touched."""
+    """Raise MemoryError unless the system would grant `size` more bytes. polars would abort the process instead."""
     try:
         mmap.mmap(-1, size + _SPARE).close()
     except OSError as error:

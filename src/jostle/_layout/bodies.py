@@ -5,10 +5,24 @@ import math
 import numpy as np
 
 from jostle._containers.walls import Walls, confine, is_clear, rounding_of
-from jostle._geometry import nearest_image
 from jostle._jit import inline, int64, kernel, uint32, uint64
 from jostle._layout.crowd import Crowd
-from jostle._layout.sweeps import ANCHOR, GIVE, LANES, LAST_SHIFT, PER_REACH, PUSH, SHARE, SHIFT, Bodies, Patch, R, X, Y
+from jostle._layout.sweeps import (
+    ANCHOR,
+    GIVE,
+    LANES,
+    LAST_SHIFT,
+    PER_REACH,
+    PUSH,
+    SHARE,
+    SHIFT,
+    Bodies,
+    Patch,
+    R,
+    Singles,
+    X,
+    Y,
+)
 from jostle._neighbours.pairs import share_of
 from jostle._types import Floats, Ints, Mask
 
@@ -28,9 +42,9 @@ def add_skins(r: Floats, gap: float, skin: float, unit: float, out: Floats) -> N
 
 
 @kernel
-def load(crowd: Crowd, anchor: Floats, levels: np.ndarray, share: int, ranges: Ints, bodies: Bodies) -> None:
-    """Load one share's circles, noting its ranges."""
-    state, per_unit, xy = bodies.state, 1 / bodies.unit, crowd.xy
+def load(crowd: Crowd, anchors: Singles, levels: np.ndarray, share: int, ranges: Ints, bodies: Bodies) -> None:
+    """Load one share's circles, noting its ranges. With no `anchors`, each is anchored where it is."""
+    state, anchor, xy = bodies.state, bodies.motion[ANCHOR], crowd.xy
     for level in range(len(levels)):
         start, stop = share_of(levels[level], share, len(ranges))
         ranges[share, level, 0], ranges[share, level, 1] = start, stop
@@ -42,9 +56,8 @@ def load(crowd: Crowd, anchor: Floats, levels: np.ndarray, share: int, ranges: I
                 crowd.r[row],
                 crowd.give[row],
             )
-            dx, dy = nearest_image(anchor[row, 0] - xy[row, 0], anchor[row, 1] - xy[row, 1], crowd.period)
-            bodies.motion[ANCHOR, 2 * int64(k)] = min(max(dx * per_unit, -1e9), 1e9)
-            bodies.motion[ANCHOR, 2 * int64(k) + 1] = min(max(dy * per_unit, -1e9), 1e9)
+            if len(anchors):
+                anchor[2 * int64(k)], anchor[2 * int64(k) + 1] = anchors[row, 0], anchors[row, 1]
 
 
 @kernel
@@ -73,10 +86,10 @@ def store(bodies: Bodies, walls: Walls | None, ranges: Ints, xy: Floats) -> floa
 
 
 @kernel
-def read_anchors(bodies: Bodies, start: int, stop: int, out: Floats) -> None:
+def read_anchors(bodies: Bodies, start: int, stop: int, out: Singles) -> None:
     for k in range(start, stop):
         for axis in range(2):
-            out[bodies.order[k], axis] = bodies.state[k, axis] + bodies.motion[ANCHOR, 2 * k + axis] * bodies.unit
+            out[uint32(bodies.order[k]), axis] = min(max(bodies.motion[ANCHOR, 2 * k + axis], -1e9), 1e9)
 
 
 @kernel

@@ -13,17 +13,17 @@ from jostle._neighbours.grid import build_grid
 from jostle._neighbours.pairs import as_rows, find_pairs
 from jostle._neighbours.seam import set_seam_aside
 from jostle._threads import run_all, run_ranges
-from jostle._types import Floats, Ints
+from jostle._types import Ints
 
 _DEPTH = 4.0  # circles; deeper stacks are sampled
 _ROWS = np.arange(SENSITIVE, dtype=np.int32)
-_NO_ROWS, _NO_RANGES = np.empty(0, np.int32), np.empty((0, 2), np.int64)
+_NO_ROWS, _NO_RANGES, _NO_ANCHORS = np.empty(0, np.int32), np.empty((0, 2), np.int64), np.empty((0, 2), np.float32)
 
 
 class Neighbourhood:
     """Holds the pairs that would overlap if each circle had a `skin`, which is a share of its radius."""
 
-    def __init__(self, crowd: Crowd, skin: float, unit: float, anchor: Floats | None) -> None:
+    def __init__(self, crowd: Crowd, skin: float, unit: float, anchors: Singles | None) -> None:
         count, self._crowd, reach = len(crowd.r), crowd, np.empty_like(crowd.r)
         add_skins(crowd.r, crowd.gap, skin, unit, reach)
         grid = build_grid(crowd.xy, reach, crowd.gap, crowd.period)
@@ -39,7 +39,7 @@ class Neighbourhood:
         motion = np.zeros((3, 2 * (count + SPARE * (shares + 1))), np.float32)
         self._bodies = bodies = Bodies(order, np.empty((count, 4)), motion, unit, skin, crowd.gap, crowd.period)
         self._ranges, self._heat = np.empty((shares, len(self.levels), 2), np.int64), np.empty(count, np.int8)
-        source = crowd.without_walls(), crowd.xy if anchor is None else anchor, self.levels
+        source = crowd.without_walls(), _NO_ANCHORS if anchors is None else anchors, self.levels
         run_all(lambda share: load(*source, share, self._ranges, bodies), range(shares))
         if crowd.period != OPEN or np.count_nonzero(crowd.give) < count:
             self._pairs = run_all(lambda pairs: pairs[: drop_idle(pairs, bodies.state)], self._pairs)
@@ -78,9 +78,9 @@ class Neighbourhood:
         self.rounds += 1
         return left
 
-    def anchors(self) -> Floats:
-        """The places that circles are pulled to, for a successor. Nothing more can be swept."""
-        self._patches, out = [], np.empty_like(self._crowd.xy)
+    def anchors(self) -> Singles:
+        """The way to where each row is pulled, in units, for a successor. Nothing more can be swept."""
+        self._patches, out = [], np.empty(self._crowd.xy.shape, np.float32)
         run_ranges(lambda start, stop: read_anchors(self._bodies, start, stop, out), len(out))
         return out
 

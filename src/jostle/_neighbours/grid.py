@@ -7,6 +7,7 @@ import numpy as np
 
 from jostle._geometry import OPEN, wrapped
 from jostle._jit import kernel, shared, uint32, uint64
+from jostle._memory import keep_for_reuse
 from jostle._neighbours.cells import level_of, slot_of
 from jostle._neighbours.levels import plan_levels
 from jostle._threads import run_ranges
@@ -16,6 +17,7 @@ X, Y, R = 0, 1, 2  # columns of Grid.disks
 PADDING = 4  # spare rows after Grid.disks, so that a scan may read a few circles at a time
 
 _ONE_CALL = 40_000  # circles; more gain from threads
+_TINY, _WORKING_BYTES = 500, 300  # circles, and about what a search and its caller need for each of more
 
 
 class Grid(NamedTuple):
@@ -76,6 +78,8 @@ def fill_grid(xy: Floats, r: Floats, grid: Grid, slots: Ints) -> None:
 
 def build_grid(xy: Floats, r: Floats, gap: float = 0.0, period: Point = OPEN) -> Grid:
     """Sort finite circles into cells. With a period, the grid holds their wrapped centres."""
+    if len(r) > _TINY:
+        keep_for_reuse(_WORKING_BYTES * len(r))
     grid, slots = blank_grid(xy, r, gap, period)
     if len(r) < _ONE_CALL:
         fill_grid(xy, r, grid, slots)
