@@ -1,5 +1,6 @@
 """jostle among threads, processes, signals and read-only folders."""
 
+import gc
 import multiprocessing
 import os
 import pickle
@@ -9,7 +10,9 @@ import subprocess
 import sys
 import textwrap
 import threading
+import weakref
 from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
+from contextlib import suppress
 from pathlib import Path
 
 import numba
@@ -172,6 +175,24 @@ def test_an_error_on_another_thread_does_not_hide_an_interrupt(monkeypatch):
 
     with pytest.raises(KeyboardInterrupt):
         run_all(fail, range(2))
+
+
+def test_errors_on_two_threads_leave_no_arrays_for_the_garbage_collector(monkeypatch):
+    monkeypatch.setenv("JOSTLE_THREADS", "2")
+    both, arrays = threading.Barrier(2, timeout=60), []
+
+    def fail(_):
+        arrays.append(weakref.ref(array := np.empty(1)))
+        both.wait()
+        raise ValueError(len(array))
+
+    gc.disable()
+    try:
+        with suppress(ValueError):
+            run_all(fail, range(2))
+        assert [array() for array in arrays] == [None, None]
+    finally:
+        gc.enable()
 
 
 def test_help_works_without_the_extras():

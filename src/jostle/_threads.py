@@ -72,12 +72,13 @@ def run_all[Task, Result](work: Callable[[Task], Result], tasks: Sequence[Task],
             _pool().jobs.put(partial(_help, lock, waiting, results, errors))
         _drain(waiting, results)
         _wait_for(busy)
+        if errors:
+            raise errors[0]
     except BaseException:  # such as Ctrl-C; the helpers start nothing more, and must not write after this call ends
         list(waiting)
         _wait_for(busy)
+        errors.clear()  # their tracebacks lead back to this list, a cycle that would keep every task's arrays
         raise
-    if errors:
-        raise errors.pop()
     return [results.pop(index) for index in range(len(tasks))]
 
 

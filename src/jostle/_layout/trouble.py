@@ -33,7 +33,7 @@ class Trouble(NamedTuple):
 def assess(problem: Problem, crowd: Crowd) -> Trouble:
     """Raises if circles that overlap are too small for their coordinates."""
     grid, count = build_grid(crowd.xy, crowd.r, crowd.gap, crowd.period), len(crowd.r)
-    overlaps = 8 * count + 10_000
+    overlaps = 3 * count + 12_000
     try:
         shares = find_pairs(grid, depth=2.0 if count > SENSITIVE else 64.0, limit=overlaps)
         overlaps = sum(map(len, shares))
