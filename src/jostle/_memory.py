@@ -6,7 +6,7 @@ import sys
 from functools import cache
 lazy import resource
 
-import numpy as np
+lazy import numpy as np
 
 _SPARE = 100_000_000  # bytes, for the stacks and heaps of new threads
 _M_ARENA_MAX = -8  # from glibc's malloc.h

@@ -5,6 +5,7 @@ import math
 import numpy as np
 
 from jostle._containers.walls import Walls, confine, is_clear, rounding_of
+from jostle._geometry import nearest_image
 from jostle._jit import inline, int64, kernel, uint32, uint64
 from jostle._layout.crowd import Crowd
 from jostle._layout.sweeps import (
@@ -42,8 +43,8 @@ def add_skins(r: Floats, gap: float, skin: float, unit: float, out: Floats) -> N
 
 
 @kernel
-def load(crowd: Crowd, anchors: Singles, levels: np.ndarray, share: int, ranges: Ints, bodies: Bodies) -> None:
-    """Load one share's circles, noting its ranges. With no `anchors`, each is anchored where it is."""
+def load(crowd: Crowd, ways: Singles, levels: np.ndarray, share: int, ranges: Ints, bodies: Bodies) -> None:
+    """Load one share's circles, noting its ranges. With no `ways` to anchors, each is anchored where it is."""
     state, anchor, xy = bodies.state, bodies.motion[ANCHOR], crowd.xy
     for level in range(len(levels)):
         start, stop = share_of(levels[level], share, len(ranges))
@@ -56,8 +57,8 @@ def load(crowd: Crowd, anchors: Singles, levels: np.ndarray, share: int, ranges:
                 crowd.r[row],
                 crowd.give[row],
             )
-            if len(anchors):
-                anchor[2 * int64(k)], anchor[2 * int64(k) + 1] = anchors[row, 0], anchors[row, 1]
+            if len(ways):
+                anchor[2 * int64(k)], anchor[2 * int64(k) + 1] = ways[row, 0], ways[row, 1]
 
 
 @kernel
@@ -85,11 +86,30 @@ def store(bodies: Bodies, walls: Walls | None, ranges: Ints, xy: Floats) -> floa
     return drift
 
 
+def ways_to(anchors: Floats, crowd: Crowd, unit: float) -> Singles:
+    """The way from each circle to its anchor, in units."""
+    ways = np.empty(anchors.shape, np.float32)
+    _write_ways(anchors, crowd.without_walls(), 1 / unit, ways)
+    return ways
+
+
 @kernel
-def read_anchors(bodies: Bodies, start: int, stop: int, out: Singles) -> None:
+def _write_ways(anchors: Floats, crowd: Crowd, per_unit: float, ways: Singles) -> None:
+    for i in range(len(ways)):
+        dx, dy = nearest_image(anchors[i, 0] - crowd.xy[i, 0], anchors[i, 1] - crowd.xy[i, 1], crowd.period)
+        ways[i, 0], ways[i, 1] = _bounded(dx * per_unit), _bounded(dy * per_unit)
+
+
+@inline
+def _bounded(units: float) -> float:
+    return min(max(units, -1e9), 1e9)
+
+
+@kernel
+def read_ways(bodies: Bodies, start: int, stop: int, out: Singles) -> None:
     for k in range(start, stop):
         for axis in range(2):
-            out[uint32(bodies.order[k]), axis] = min(max(bodies.motion[ANCHOR, 2 * k + axis], -1e9), 1e9)
+            out[uint32(bodies.order[k]), axis] = _bounded(bodies.motion[ANCHOR, 2 * k + axis])
 
 
 @kernel

@@ -4,7 +4,7 @@ import numpy as np
 
 from jostle._geometry import OPEN
 from jostle._layout.batches import RUN_GAP, choose_hot, coloured, conduct, drop_idle, mark_overlaps, warm_runs
-from jostle._layout.bodies import add_skins, list_by_wall, load, mark_wedged, read_anchors, store
+from jostle._layout.bodies import add_skins, list_by_wall, load, mark_wedged, read_ways, store
 from jostle._layout.crowd import Crowd
 from jostle._layout.patches import SPARE, Choice, sweep_round
 from jostle._layout.stages import SENSITIVE
@@ -17,13 +17,13 @@ from jostle._types import Ints
 
 _DEPTH = 4.0  # circles; deeper stacks are sampled
 _ROWS = np.arange(SENSITIVE, dtype=np.int32)
-_NO_ROWS, _NO_RANGES, _NO_ANCHORS = np.empty(0, np.int32), np.empty((0, 2), np.int64), np.empty((0, 2), np.float32)
+_NO_ROWS, _NO_RANGES, _NO_WAYS = np.empty(0, np.int32), np.empty((0, 2), np.int64), np.empty((0, 2), np.float32)
 
 
 class Neighbourhood:
     """Holds the pairs that would overlap if each circle had a `skin`, which is a share of its radius."""
 
-    def __init__(self, crowd: Crowd, skin: float, unit: float, anchors: Singles | None) -> None:
+    def __init__(self, crowd: Crowd, skin: float, unit: float, ways: Singles | None) -> None:
         count, self._crowd, reach = len(crowd.r), crowd, np.empty_like(crowd.r)
         add_skins(crowd.r, crowd.gap, skin, unit, reach)
         grid = build_grid(crowd.xy, reach, crowd.gap, crowd.period)
@@ -39,7 +39,7 @@ class Neighbourhood:
         motion = np.zeros((3, 2 * (count + SPARE * (shares + 1))), np.float32)
         self._bodies = bodies = Bodies(order, np.empty((count, 4)), motion, unit, skin, crowd.gap, crowd.period)
         self._ranges, self._heat = np.empty((shares, len(self.levels), 2), np.int64), np.empty(count, np.int8)
-        source = crowd.without_walls(), _NO_ANCHORS if anchors is None else anchors, self.levels
+        source = crowd.without_walls(), _NO_WAYS if ways is None else ways, self.levels
         run_all(lambda share: load(*source, share, self._ranges, bodies), range(shares))
         if crowd.period != OPEN or np.count_nonzero(crowd.give) < count:
             self._pairs = run_all(lambda pairs: pairs[: drop_idle(pairs, bodies.state)], self._pairs)
@@ -78,10 +78,10 @@ class Neighbourhood:
         self.rounds += 1
         return left
 
-    def anchors(self) -> Singles:
-        """The way to where each row is pulled, in units, for a successor. Nothing more can be swept."""
+    def ways(self) -> Singles:
+        """As `ways_to` its anchors, for a successor. Nothing more can be swept."""
         self._patches, out = [], np.empty(self._crowd.xy.shape, np.float32)
-        run_ranges(lambda start, stop: read_anchors(self._bodies, start, stop, out), len(out))
+        run_ranges(lambda start, stop: read_ways(self._bodies, start, stop, out), len(out))
         return out
 
     def wedged(self, wedge: float) -> Ints:

@@ -10,7 +10,7 @@ from jostle._geometry import OPEN, wrap_in_place
 from jostle._jit import allocating_kernel, kernel, uint32, uint64
 from jostle._layout.crowd import Crowd, give_of, invert_masses
 from jostle._layout.rule import part_pair
-from jostle._neighbours.grid import build_grid
+from jostle._neighbours.grid import R, build_grid
 from jostle._neighbours.pairs import ROOMY, find_pairs, list_pairs
 from jostle._neighbours.seam import set_seam_aside
 from jostle._threads import run_all, run_ranges
@@ -69,11 +69,17 @@ def _push_all(crowd: Crowd, passes: int) -> None:
 def _find_and_part_on_threads(crowd: Crowd) -> None:
     grid = build_grid(crowd.xy, crowd.r, crowd.gap, crowd.period)
     shares, seam = set_seam_aside(find_pairs(grid, depth=_DEPTH, expected=ROOMY), grid.levels)
-    order, ordered = grid.order, crowd.take(grid.order)
-    del grid
-    run_all(lambda pairs: _part_all(*ordered[:5], pairs), shares)
-    _part_all(*ordered[:5], seam)
-    run_ranges(lambda a, b: _put_back(ordered.xy[a:b], order[a:b], crowd.xy), len(order))
+    order, disks, r, give = grid.order, grid.disks, np.empty_like(crowd.r), np.empty_like(crowd.give)
+    run_ranges(lambda a, b: _take_out(disks[a:b], order[a:b], crowd.give, r[a:b], give[a:b]), len(order))
+    run_all(lambda pairs: _part_all(disks, r, give, crowd.gap, crowd.period, pairs), shares)
+    _part_all(disks, r, give, crowd.gap, crowd.period, seam)
+    run_ranges(lambda a, b: _put_back(disks[a:b], order[a:b], crowd.xy), len(order))
+
+
+@kernel
+def _take_out(disks: Floats, order: Ints, give_by_row: Floats, r: Floats, give: Floats) -> None:
+    for k in range(len(order)):
+        r[k], give[k] = disks[k, R], give_by_row[uint32(order[k])]
 
 
 @kernel

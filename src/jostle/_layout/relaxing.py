@@ -80,9 +80,9 @@ def relax(crowd: Crowd, how: Relaxing, tick: Tick, anchored: bool = False) -> fl
         anchored = anchored and done < _PULLED
         overlapping = 0 if near is None or stale else near.look()
         if near is None or (near.drift >= 1 and not (0 < overlapping <= local_limit and near.rounds < 3)):
-            anchor = near.anchors() if anchored and near is not None else None
+            ways = near.ways() if anchored and near is not None else None
             del near  # before its successor is built, for the sake of memory
-            near, anchor = Neighbourhood(crowd, tempo.skin, how.typical, anchor), None
+            near, ways = Neighbourhood(crowd, tempo.skin, how.typical, ways), None
             overlapping, stale = near.look(), False
         pulling = anchored and done > 0
         if overlapping < tempo.progress * fewest or done < 2 * _PULLED:

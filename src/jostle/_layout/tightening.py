@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from jostle._geometry import wrap
+from jostle._layout.bodies import ways_to
 from jostle._layout.crowd import Crowd
 from jostle._layout.finishing import finish
 from jostle._layout.neighbourhood import Neighbourhood
@@ -68,5 +69,5 @@ def _press(crowd: Crowd, anchors: Floats, typical: float, distance: float, press
         paces = np.empty((pressing.sweeps, 3), np.float32)
         paces[:] = 0.9, pressing.momentum, pull * pressing.last**share
         paces[0, MOMENTUM] = 0
-        Neighbourhood(crowd, _SKIN, typical, anchors).sweep(paces, _MARGIN, everywhere=True)
+        Neighbourhood(crowd, _SKIN, typical, ways_to(anchors, crowd, typical)).sweep(paces, _MARGIN, everywhere=True)
         tick()

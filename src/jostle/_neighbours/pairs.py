@@ -7,7 +7,7 @@ import numpy as np
 
 from jostle._geometry import CLOSE_CALL, EPSILON, UNDERFLOW, closer_than
 from jostle._jit import allocating_kernel, inline, int64, kernel, subroutine, uint32, uint64
-from jostle._neighbours.cells import Level, row_span, window
+from jostle._neighbours.cells import Level, level_of, row_span, slot_of, window
 from jostle._neighbours.grid import PADDING, Grid, R, X, Y, blank_grid, fill_grid
 from jostle._threads import run_all, share_count
 from jostle._types import Floats, Ints, Point
@@ -16,6 +16,8 @@ from jostle._vectors import bits, load_triples, splat
 EVERY = 0.0  # a `depth` that leaves no pair out
 NO_LIMIT = 2**62
 ROOMY = 24  # pairs for each circle; room that is never touched costs less than a second scan
+
+_CACHED = 4096  # circles; picks at random among more would miss the cache
 
 
 class Task(NamedTuple):
@@ -105,6 +107,17 @@ def _sits_out(grid: Grid, i: int, turn: int) -> bool:
     return (i + turn) % (len(grid.levels) - 1) > 0 and abs(own[X] - beside[X]) + abs(own[Y] - beside[Y]) < 2 * own[R]
 
 
+@inline
+def _sample_at(grid: Grid, i: int, places: int) -> int:
+    """Each seeker samples another part of a stack. Those of one cell work through a vast stack from end to end."""
+    if places <= _CACHED:
+        return i * 7919 % places
+    disk = grid.disks[uint64(i)]
+    slot = uint64(slot_of(level_of(grid.levels, disk[R]), disk[X], disk[Y]))
+    first, stop = grid.starts[slot], grid.starts[slot + uint64(1)]
+    return i * 7919 % _CACHED + (places - _CACHED) * (i - first) // max(stop - first - 1, 1)
+
+
 @subroutine
 def _seek(grid: Grid, task: Task, level: Level, own: bool, image: int, runs: Ints, out: Ints, found: int) -> int:
     """Append the overlaps with one level of a periodic image of some circles. Image 4 is the circles themselves.
@@ -130,8 +143,8 @@ def _seek(grid: Grid, task: Task, level: Level, own: bool, image: int, runs: Int
                     continue
             if half and row == 0:
                 start = i + 1 + level.count * (i < start)
-            elif stop - start > most:  # each seeker samples another part of a stack
-                start += i * 7919 % (stop - start - most + 1)
+            elif stop - start > most:
+                start += _sample_at(grid, i, stop - start - most + 1)
             stop = min(stop, start + most)
             if stop > end:  # the table wraps within this row
                 count = _note_run(runs, count, i, max(start, end) - level.count, stop - level.count)
@@ -164,7 +177,7 @@ def list_pairs(xy: Floats, r: Floats, gap: float, period: Point, depth: float) -
     """The whole search in one call and on one thread, for kernels. Gives the input's rows."""
     grid, slots = blank_grid(xy, r, gap, period)
     fill_grid(xy, r, grid, slots)
-    found = ROOMY * len(r)
+    found = ROOMY * len(r) + 4000  # a small stack is not sampled
     while True:
         pairs = np.empty((found + 1, 2), np.int32)
         found = scan(grid, depth, 0, 1, NO_LIMIT, pairs)
