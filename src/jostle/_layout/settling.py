@@ -60,7 +60,7 @@ class _Group:
 
     def settle(self, stages: list[Stage]) -> float:
         bulk = self._without_specks(stages)
-        left, specks = not bulk or self._place(bulk, self.problem.seeks_home), stages[len(bulk) :]
+        left, specks = not bulk or self._place(bulk), stages[len(bulk) :]
         if left and bulk and self.is_last and not self.jammed:
             return left
         while specks:
@@ -71,7 +71,7 @@ class _Group:
                 unit = self.unit or self.crowd.typical_radius() or 1.0
                 return (left or homeless) and relax(self.crowd, Relaxing(unit, self.budget), self.tick)
             crowded, *specks = (stage for stage in specks if stage.start >= slipped)
-            left = self._place([crowded], anchored=False)
+            left = self._place([crowded], are_specks=True)
         return left
 
     def _without_specks(self, stages: list[Stage]) -> list[Stage]:
@@ -82,14 +82,17 @@ class _Group:
         areas = np.square(self.crowd.r + self.crowd.gap / 2).cumsum()
         return [stage for stage in stages if stage == first or areas[stage.start - 1] <= (1 - _SPECKS) * areas[-1]]
 
-    def _place(self, stages: list[Stage], anchored: bool) -> float:
+    def _place(self, stages: list[Stage], are_specks: bool = False) -> float:
         crowd, end, left = self.crowd, stages[-1].stop, 0.0
+        anchored = self.problem.seeks_home and not are_specks
         for stage in stages:
             typical = crowd.part(slice(stage.start, stage.stop)).typical_radius()
             if self.calm is not None and typical > 0:
-                carried = slice(stage.start, len(crowd.r))
+                carried, fixed = slice(stage.start, len(crowd.r)), crowd.part(slice(stage.start))
                 spacing = spacing_for(self.problem, stage, typical, self.jammed)
-                spread(crowd.part(carried), crowd.part(slice(stage.start)), spacing, self.calm[carried], self.tick)
+                is_even = spread(crowd.part(carried), fixed, spacing, self.calm[carried], self.tick, hasty=are_specks)
+                if are_specks and not is_even:  # they have many gaps to choose from now, and pushes would take long
+                    slip_in(crowd.part(slice(stage.stop)), [stage], self.tick, persistent=True)
             if stage.start <= _MOST * end or stage == stages[0]:
                 self.unit = typical or self.unit or float(crowd.r.max())
             part = crowd.part(slice(stage.stop))

@@ -19,8 +19,8 @@ _ROUNDS = 0, 1, 2, 4, 8  # the first layer of each; a round takes one band at a 
 _BATCH, _THINNEST = 2048, 64  # circles in one layer of a band
 
 
-def slip_in(crowd: Crowd, stages: list[Stage], tick: Tick) -> tuple[int, bool]:
-    """Put these last stages into holes, up to one that is too crowded for that.
+def slip_in(crowd: Crowd, stages: list[Stage], tick: Tick, persistent: bool = False) -> tuple[int, bool]:
+    """Put these last stages into holes, up to one that is too crowded for that, unless `persistent`.
 
     Returns the row at which it stopped, and whether any circle before that was left overlapping.
     """
@@ -37,7 +37,8 @@ def slip_in(crowd: Crowd, stages: list[Stage], tick: Tick) -> tuple[int, bool]:
                 rows = np.arange(band + layer, min(band + _BATCH * layers, stop), layers)
                 counts = house(trial, board, own, rows, _SEARCH)
                 homeless, probes = homeless + counts[0], probes + counts[1]
-            if probes / (last - first) * (layers - last) > len(crowd.r) / 8 + _CROWDED * (stop - start):
+            to_come = probes / (last - first) * (layers - last)
+            if to_come > len(crowd.r) / 8 + _CROWDED * (stop - start) and not persistent:
                 return start, left
         crowd.xy[order[start:stop]], left = trial.xy[start:stop], left or homeless > 0
         tick()

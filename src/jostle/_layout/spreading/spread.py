@@ -20,6 +20,7 @@ _MOST_PASSES = 12
 _SHUT_IN = 0.01  # of the crowded area; with more stuck on an island or behind narrows, the flow may cross walls
 _RIM = 0.15  # cells; left free along walls then, since a small island cannot swell as a crowd with an open side can
 _PROGRESS = 0.85  # a pass must shorten the trips to this share
+_COARSE_CELLS = {False: 1.0, True: 0.03}  # of the most cells, by haste; a coarse pass that needs more is the last
 _CACHED = 20_000  # obstacles; more are quicker to find if neighbours lie together in memory
 
 
@@ -29,11 +30,11 @@ class Spacing(NamedTuple):
     waste: float  # the rim round an obstacle that does not count as open
 
 
-def spread(crowd: Crowd, fixed: Crowd, spacing: Spacing, calm: Mask, tick: Tick) -> None:
+def spread(crowd: Crowd, fixed: Crowd, spacing: Spacing, calm: Mask, tick: Tick, hasty: bool = False) -> bool:
     """Move a crowd, around `fixed` circles. `calm` marks those that overlap little or not at all, until they move.
 
     A pass is exact only if each cell is even inside, and long trips use coarse cells, so passes repeat until the trips
-    are short.
+    are short. Returns False if it ends on coarse cells, as among vast obstacles, where heaps may remain.
     """
     xy, count = crowd.xy, len(crowd.r)
     radius = crowd.r + crowd.gap / 2 if crowd.gap else crowd.r
@@ -55,14 +56,14 @@ def spread(crowd: Crowd, fixed: Crowd, spacing: Spacing, calm: Mask, tick: Tick)
             tick()
             if cells.used[0] == capacity:
                 if capacity > 3 * demand.most_cells:  # spreading so finely would cost more than pushing does
-                    return
+                    return False
                 capacity *= 3
             elif stuck > _SHUT_IN and crowd.in_polygon and not demand.porous:
                 demand = demand._replace(porous=True, rim=_RIM * spacing.cell)
             else:
                 break
         if level == AT_EASE:
-            return
+            return True
         places, evened = even_out(cells, level, xy, radius, holder)
         longest = carry(cells, level, holder, places, xy, calm)
         bring_inside(crowd)
@@ -70,11 +71,14 @@ def spread(crowd: Crowd, fixed: Crowd, spacing: Spacing, calm: Mask, tick: Tick)
         # Long trips out of deep cells stretch them unevenly. Over an obstacle, though, any trip is long.
         stretched = done < 2 and longest > 2.5 and evened > (count / 50 if len(fixed.r) else 0)
         if level == 0 and trip < _SHORT_TRIP and not stretched:
-            return
+            return True
         if level == 0 and done > 1 and trip > _PROGRESS * shortest:  # the flow only circles among obstacles
-            return
+            return True
+        if level and cells.used[0] > _COARSE_CELLS[hasty] * demand.most_cells:
+            return False
         shortest = min(shortest, trip) if level == 0 else shortest
         # Pressure has filled vast obstacles, and what is left to do is local.
         if level and (2 * trip <= _LONGEST_TRIP or (len(fixed.r) and level >= lowest and done > 1)):
             frame = frame._replace(levels=level)
         lowest = min(lowest, level)
+    return level == 0
