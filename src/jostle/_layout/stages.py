@@ -112,16 +112,16 @@ def _is_uneven_stack(crowd: Crowd, radius: Floats) -> bool:
     return bool(np.bincount(pairs.ravel()).max(initial=0) > _HEAP)
 
 
-def _size_tiers(radius: Floats) -> Ints | int:
-    """0 for the largest circles, and so on in equal steps. Points go with the smallest."""
+def _size_tiers(radius: Floats) -> Ints:
+    """0 for the largest circles, and so on in equal steps. Points come last, since they only need gaps."""
     largest = radius.max(initial=0.0)
     smallest = radius.min(initial=largest, where=radius > 0)
     if largest <= _TIER * smallest:
-        return 0
+        return (radius == 0).astype(np.int16)
     span = math.log(largest) - math.log(smallest)
-    tiers = min(math.ceil(span / math.log(_TIER)), _MOST_TIERS)
+    tiers = min(math.ceil(span / math.log(_TIER)), _MOST_TIERS - 1)
     steps = (math.log(largest) - np.log(np.maximum(radius, smallest))) * (tiers / span)
-    return np.minimum(steps, tiers - 1).astype(np.int16)
+    return np.minimum(steps, tiers - 1).astype(np.int16) + (radius == 0)
 
 
 def _weight_groups(rows: Ints, radius: Floats, give: Floats) -> list[Ints]:

@@ -24,6 +24,7 @@ class Board(NamedTuple):
     levels: Any
     heads: Ints  # the first circle in each slot of the levels' tables
     chain: Ints  # the next circle in the same slot
+    back: Ints  # the one before it, or else ~slot; so a circle leaves a stack in one step
     nodes: Ints  # the levels' pyramids
     gap: float
     period: Point
@@ -49,7 +50,7 @@ def make_board(
     heads = np.empty(unbounded(levels, -1 if fixed_axis is None else fixed_axis), np.int32)
     heads.fill(NOBODY)
     nodes = np.zeros(plan_tiers(levels, gap, widest), np.uint16)
-    board = Board(np.empty((len(r), 3)), levels, heads, np.empty(len(r), np.int32), nodes, gap, period)
+    board = Board(np.empty((len(r), 3)), levels, heads, *np.empty((2, len(r)), np.int32), nodes, gap, period)
     if rows is None:
         rows = np.arange(len(r))
     else:
@@ -72,7 +73,9 @@ def _locate(board: Board, i: int, x: float, y: float) -> None:
 @inline
 def _link(board: Board, i: int) -> None:
     slot = uint32(board.chain[i])
-    board.chain[i], board.heads[slot] = board.heads[slot], i
+    second = board.heads[slot]
+    board.back[uint64(i if second == NOBODY else second)] = i
+    board.chain[i], board.back[i], board.heads[slot] = second, ~int64(slot), i
     if len(board.nodes):
         level, disk = level_of(board.levels, board.disks[i, R]), board.disks[i]
         note_cell(board.nodes, level, cell_of(disk[X], level.cells_per_unit), cell_of(disk[Y], level.cells_per_unit))
@@ -101,11 +104,13 @@ def put_down(board: Board, i: int, x: float, y: float) -> None:
 @subroutine
 def lift(board: Board, i: int) -> None:
     """Take a circle off the board. Its row of `disks` still says where it was."""
-    disks = board.disks
-    links, at = board.heads, slot_of(level_of(board.levels, disks[i, R]), disks[i, X], disks[i, Y])
-    while links[at] != i:
-        links, at = board.chain, int64(links[at])
-    links[at] = board.chain[i]
+    before, after = board.back[i], board.chain[i]
+    if before < 0:
+        board.heads[~before] = after
+    else:
+        board.chain[before] = after
+    if after != NOBODY:
+        board.back[after] = before
 
 
 @inline
@@ -152,6 +157,12 @@ def _search_pyramid(board: Board, level: Level, probe: Probe, out: Ints, found: 
     return found
 
 
+@inline
+def _may_block(board: Board, level: Level, radius: float) -> bool:
+    """Points do not block each other, so a stack of them would be searched to its end."""
+    return level.used != 0 and radius + level.largest + board.gap > 0
+
+
 @subroutine
 def neighbours(board: Board, x: float, y: float, radius: float, out: Ints) -> int:
     """Write the circles that one of this radius at (x, y) would overlap, as `gather` does.
@@ -162,7 +173,7 @@ def neighbours(board: Board, x: float, y: float, radius: float, out: Ints) -> in
     for k in range(len(board.levels) - 1, -1, -1):
         level, before = board.levels[k], found
         first, last = images(board.period, x, y, radius + level.largest + board.gap)
-        for image in range(first, last if level.used else first):
+        for image in range(first, last if _may_block(board, level, radius) else first):
             probe = probe_of(level, board.period, image, x, y, radius, board.gap)
             cells, far = probe.reach * level.cells_per_unit, (abs(x) + abs(y)) * level.cells_per_unit
             if _WIDE < cells < 4 << 2 * level.tiers and level.tiers and far + cells < _EXACT:
@@ -183,7 +194,8 @@ def first_blocker(board: Board, i: int, x: float, y: float, near: Ints) -> int:
     """Some other circle that circle i would overlap at (x, y), or NOBODY. `near` is scratch for two."""
     radius = board.disks[i, R]
     for k in range(len(board.levels) - 1, -1, -1):  # most often there is one in the very same cell
-        j = int64(board.heads[uint64(slot_of(board.levels[k], x, y))])
+        level = board.levels[k]
+        j = int64(board.heads[uint64(slot_of(level, x, y))]) if _may_block(board, level, radius) else NOBODY
         while j != NOBODY:
             disk = board.disks[uint64(j)]
             if closer_than(disk[X] - x, disk[Y] - y, radius + disk[R] + board.gap) and j != i:

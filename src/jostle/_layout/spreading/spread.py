@@ -21,6 +21,7 @@ _SHUT_IN = 0.01  # of the crowded area; with more stuck on an island or behind n
 _RIM = 0.15  # cells; left free along walls then, since a small island cannot swell as a crowd with an open side can
 _PROGRESS = 0.85  # a pass must shorten the trips to this share
 _COARSE_CELLS = {False: 1.0, True: 0.03}  # of the most cells, by haste; a coarse pass that needs more is the last
+_BULKY = 1e-6  # cells; a smaller obstacle takes no room, and is slow to search for
 _CACHED = 20_000  # obstacles; more are quicker to find if neighbours lie together in memory
 
 
@@ -41,6 +42,8 @@ def spread(crowd: Crowd, fixed: Crowd, spacing: Spacing, calm: Mask, tick: Tick,
     troubled = np.flatnonzero(~calm)  # cells are laid from one of these, so that bystanders do not shift them
     x, y = xy[troubled[len(troubled) // 2] if len(troubled) else count // 2]
     frame = make_frame((x, y), spacing.cell, crowd.period)
+    if len(fixed.r) and not (is_bulky := fixed.r + fixed.gap / 2 > _BULKY * spacing.cell).all():
+        fixed = fixed.take(np.flatnonzero(is_bulky))
     widest = spacing.cell + float(np.ptp(fixed.xy)) if len(fixed.r) else 0.0
     if len(fixed.r) > _CACHED:
         fixed = fixed.take(fixed.grid_order())
