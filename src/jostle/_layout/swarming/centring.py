@@ -12,6 +12,7 @@ from jostle._neighbours.grid import R
 from jostle._types import Floats, Ints, Point
 
 _TRIES = 12  # at shortening a group's shift until it is free
+_LARGE, _WORTHWHILE = 300, 0.1  # a group of more circles stays put if it can go only this share of its way
 
 
 @kernel
@@ -69,21 +70,21 @@ def _free_shift(
     board: Board, walls: Walls | None, axis: int, members: Ints, xy: Floats, shift: float, touches: Ints, near: Ints
 ) -> float:
     """The longest shift found, up to `shift`, that leaves a lifted group clear of everything."""
-    sign = math.copysign(1.0, shift)
-    for _ in range(_TRIES):
-        tried = shift
-        for k in range(len(members)):
-            i = members[k]
-            along, level, r = xy[i, axis] + shift, xy[i, 1 - axis], board.disks[i, R]
-            x, y = point(axis, along, level)
-            if neighbours(board, x, y, r, near):
-                ahead, half = span_of(board, axis, near[0], along, level, r)
-                shift, touches[members[0]] = shift + ahead - sign * half, near[0]
-            elif walls is not None and not is_inside(walls, x, y, r * (1 + 1e-10)):
-                shift -= sign * (r * (1 + 1e-11) - nearest_wall(walls, x, y).clearance)
-            if shift * sign <= 0:
-                return 0.0
-        if shift == tried:
+    sign, count, cleared = math.copysign(1.0, shift), len(members), 0
+    least = _WORTHWHILE * abs(shift) if count > _LARGE else 0.0
+    for turn in range(_TRIES * count):
+        i, tried = members[turn % count], shift
+        along, level, r = xy[i, axis] + shift, xy[i, 1 - axis], board.disks[i, R]
+        x, y = point(axis, along, level)
+        if neighbours(board, x, y, r, near):
+            ahead, half = span_of(board, axis, near[0], along, level, r)
+            shift, touches[members[0]] = shift + ahead - sign * half, near[0]
+        elif walls is not None and not is_inside(walls, x, y, r * (1 + 1e-10)):
+            shift -= sign * (r * (1 + 1e-11) - nearest_wall(walls, x, y).clearance)
+        if shift * sign <= least:
+            break
+        cleared = cleared + 1 if shift == tried else 0
+        if cleared == count:
             return shift
     return 0.0
 
