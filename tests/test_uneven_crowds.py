@@ -7,7 +7,9 @@ from oracle import overlapping_pairs, separated
 from scipy.spatial import cKDTree
 
 import jostle
+from jostle._neighbours.grid import build_grid
 from jostle._neighbours.overlapping import overlapping_mask
+from jostle._neighbours.pairs import find_pairs
 
 
 @pytest.mark.parametrize("within", [None, jostle.Periodic(5000, 7000)])
@@ -19,6 +21,32 @@ def test_giants_find_the_dust_that_they_cover(seed, within):
     assert 0 < expected.sum() < 1500
     assert np.array_equal(overlapping_mask(xy, r, 0.1, within), expected)
     separated(xy, r, gap=0.1, within=within)
+
+
+def test_a_stack_of_points_is_only_sampled():
+    r = np.arange(8000) % 2.0
+    assert sum(map(len, find_pairs(build_grid(np.zeros((8000, 2)), r), depth=3.0))) < 20 * len(r)
+
+
+@pytest.mark.parametrize(
+    "options", [{}, {"mass": 1}, {"along": "x"}, {"within": jostle.Periodic(80, 80)}, {"pinned": range(0, 1500, 2)}]
+)
+@pytest.mark.parametrize("sizes", [1, 30])
+def test_points_stacked_under_circles_end_clear_of_them(options, sizes):
+    r = np.arange(1500) % 2 * np.geomspace(1 / sizes, 1, 1500)
+    separated(np.zeros((1500, 2)), r, **options)
+
+
+def test_a_point_under_one_circle_of_a_crowd_goes_to_its_rim():
+    xy = np.column_stack(np.divmod(np.arange(900), 30)) * 3.0
+    layout = separated(np.vstack([xy, np.add(xy, (0.25, 0))]), np.repeat([1, 0], 900))
+    assert not layout.moved[:900].any() and np.allclose(layout.moved[900:], 0.75)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_specks_stacked_among_vast_circles_stay_in_the_pile(seed):
+    r = 1 + np.random.default_rng(seed).pareto(0.8, 3000)
+    assert separated(np.zeros((3000, 2)), r).moved.max() < 3 * np.sqrt(np.square(r).sum())
 
 
 @pytest.mark.parametrize("along", [None, "x"])

@@ -15,6 +15,7 @@ from jostle._types import Floats, Ints, Point
 
 _CLEAR = 1e-4  # radii between a circle put in a hole and its new neighbours
 _NUDGES = 3  # tries at sliding from each probe into a hole
+_FAR_LARGER, _LEEWAY = 8, 0.15  # specks soon line such a circle's rim, so later probes aim up to this share beyond it
 _SWINGS, _COSINE, _SINE = 7, math.cos(math.tau / 7), math.sin(math.tau / 7)
 USUAL_PROBES = 600  # of a search through a whole container
 MOST_BLOCKERS = 6  # a place with so many is not worth weighing
@@ -85,11 +86,12 @@ def depth_in(board: Board, i: int, x: float, y: float, j: int) -> float:
 
 
 @subroutine
-def _nudged(board: Board, i: int, x: float, y: float, near: Ints, found: int) -> tuple[float, float]:
-    """Where a circle touches its two largest blockers, or else just clears the largest."""
+def _nudged(board: Board, i: int, x: float, y: float, near: Ints, found: int, leeway: float) -> tuple[float, float]:
+    """Where a circle touches its two largest blockers, or else just clears the largest, with `leeway` if it is vast."""
     disks, a, b = board.disks, near[0], near[min(found - 1, 1)]
     spare = board.gap + _CLEAR * (disks[i, R] + 1e-6 * disks[a, R] + board.gap) + 4 * EPSILON * (abs(x) + abs(y))
     reach_a, reach_b = disks[i, R] + disks[a, R] + spare, disks[i, R] + disks[b, R] + spare
+    reach_a += leeway * max(disks[a, R] - _FAR_LARGER * (disks[i, R] + board.gap / 2), 0.0)
     from_x, from_y = nearest_image(x - disks[a, X], y - disks[a, Y], board.period)
     apart_x, apart_y = nearest_image(disks[b, X] - disks[a, X], disks[b, Y] - disks[a, Y], board.period)
     apart, distance = math.sqrt(apart_x * apart_x + apart_y * apart_y), math.sqrt(from_x * from_x + from_y * from_y)
@@ -117,7 +119,7 @@ def _burden(board: Board, give: Floats, i: int, x: float, y: float, near: Ints, 
 
 @subroutine
 def slide_into_hole(
-    board: Board, give: Floats, walls: Walls | None, i: int, x: float, y: float, near: Ints
+    board: Board, give: Floats, walls: Walls | None, i: int, x: float, y: float, near: Ints, leeway: float
 ) -> tuple[float, float, float]:
     """Nudge a lifted circle from (x, y) out of what blocks it. Returns its best place and burden; 0 is free."""
     best, r = (x, y, math.inf), board.disks[i, R]
@@ -132,7 +134,7 @@ def slide_into_hole(
             best = x, y, burden
         if found == 0 or (found > 3 and nudge):  # or hemmed in
             break
-        x, y = _nudged(board, i, x, y, near, found)
+        x, y = _nudged(board, i, x, y, near, found, leeway)
     return best
 
 
@@ -153,7 +155,8 @@ def find_hole(
             if not is_ashore:
                 radius = next_radius(search, probe, radius, step)
                 continue
-        x, y, burden = slide_into_hole(board, give, walls, i, x, y, near)
+        leeway = search.hasty * _LEEWAY * min(probe / 10, 1.0) * ((i + probe) * GOLDEN_ANGLE % 1)
+        x, y, burden = slide_into_hole(board, give, walls, i, x, y, near, leeway)
         if burden == 0:
             return x, y, 0.0, probe + 1
         if search.settle_for_less and burden < 0.8 * least:

@@ -85,7 +85,7 @@ def _draw_in(
         radius = board.disks[i, R] + board.gap / 2
         for step in (distance, distance / 2, min(distance, radius) / 4, min(distance, radius) / 32):
             x, y = xy[i, 0] + dx * (step / distance), xy[i, 1] + dy * (step / distance)
-            x, y, burden = slide_into_hole(board, give, walls, i, x, y, near)
+            x, y, burden = slide_into_hole(board, give, walls, i, x, y, near, 0.0)
             left_x, left_y = nearest_image(home[i, 0] - x, home[i, 1] - y, board.period)
             if burden == 0 and math.sqrt(left_x * left_x + left_y * left_y) < distance - 1e-6 * radius:
                 xy[i, 0], xy[i, 1] = x, y

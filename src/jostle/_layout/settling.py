@@ -66,7 +66,7 @@ class _Group:
         while specks:
             if left and self.jammed and self.is_last and self.unit:
                 left = not self._evict(specks[0].start)
-            slipped, homeless = slip_in(self.crowd, specks, self.tick)
+            slipped, homeless = slip_in(self.crowd, specks, self.problem.by_area, self.tick)
             if slipped == len(self.crowd.r):
                 unit = self.unit or self.crowd.typical_radius() or 1.0
                 return (left or homeless) and relax(self.crowd, Relaxing(unit, self.budget), self.tick)
@@ -92,7 +92,7 @@ class _Group:
                 spacing = spacing_for(self.problem, stage, typical, self.jammed)
                 is_even = spread(crowd.part(carried), fixed, spacing, self.calm[carried], self.tick, hasty=are_specks)
                 if are_specks and not is_even:  # they have many gaps to choose from now, and pushes would take long
-                    slip_in(crowd.part(slice(stage.stop)), [stage], self.tick, persistent=True)
+                    slip_in(crowd.part(slice(stage.stop)), [stage], self.problem.by_area, self.tick, persistent=True)
             if stage.start <= _MOST * end or stage == stages[0]:
                 self.unit = typical or self.unit or float(crowd.r.max())
             part = crowd.part(slice(stage.stop))

@@ -12,14 +12,15 @@ from jostle._layout.stages import Stage
 from jostle._neighbours.board import Board
 from jostle._types import Floats
 
-_SEARCH = Search(6, 40, 1.25, True, hasty=True)
+# By whether masses are areas. If so, a speck's trip costs next to nothing, and it leaves a full heap in longer steps.
+_SEARCH = {False: Search(6, 40, 1.25, True, hasty=True), True: Search(3, 40, 1.45, True, hasty=True)}
 _CROWDED = 10.0  # probes still to come for each circle, at which spreading the stage is quicker
 _LAYERS = 16  # a layer takes every so many circles, so that few want the same hole and a crowded spot shows early
 _ROUNDS = 0, 1, 2, 4, 8  # the first layer of each; a round takes one band at a time, while that is in the cache
 _BATCH, _THINNEST = 2048, 64  # circles in one layer of a band
 
 
-def slip_in(crowd: Crowd, stages: list[Stage], tick: Tick, persistent: bool = False) -> tuple[int, bool]:
+def slip_in(crowd: Crowd, stages: list[Stage], by_area: bool, tick: Tick, persistent: bool = False) -> tuple[int, bool]:
     """Put these last stages into holes, up to one that is too crowded for that, unless `persistent`.
 
     Returns the row at which it stopped, and whether any circle before that was left overlapping.
@@ -35,7 +36,7 @@ def slip_in(crowd: Crowd, stages: list[Stage], tick: Tick, persistent: bool = Fa
             probes = 0
             for band, layer in product(range(start, stop, _BATCH * layers), range(first, last)):
                 rows = np.arange(band + layer, min(band + _BATCH * layers, stop), layers)
-                counts = house(trial, board, own, rows, _SEARCH)
+                counts = house(trial, board, own, rows, _SEARCH[by_area])
                 homeless, probes = homeless + counts[0], probes + counts[1]
             to_come = probes / (last - first) * (layers - last)
             if to_come > len(crowd.r) / 8 + _CROWDED * (stop - start) and not persistent:

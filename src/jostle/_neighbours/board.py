@@ -50,7 +50,8 @@ def make_board(
     heads = np.empty(unbounded(levels, -1 if fixed_axis is None else fixed_axis), np.int32)
     heads.fill(NOBODY)
     nodes = np.zeros(plan_tiers(levels, gap, widest), np.uint16)
-    board = Board(np.empty((len(r), 3)), levels, heads, *np.empty((2, len(r)), np.int32), nodes, gap, period)
+    chain, back = np.empty((2, len(r)), np.int32)
+    board = Board(np.empty((len(r), 3)), levels, heads, chain, back, nodes, gap, period)
     if rows is None:
         rows = np.arange(len(r))
     else:
