@@ -9,7 +9,7 @@ from scipy.spatial import cKDTree
 import jostle
 from jostle._neighbours.grid import build_grid
 from jostle._neighbours.overlapping import overlapping_mask
-from jostle._neighbours.pairs import find_pairs
+from jostle._neighbours.pairs import THIN, find_pairs
 
 
 @pytest.mark.parametrize("within", [None, jostle.Periodic(5000, 7000)])
@@ -21,6 +21,24 @@ def test_giants_find_the_dust_that_they_cover(seed, within):
     assert 0 < expected.sum() < 1500
     assert np.array_equal(overlapping_mask(xy, r, 0.1, within), expected)
     separated(xy, r, gap=0.1, within=within)
+
+
+def heaps(n):
+    """Circles of many sizes on five spots."""
+    random = np.random.default_rng(0)
+    r = random.lognormal(0, 3, n)
+    return (random.uniform(0, r.max(), (5, 2)))[random.integers(0, 5, n)], r
+
+
+def test_a_thin_sample_of_many_sizes_has_few_pairs_for_each_circle():
+    grid = build_grid(*heaps(20_000))
+    assert sum(map(len, find_pairs(grid, depth=THIN))) < 20 * 20_000 < sum(map(len, find_pairs(grid, depth=3.0)))
+
+
+@pytest.mark.parametrize("n", [3000, 20_000])
+def test_a_push_moves_every_circle_in_stacks_of_many_sizes(n):
+    xy, r = heaps(n)
+    assert (jostle.push(xy, r) != xy).any(axis=1).all()
 
 
 def test_a_stack_of_points_is_only_sampled():

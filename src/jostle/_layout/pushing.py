@@ -7,11 +7,11 @@ from jostle._aside import aside
 from jostle._circles import LARGEST, check_values, first_outside, number, per_circle, points, whole_number
 from jostle._containers.shapes import Within, as_container, period_of
 from jostle._geometry import OPEN, wrap_in_place
-from jostle._jit import allocating_kernel, kernel, uint32, uint64
+from jostle._jit import allocating_kernel, kernel, shared, uint32, uint64
 from jostle._layout.crowd import Crowd, give_of, invert_masses
 from jostle._layout.rule import part_pair
 from jostle._neighbours.grid import R, build_grid
-from jostle._neighbours.pairs import ROOMY, find_pairs, list_pairs
+from jostle._neighbours.pairs import ROOMY, THIN, TooManyPairs, find_pairs, list_pairs
 from jostle._neighbours.seam import set_seam_aside
 from jostle._threads import run_all, run_ranges
 from jostle._types import Floats, Ints, Point
@@ -54,6 +54,12 @@ def push(
     return xy
 
 
+@shared
+def _most_pairs(count: int) -> int:
+    """Stacks of many sizes would give hundreds of pairs for each circle; past this, they are sampled more thinly."""
+    return 16 * count + 4000
+
+
 def _push_all(crowd: Crowd, passes: int) -> None:
     xy, r, give, gap, period, _ = crowd
     for _ in range(passes):
@@ -68,7 +74,11 @@ def _push_all(crowd: Crowd, passes: int) -> None:
 
 def _find_and_part_on_threads(crowd: Crowd) -> None:
     grid = build_grid(crowd.xy, crowd.r, crowd.gap, crowd.period)
-    shares, seam = set_seam_aside(find_pairs(grid, depth=_DEPTH, expected=ROOMY), grid.levels)
+    try:
+        shares = find_pairs(grid, depth=_DEPTH, expected=ROOMY, limit=_most_pairs(len(crowd.r)))
+    except TooManyPairs:
+        shares = find_pairs(grid, depth=THIN, expected=ROOMY)
+    shares, seam = set_seam_aside(shares, grid.levels)
     order, disks, r, give = grid.order, grid.disks, np.empty_like(crowd.r), np.empty_like(crowd.give)
     run_ranges(lambda a, b: _take_out(disks[a:b], order[a:b], crowd.give, r[a:b], give[a:b]), len(order))
     run_all(lambda pairs: _part_all(disks, r, give, crowd.gap, crowd.period, pairs), shares)
@@ -102,7 +112,7 @@ def _part_all(xy: Floats, r: Floats, give: Floats, gap: float, period: Point, pa
 
 @allocating_kernel
 def _find_and_part(xy: Floats, r: Floats, give: Floats, gap: float, period: Point) -> None:
-    _part_all(xy, r, give, gap, period, list_pairs(xy, r, gap, period, _DEPTH))
+    _part_all(xy, r, give, gap, period, list_pairs(xy, r, gap, period, _DEPTH, _most_pairs(len(r))))
 
 
 @allocating_kernel

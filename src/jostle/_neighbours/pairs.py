@@ -14,9 +14,11 @@ from jostle._types import Floats, Ints, Point
 from jostle._vectors import bits, load_triples, splat
 
 EVERY = 0.0  # a `depth` that leaves no pair out
+THIN = 0.25  # at this `depth` or less, pairs stay few however many sizes are stacked
 NO_LIMIT = 2**62
 ROOMY = 24  # pairs for each circle; room that is never touched costs less than a second scan
 
+_SHARING = 3  # in a THIN sample, so many of one cell's seekers meet each circle of another level
 _CACHED = 4096  # circles; picks at random among more would miss the cache
 
 
@@ -108,13 +110,19 @@ def _sits_out(grid: Grid, i: int, turn: int) -> bool:
 
 
 @inline
+def _cellmates(grid: Grid, i: int) -> tuple[int, int]:
+    """The range of sorted circles in the same slot as this one."""
+    disk = grid.disks[uint64(i)]
+    slot = uint64(slot_of(level_of(grid.levels, disk[R]), disk[X], disk[Y]))
+    return grid.starts[slot], grid.starts[slot + uint64(1)]
+
+
+@inline
 def _sample_at(grid: Grid, i: int, places: int) -> int:
     """Each seeker samples another part of a stack. Those of one cell work through a vast stack from end to end."""
     if places <= _CACHED:
         return i * 7919 % places
-    disk = grid.disks[uint64(i)]
-    slot = uint64(slot_of(level_of(grid.levels, disk[R]), disk[X], disk[Y]))
-    first, stop = grid.starts[slot], grid.starts[slot + uint64(1)]
+    first, stop = _cellmates(grid, i)
     return i * 7919 % _CACHED + (places - _CACHED) * (i - first) // max(stop - first - 1, 1)
 
 
@@ -134,6 +142,7 @@ def _seek(grid: Grid, task: Task, level: Level, own: bool, image: int, runs: Int
         if image != 4 and max(-x, x - grid.period[0], -y, y - grid.period[1]) > reach:
             continue
         cells = window(level, x - reach, y if half else y - reach, x + reach, y + reach)
+        first, last = _cellmates(grid, i) if 0 < task.depth <= THIN and not own else (0, 0)
         for row in range(cells.rows):
             start, stop = row_span(grid.starts, level, cells, row)
             most = per_cell * cells.columns
@@ -141,6 +150,10 @@ def _seek(grid: Grid, task: Task, level: Level, own: bool, image: int, runs: Int
                 most = min(per_cell, max(math.ceil(task.depth), 2)) * cells.columns
                 if not own and _sits_out(grid, i, row + level.table):
                     continue
+            if last - first > _SHARING:  # a piece may jut out of the row, or else its ends would seldom be met
+                piece = _SHARING * (stop - start) // (last - first) + 1
+                at = start + 1 - piece + _sample_at(grid, i, max(stop - start + piece - 1, 1))
+                start, stop = max(at, start), min(at + piece, stop)
             if half and row == 0:
                 start = i + 1 + level.count * (i < start)
             elif stop - start > most:
@@ -173,15 +186,17 @@ def scan(grid: Grid, depth: float, share: int, shares: int, limit: int, out: Int
 
 
 @allocating_kernel
-def list_pairs(xy: Floats, r: Floats, gap: float, period: Point, depth: float) -> Ints:
-    """The whole search in one call and on one thread, for kernels. Gives the input's rows."""
+def list_pairs(xy: Floats, r: Floats, gap: float, period: Point, depth: float, limit: int) -> Ints:
+    """The whole search in one call, for kernels. Gives the input's rows. Past `limit` pairs, it takes a THIN sample."""
     grid, slots = blank_grid(xy, r, gap, period)
     fill_grid(xy, r, grid, slots)
     found = ROOMY * len(r) + 4000  # a small stack is not sampled
     while True:
         pairs = np.empty((found + 1, 2), np.int32)
-        found = scan(grid, depth, 0, 1, NO_LIMIT, pairs)
-        if found < len(pairs):
+        found = scan(grid, depth, 0, 1, limit, pairs)
+        if found > limit:
+            depth, limit = THIN, NO_LIMIT
+        elif found < len(pairs):
             as_rows(pairs[:found], grid.order)
             return pairs[:found]
 

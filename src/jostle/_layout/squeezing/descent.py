@@ -8,7 +8,7 @@ from jostle._containers.walls import Walls, is_clear, nearest_wall
 from jostle._geometry import closer_than, nearest_image
 from jostle._jit import allocating_kernel, float64, int64, subroutine
 from jostle._layout.squeezing.enthalpy import Contacts, Press, enthalpy, total
-from jostle._neighbours.pairs import list_pairs
+from jostle._neighbours.pairs import NO_LIMIT, list_pairs
 from jostle._types import Floats
 from jostle._vectors import load, splat, store
 
@@ -50,7 +50,7 @@ def _contacts(unknowns: Floats, press: Press, walls: Walls | None) -> Contacts:
         if walls is not None:
             by_wall[found] = i
             found += press.give[i] > 0 and not is_clear(walls, xy[i, 0], xy[i, 1], reach[i])
-    pairs, kept = list_pairs(xy, reach, press.gap, press.period, 16.0), 0
+    pairs, kept = list_pairs(xy, reach, press.gap, press.period, 16.0, NO_LIMIT), 0
     for k in range(len(pairs)):
         i, j = pairs[k, 0], pairs[k, 1]
         pairs[kept, 0], pairs[kept, 1] = i, j
