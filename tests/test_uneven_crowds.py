@@ -23,6 +23,13 @@ def test_giants_find_the_dust_that_they_cover(seed, within):
     separated(xy, r, gap=0.1, within=within)
 
 
+@pytest.mark.parametrize(("width", "cover"), [(3, 0.45), (4.5, 0.6), (8.4, 0.7)])
+def test_a_crowd_in_a_narrow_channel_stays_dense(width, cover):
+    x = np.random.default_rng(0).normal(0, 50, 1500)
+    layout = separated(np.outer(x, (1, 0)), 1, within=jostle.Box(-np.inf, 0, np.inf, width))
+    assert 1500 * np.pi / (width * np.ptp(layout.xy[:, 0])) > cover
+
+
 def heaps(n):
     """Circles of many sizes on five spots."""
     random = np.random.default_rng(0)
