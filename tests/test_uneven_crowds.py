@@ -30,6 +30,13 @@ def test_a_crowd_in_a_narrow_channel_stays_dense(width, cover):
     assert 1500 * np.pi / (width * np.ptp(layout.xy[:, 0])) > cover
 
 
+def test_a_crowd_in_a_thin_slanted_polygon_stays_dense():
+    turn, x = np.array([(0.8, 0.6), (-0.6, 0.8)]), np.random.default_rng(0).normal(0, 50, 1500)
+    strip = jostle.Polygon(np.array([(-2000, -3), (2000, -3), (2000, 3), (-2000, 3)]) @ turn)
+    layout = separated(np.outer(x, turn[0]), 1, within=strip)
+    assert 0.9 * 1500 * np.pi / (6 * np.ptp(np.quantile(layout.xy @ turn[0], (0.05, 0.95)))) > 0.6
+
+
 def heaps(n):
     """Circles of many sizes on five spots."""
     random = np.random.default_rng(0)

@@ -30,6 +30,17 @@ def share_in_bounds(walls: Walls, x: float, y: float, size: Point) -> float:
 
 
 @subroutine
+def _share_of_sample(walls: Walls, x: float, y: float, half: float, rim: float) -> float:
+    """Of a square that reaches `half` from (x, y). A thin part of a polygon may end again within it."""
+    wall = nearest_wall(walls, x, y)
+    share = min(max(0.5 + (wall.clearance - rim) / (2 * half), 0.0), 1.0)
+    if 0 < share < 1:
+        beyond = nearest_wall(walls, x + half * wall.normal_x, y + half * wall.normal_y).clearance
+        share = max(share + min(beyond, 0.0) / (2 * half), 0.0)
+    return share
+
+
+@subroutine
 def share_inside(walls: Walls, x: float, y: float, size: Point, rim: float) -> float:
     """The share of a cell, centred on (x, y), that lies inside the walls. A polygon's `rim` is left out."""
     if walls.kind == BOX:
@@ -44,8 +55,9 @@ def share_inside(walls: Walls, x: float, y: float, size: Point, rim: float) -> f
         dx, dy = (sample % _SAMPLES + 0.5) / _SAMPLES - 0.5, (sample // _SAMPLES + 0.5) / _SAMPLES - 0.5
         at_x, at_y, half = x + dx * size[0], y + dy * size[1], size[0] / _SAMPLES / 2
         low, high = clearance_range(walls, at_x, at_y)
-        clearance = low if low > rim + half or high < rim - half else nearest_wall(walls, at_x, at_y).clearance
-        inside += min(max(0.5 + (clearance - rim) / (2 * half), 0.0), 1.0)
+        inside += (
+            1.0 if low > rim + half else 0.0 if high < rim - half else _share_of_sample(walls, at_x, at_y, half, rim)
+        )
     return inside / (_SAMPLES * _SAMPLES)
 
 
