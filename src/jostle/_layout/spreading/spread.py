@@ -5,6 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from jostle._containers.walls import BOX, Walls, simple_walls
+from jostle._geometry import wrap, wrap_in_place
 from jostle._layout.crowd import Crowd
 from jostle._layout.progress import Tick
 from jostle._layout.shedding import bring_inside
@@ -21,6 +23,7 @@ _SHUT_IN = 0.01  # of the crowded area; with more stuck on an island or behind n
 _RIM = 0.15  # cells; left free along walls then, since a small island cannot swell as a crowd with an open side can
 _PROGRESS = 0.85  # a pass must shorten the trips to this share
 _COARSE_CELLS = {False: 1.0, True: 0.03}  # of the most cells, by haste; a coarse pass that needs more is the last
+_BAND = 8.0  # widths; a longer periodic container is cut open along its length
 _BULKY = 1e-6  # cells; a smaller obstacle takes no room, and is slow to search for
 _CACHED = 20_000  # obstacles; more are quicker to find if neighbours lie together in memory
 
@@ -41,7 +44,10 @@ def spread(crowd: Crowd, fixed: Crowd, spacing: Spacing, calm: Mask, tick: Tick,
     radius = crowd.r + crowd.gap / 2 if crowd.gap else crowd.r
     troubled = np.flatnonzero(~calm)  # cells are laid from one of these, so that bystanders do not shift them
     x, y = xy[troubled[len(troubled) // 2] if len(troubled) else count // 2]
-    frame = make_frame((x, y), spacing.cell, crowd.period)
+    walls, is_band = crowd.walls, max(crowd.period) > _BAND * min(crowd.period)
+    if is_band:
+        fixed, walls = _cut_open(fixed)
+    frame = make_frame((x, y), spacing.cell, fixed.period)
     if len(fixed.r) and not (is_bulky := fixed.r + fixed.gap / 2 > _BULKY * spacing.cell).all():
         fixed = fixed.take(np.flatnonzero(is_bulky))
     widest = spacing.cell + float(np.ptp(fixed.xy)) if len(fixed.r) else 0.0
@@ -52,10 +58,12 @@ def spread(crowd: Crowd, fixed: Crowd, spacing: Spacing, calm: Mask, tick: Tick,
     holder, capacity = np.empty(count, np.int32), count // 2 + min(6 * len(fixed.r), 2 * count) + 1000
     lowest, shortest = frame.levels, math.inf
     for done in range(_MOST_PASSES):
+        if is_band:
+            wrap_in_place(xy, crowd.period)
         while True:
             cells = make_cells(frame, capacity)
             deposit(cells, xy, radius, calm, holder)
-            level, trip, stuck = solve(cells, demand, crowd.walls, obstacles)
+            level, trip, stuck = solve(cells, demand, walls, obstacles)
             tick()
             if cells.used[0] == capacity:
                 if capacity > 3 * demand.most_cells:  # spreading so finely would cost more than pushing does
@@ -85,3 +93,11 @@ def spread(crowd: Crowd, fixed: Crowd, spacing: Spacing, calm: Mask, tick: Tick,
             frame = frame._replace(levels=level)
         lowest = min(lowest, level)
     return level == 0
+
+
+def _cut_open(fixed: Crowd) -> tuple[Crowd, Walls]:
+    """A long periodic band as a channel in a periodic square, in which cells can grow wider than the band."""
+    (width, height), side = fixed.period, max(fixed.period)
+    bounds = (-math.inf, 0.0, math.inf, height) if width > height else (0.0, -math.inf, width, math.inf)
+    square = fixed._replace(xy=wrap(fixed.xy, fixed.period), period=(side, side))
+    return square, simple_walls(BOX, bounds, (0.0, 0.0, 0.0))
