@@ -37,6 +37,15 @@ def test_a_crowd_in_a_thin_slanted_polygon_stays_dense():
     assert 0.9 * 1500 * np.pi / (6 * np.ptp(np.quantile(layout.xy @ turn[0], (0.05, 0.95)))) > 0.6
 
 
+@pytest.mark.parametrize("axis", [0, 1])
+@pytest.mark.parametrize("pins", [0, 200])
+def test_a_stack_in_a_long_periodic_band_stays_dense(axis, pins):
+    band, xy = jostle.Periodic(*np.roll((3000, 12), axis)), np.full((2000, 2), 1500.0)
+    xy[:pins, axis] = np.linspace(0, 3000, pins, endpoint=False)
+    layout = separated(xy, 1, within=band, pinned=range(pins))
+    assert (2000 - pins) * np.pi / (12 * np.ptp(np.quantile(layout.xy[pins:, axis], (0.01, 0.99)))) > 0.65
+
+
 def heaps(n):
     """Circles of many sizes on five spots."""
     random = np.random.default_rng(0)

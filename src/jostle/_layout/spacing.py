@@ -17,7 +17,7 @@ _FILL = TIGHTEST_FILL, 0.82  # the cover to spread equal circles to
 _MIXED_FILL = 0.0, -0.02  # added for unequal ones, which cannot crystallise
 _WALLED_FILL = -0.01, -0.03  # added inside walls
 _POLYGON_FILL = -0.025  # added as well in a polygon, whose bays take up pressure
-_CHANNEL = 8.0  # widths; in a longer container, a crowd left too dense would take very long to push its way along
+_CHANNEL, _LONG = 8.0, 4.0  # widths, of a container and a crowd; left too dense, a longer one expands very slowly
 _CHANNEL_WASTE = {False: 0.8, True: 1.2}  # typical radii of its width that circles cannot fill, by whether they jammed
 _GAP_FILL = 0.03, -0.03  # added, if positive, when smaller circles will fill gaps and the crowd is free to swell
 _WIDENING = 1.5, 1.0  # of cells then, or a large circle would overfill its own and move when only small ones need to
@@ -39,7 +39,7 @@ def spacing_for(problem: Problem, stage: Stage, typical: float, jammed: bool) ->
     if (walls := problem.homes.walls) is not None:
         fill += by_size(_WALLED_FILL) + _POLYGON_FILL * problem.homes.in_polygon
         width = width_of(walls, problem.area)
-        if problem.area > _CHANNEL * width * width:
+        if problem.area > _CHANNEL * width * width and len(r) * math.pi * typical**2 > _LONG * width * width:
             fill *= max(1 - _CHANNEL_WASTE[jammed] * typical / width, 0.5)
     cell = CELL
     if stage.stop < stage.carried:
