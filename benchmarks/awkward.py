@@ -27,8 +27,21 @@ def _options(n, seed):
         yield name, xy, r, {"within": within}
 
 
+def _extremes(n, seed):
+    random, ones = np.random.default_rng(seed), np.ones(n)
+    yield "one spot, Pareto radii", np.zeros((n, 2)), 1 + random.pareto(1, n), {}
+    yield "one spot, half of radius 0", np.zeros((n, 2)), np.arange(n) % 2.0, {}
+    length, slant = max(0.8 * n, 100), np.array([(0.8, 0.6), (-0.6, 0.8)])
+    xy = np.column_stack([random.normal(length / 2, length / 16, n), random.uniform(0, 8, n)])
+    strip = jostle.Polygon(np.array([(0, 0), (length, 0), (length, 8), (0, 8)]) @ slant)
+    yield "Box, 8 radii wide", xy, ones, {"within": jostle.Box(0, 0, length, 8)}
+    yield "Periodic, 8 radii wide", xy, ones, {"within": jostle.Periodic(length, 8)}
+    yield "slanted Polygon, 8 radii wide", xy @ slant, ones, {"within": strip}
+
+
 def jobs(n, seed):
     yield from _options(n, seed)
+    yield from _extremes(n, seed)
     yield from awkward(n, seed)
 
 

@@ -19,6 +19,7 @@ _WALLED_FILL = -0.01, -0.03  # added inside walls
 _POLYGON_FILL = -0.025  # added as well in a polygon, whose bays take up pressure
 _CHANNEL, _LONG = 8.0, 4.0  # widths, of a container and a crowd; left too dense, a longer one expands very slowly
 _CHANNEL_WASTE = {False: 0.8, True: 1.2}  # typical radii of its width that circles cannot fill, by whether they jammed
+_BAND_WASTE = 0.5  # of that, in a periodic band, which has no walls but holds only whole rows
 _GAP_FILL = 0.03, -0.03  # added, if positive, when smaller circles will fill gaps and the crowd is free to swell
 _WIDENING = 1.5, 1.0  # of cells then, or a large circle would overfill its own and move when only small ones need to
 _LATER_WIDENING = 1.0, 1.4  # of cells among larger circles, whose insides would else take most of the cells
@@ -38,9 +39,8 @@ def spacing_for(problem: Problem, stage: Stage, typical: float, jammed: bool) ->
     fill = by_size(_FILL) + _JAMMED_FILL * jammed + by_size(_MIXED_FILL) * bool(r.max() > 1.2 * r.min())
     if (walls := problem.homes.walls) is not None:
         fill += by_size(_WALLED_FILL) + _POLYGON_FILL * problem.homes.in_polygon
-        width = width_of(walls, problem.area)
-        if problem.area > _CHANNEL * width * width and len(r) * math.pi * typical**2 > _LONG * width * width:
-            fill *= max(1 - _CHANNEL_WASTE[jammed] * typical / width, 0.5)
+    if (width := _channel_width(problem, len(r) * math.pi * typical**2)) < math.inf:
+        fill *= max(1 - _CHANNEL_WASTE[jammed] * (1.0 if walls else _BAND_WASTE) * typical / width, 0.5)
     cell = CELL
     if stage.stop < stage.carried:
         cell *= by_size(_WIDENING)
@@ -55,3 +55,10 @@ def spacing_for(problem: Problem, stage: Stage, typical: float, jammed: bool) ->
     if stage.start >= first.carried and stage.carried == len(problem.order):
         fill, waste = fill + by_size(_LIGHTEST_FILL), waste + by_size(_LIGHTEST_WASTE)
     return Spacing(cell * typical, max(fill, problem.cover_from(stage.start) + 0.01), waste * typical)
+
+
+def _channel_width(problem: Problem, crowd_area: float) -> float:
+    """The width of a long container that holds a long crowd, and otherwise infinity."""
+    walls = problem.homes.walls
+    width = min(problem.homes.period) if walls is None else width_of(walls, problem.area)
+    return width if 0 < width * width < min(problem.area / _CHANNEL, crowd_area / _LONG) else math.inf
