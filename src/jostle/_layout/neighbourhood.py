@@ -52,6 +52,11 @@ class Neighbourhood:
         self.rounds = 0
         self.drift = 0.0  # the farthest that any circle has moved, in its own skins; under 1, no pair is missing
 
+    @property
+    def pair_count(self) -> int:
+        """Without those of the seam."""
+        return sum(map(len, self._pairs))
+
     def look(self) -> int:
         """Count the overlaps in the list."""
         self._heat.fill(0)

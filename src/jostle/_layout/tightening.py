@@ -32,6 +32,7 @@ _COMPACT = Pressing(0.3, 0.005, 0.9, 24, 8.0)
 _DEEP = 2.0  # typical radii of movement
 _FEWEST_ROUNDS, _MOST_ROUNDS, _MOST_WORK = 10, 200, 3_000_000  # the last in circles times rounds
 _STRONGEST_PULL = 0.15  # of the way home, in one sweep
+_CRUSHED = 100  # pairs for each circle: dust has collapsed into heaps, and more pressing is slow and gains little
 _MARGIN = 0.001  # radii
 _SKIN = 0.4  # radii
 _ALIKE = 2.5  # at first, the largest ratio of radii that may trade places; it falls to 1
@@ -69,5 +70,9 @@ def _press(crowd: Crowd, anchors: Floats, typical: float, distance: float, press
         paces = np.empty((pressing.sweeps, 3), np.float32)
         paces[:] = 0.9, pressing.momentum, pull * pressing.last**share
         paces[0, MOMENTUM] = 0
-        Neighbourhood(crowd, _SKIN, typical, ways_to(anchors, crowd, typical)).sweep(paces, _MARGIN, everywhere=True)
+        near = Neighbourhood(crowd, _SKIN, typical, ways_to(anchors, crowd, typical))
+        if near.pair_count > _CRUSHED * len(crowd.r):
+            return
+        near.sweep(paces, _MARGIN, everywhere=True)
+        del near  # before its successor is built, for the sake of memory
         tick()
