@@ -4,7 +4,7 @@ import math
 
 from jostle._containers.walls import width_of
 from jostle._layout.problem import Problem
-from jostle._layout.spreading.spread import Spacing
+from jostle._layout.spreading.spread import CHANNEL, Spacing
 from jostle._layout.stages import Stage
 
 CELL = 5.0  # typical radii; such a cell holds about seven circles
@@ -17,7 +17,7 @@ _FILL = TIGHTEST_FILL, 0.82  # the cover to spread equal circles to
 _MIXED_FILL = 0.0, -0.02  # added for unequal ones, which cannot crystallise
 _WALLED_FILL = -0.01, -0.03  # added inside walls
 _POLYGON_FILL = -0.025  # added as well in a polygon, whose bays take up pressure
-_CHANNEL, _LONG = 8.0, 4.0  # widths, of a container and a crowd; left too dense, a longer one expands very slowly
+_LONG = 4.0  # widths of a channel; left too dense, a longer crowd expands very slowly
 _CHANNEL_WASTE = {False: 0.8, True: 1.2}  # typical radii of its width that circles cannot fill, by whether they jammed
 _BAND_WASTE = 0.5  # of that, in a periodic band, which has no walls but holds only whole rows
 _GAP_FILL = 0.03, -0.03  # added, if positive, when smaller circles will fill gaps and the crowd is free to swell
@@ -61,4 +61,4 @@ def _channel_width(problem: Problem, crowd_area: float) -> float:
     """The width of a long container that holds a long crowd, and otherwise infinity."""
     walls = problem.homes.walls
     width = min(problem.homes.period) if walls is None else width_of(walls, problem.area)
-    return width if 0 < width * width < min(problem.area / _CHANNEL, crowd_area / _LONG) else math.inf
+    return width if 0 < width * width < min(problem.area / CHANNEL, crowd_area / _LONG) else math.inf

@@ -55,9 +55,10 @@ def share_inside(walls: Walls, x: float, y: float, size: Point, rim: float) -> f
         dx, dy = (sample % _SAMPLES + 0.5) / _SAMPLES - 0.5, (sample // _SAMPLES + 0.5) / _SAMPLES - 0.5
         at_x, at_y, half = x + dx * size[0], y + dy * size[1], size[0] / _SAMPLES / 2
         low, high = clearance_range(walls, at_x, at_y)
-        inside += (
-            1.0 if low > rim + half else 0.0 if high < rim - half else _share_of_sample(walls, at_x, at_y, half, rim)
-        )
+        if low > rim + half:
+            inside += 1.0
+        elif high >= rim - half:
+            inside += _share_of_sample(walls, at_x, at_y, half, rim)
     return inside / (_SAMPLES * _SAMPLES)
 
 

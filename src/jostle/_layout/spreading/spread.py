@@ -5,7 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from jostle._containers.walls import BOX, Walls, simple_walls
+from jostle._containers.shapes import Box
+from jostle._containers.walls import Walls
 from jostle._geometry import wrap, wrap_in_place
 from jostle._layout.crowd import Crowd
 from jostle._layout.progress import Tick
@@ -17,13 +18,14 @@ from jostle._layout.spreading.pressure import AT_EASE, Demand, solve
 from jostle._layout.spreading.room import MOST_OBSTACLES, Obstacles
 from jostle._types import Mask
 
+CHANNEL = 8.0  # widths; a longer container is a channel, or if it is periodic, a band
+
 _SHORT_TRIP, _LONGEST_TRIP = 1.5, 8.0  # cells, on average
 _MOST_PASSES = 12
 _SHUT_IN = 0.01  # of the crowded area; with more stuck on an island or behind narrows, the flow may cross walls
 _RIM = 0.15  # cells; left free along walls then, since a small island cannot swell as a crowd with an open side can
 _PROGRESS = 0.85  # a pass must shorten the trips to this share
 _COARSE_CELLS = {False: 1.0, True: 0.03}  # of the most cells, by haste; a coarse pass that needs more is the last
-_BAND = 8.0  # widths; a longer periodic container is cut open along its length
 _BULKY = 1e-6  # cells; a smaller obstacle takes no room, and is slow to search for
 _CACHED = 20_000  # obstacles; more are quicker to find if neighbours lie together in memory
 
@@ -44,7 +46,7 @@ def spread(crowd: Crowd, fixed: Crowd, spacing: Spacing, calm: Mask, tick: Tick,
     radius = crowd.r + crowd.gap / 2 if crowd.gap else crowd.r
     troubled = np.flatnonzero(~calm)  # cells are laid from one of these, so that bystanders do not shift them
     x, y = xy[troubled[len(troubled) // 2] if len(troubled) else count // 2]
-    walls, is_band = crowd.walls, max(crowd.period) > _BAND * min(crowd.period)
+    walls, is_band = crowd.walls, max(crowd.period) > CHANNEL * min(crowd.period)
     if is_band:
         fixed, walls = _cut_open(fixed)
     frame = make_frame((x, y), spacing.cell, fixed.period)
@@ -98,6 +100,6 @@ def spread(crowd: Crowd, fixed: Crowd, spacing: Spacing, calm: Mask, tick: Tick,
 def _cut_open(fixed: Crowd) -> tuple[Crowd, Walls]:
     """A long periodic band as a channel in a periodic square, in which cells can grow wider than the band."""
     (width, height), side = fixed.period, max(fixed.period)
-    bounds = (-math.inf, 0.0, math.inf, height) if width > height else (0.0, -math.inf, width, math.inf)
+    channel = Box(-math.inf, 0, math.inf, height) if width > height else Box(0, -math.inf, width, math.inf)
     square = fixed._replace(xy=wrap(fixed.xy, fixed.period), period=(side, side))
-    return square, simple_walls(BOX, bounds, (0.0, 0.0, 0.0))
+    return square, channel.walls
