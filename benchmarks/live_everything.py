@@ -114,15 +114,21 @@ def methods(world):
     """A call of each method, by name."""
     xy, r, middle = world.xy.copy(), world.r.copy(), world.xy.mean(axis=0)
 
-    def drag():
-        world.drag(0, world.xy[0] + 5)
+    def drag(distance, count=1):
+        """Towards the middle, so that no wall cuts the way short."""
+        for id in range(count):
+            way = middle - world.xy[id]
+            world.drag(id, world.xy[id] + way * (distance / np.hypot(*way)))
         world.step(DT)
-        world.release(0)
+        for id in range(count):
+            world.release(id)
 
     return {
         "add all": lambda: jostle.World().add(xy, r),
         "step": lambda: world.step(DT),
-        "step with a drag of 7 radii": drag,
+        "step with a drag of 7 radii": lambda: drag(7),
+        "step with a drag of 30 radii": lambda: drag(30),
+        "step with 20 drags of 2 radii": lambda: drag(2, 20),
         "contacts: pairs, began and ended": lambda: (world.contacts.began, world.contacts.ended),
         "at": lambda: world.at(middle),
         "near": lambda: world.near(middle, 10),

@@ -1,10 +1,13 @@
+import subprocess
+import sys
+
 import numpy as np
 import pytest
 from live_oracle import DT, clearance, depths, lattice, pit, run, speeds
 from pytest import approx
 from test_live_walls import ROOMS
 
-from jostle import Box, Disk, Periodic, World
+from jostle import Box, Disk, Periodic, Polygon, World, separate
 
 
 @pytest.mark.parametrize("balls", [1, 3, 40])
@@ -16,6 +19,52 @@ def test_a_jam_against_a_wall_stops_a_drag(balls):
     for steps in 1 if balls < 10 else 10, 50:
         assert run(world, steps).xy[:, 0] == approx(7 + 2 * np.arange(balls + 1), abs=0.01 * balls)
         assert not world.velocity.any()
+
+
+def test_a_jam_stops_a_piston_much_larger_than_the_balls():
+    world, rng = World(Box(0, 0, 100, 10.2)), np.random.default_rng(0)
+    xy, r = np.r_[[(5, 5.1)], rng.uniform((11, 0), (100, 10), (200, 2))], np.r_[5, rng.uniform(0.8, 1.2, 200)]
+    world.add(separate(xy, r, within=world.within).xy, r)
+    world.drag(0, (95, 5.1))
+    solid = np.pi * np.sum(r[1:] ** 2) / 10.2  # the length of tube that the balls would fill with no gaps
+    assert 15 < run(world, 100)[0].x < 100 - solid - 4
+    assert world.xy[1:, 0].min() > world[0].x
+
+
+@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize("within", [None, Box(0, 0, 90, 90), Periodic(90, 90), Polygon([(0, 0), (199, 0), (0, 199)])])
+def test_a_flick_through_a_loose_crowd_arrives_and_clears_its_way(within, seed):
+    world, rng = World(within, gap=seed % 2 * 0.2), np.random.default_rng(seed)
+    r = np.r_[rng.uniform(0.5, 3), rng.uniform(0.5, 1.5, 900)]
+    world.add(separate(rng.uniform(0, 90, (901, 2)), r, gap=world.gap, within=within).xy, r)
+    world.drag(0, (10, 10))
+    before = run(world, 2).xy.copy()
+    world.drag(0, (50, 40))
+    assert run(world, 1)[0].position == (50, 40)
+    assert depths(world).max() < 0.02
+    along = np.clip((before - (10, 10)) @ (0.8, 0.6), 0, 50)
+    aside = np.hypot(*(before - (10, 10) - np.outer(along, (0.8, 0.6))).T) - r - r[0]
+    shoved = np.hypot(*(world.xy - before).T) > 0.01
+    assert shoved[aside < -0.5].all()
+    assert shoved[aside > 25].mean() < 0.05
+
+
+@pytest.mark.parametrize("fence", ["pins", "wall"])
+def test_a_giant_shoves_no_speck_through_a_thin_fence(fence):
+    world = World(ROOMS if fence == "wall" else None)
+    specks = world.add(np.c_[np.full(5, -4.0), np.arange(5) - 2.0], 0.1)
+    if fence == "pins":
+        world.add(np.c_[np.zeros(401), np.linspace(-20, 20, 401)], 0.1, pinned=True)
+    world.drag(world.add((-12, 0), 7), (10, 0))
+    assert run(world, 5).xy[[*specks, -1], 0].max() < 0
+
+
+def test_a_drag_shoves_inside_a_giant_on_another_layer():
+    world = World()
+    world.add(lattice(400, 20, 4, origin=(-40, 20)), 1)  # so many that the giant is filed apart from them
+    held, ball, _ = world.add([(-5, 0), (0, 0), (0, 0)], [1, 1, 500], layer=[1, 1, 2], mask=[1, 1, 2])
+    world.drag(held, (5, 0))
+    assert run(world, 1)[ball].position == approx((7, 0), abs=0.01)
 
 
 @pytest.mark.parametrize("far", [10, 1e6])
@@ -127,3 +176,19 @@ def test_a_drag_passes_through_other_layers_and_ends_with_its_circle():
     assert run(world, 1).xy.tolist() == [[5, 0], [0, 0]]
     world.remove(0)
     assert run(world, 1).xy.tolist() == [[0, 0]]
+
+
+def test_one_small_drag_loads_all_the_kernels_that_a_dense_crowd_needs():
+    script = """
+import numpy as np, jostle, jostle._jit
+small, dense = jostle.World(), jostle.World()
+small.add([(0, 0), (3, 0), (9, 9)], 1, pinned=[2])
+small.drag(0, (2, 0))
+small.step(1)
+jostle._jit.aside = None  # every compile goes through it
+dense.add(2.0 * np.column_stack(np.divmod(np.arange(400), 20)), 1)
+dense.drag(210, (26, 21))
+dense.step(1)
+print(dense[210].position)
+"""
+    assert subprocess.check_output([sys.executable, "-c", script], text=True) == "(26.0, 21.0)\n"

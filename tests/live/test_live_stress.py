@@ -19,8 +19,8 @@ CALLS = 40
 # Lowered, so that worlds small enough for the oracle take the paths of large ones too.
 THRESHOLDS = (
     {},
-    {"zoning._SMALLEST_SPLIT": 10, "stepper._WORTH_A_THREAD": 0, "dragging._ABOUT": 5},
-    {"zoning._SMALLEST_SPLIT": 0.01, "zoning._WORTH_THREADS": 0, "stepper._WORTH_A_THREAD": 0, "dragging._LARGE": 0},
+    {"zoning._SMALLEST_SPLIT": 10, "stepper._WORTH_A_THREAD": 0, "ploughing._MANY": 5},
+    {"zoning._SMALLEST_SPLIT": 0.01, "zoning._WORTH_THREADS": 0, "stepper._WORTH_A_THREAD": 0, "ploughing._LARGE": 0},
 )
 
 

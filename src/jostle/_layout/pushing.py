@@ -9,10 +9,10 @@ from jostle._containers.shapes import Within, as_container, period_of
 from jostle._geometry import OPEN, wrap_in_place
 from jostle._jit import allocating_kernel, kernel, shared, uint32, uint64
 from jostle._layout.crowd import Crowd, give_of, invert_masses
-from jostle._layout.rule import part_pair
 from jostle._neighbours.grid import R, build_grid
 from jostle._neighbours.pairs import ROOMY, THIN, TooManyPairs, find_pairs, list_pairs
 from jostle._neighbours.seam import set_seam_aside
+from jostle._rule import part_pair
 from jostle._threads import run_all, run_ranges
 from jostle._types import Floats, Ints, Point
 

@@ -9,10 +9,10 @@ from jostle._geometry import EPSILON, GOLDEN_ANGLE, nearest_image
 from jostle._jit import kernel, uint32
 from jostle._layout.crowd import Crowd
 from jostle._layout.problem import Problem
-from jostle._layout.rule import part_pair
 from jostle._layout.stages import SENSITIVE
 from jostle._neighbours.grid import build_grid
 from jostle._neighbours.pairs import ROOMY, TooManyPairs, as_rows, find_pairs
+from jostle._rule import part_pair
 from jostle._threads import run_all
 from jostle._types import Floats, Ints
 

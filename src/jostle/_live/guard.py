@@ -10,7 +10,7 @@ from jostle._containers.tree import edges_near
 from jostle._containers.walls import POLYGON, Walls, confine, is_clear, nearest_wall
 from jostle._geometry import nearest_image
 from jostle._jit import inline, int64, subroutine, uint64
-from jostle._live.approach import NEVER, Approach, Path, approach_edge, approach_wall, entry
+from jostle._live.approach import NEVER, Approach, Path, approach_edge, entry
 from jostle._live.direct import direct_kernel
 from jostle._live.state import Circles, Scene, rows_meet
 from jostle._live.sweeps import NEAR_PIN, PINNED, Berths
@@ -26,6 +26,8 @@ _SLIDES = 3  # how many obstacles a circle may slide along in one step
 _MOST_PIECES = 1024  # of one path; only a path many times round a periodic plane has more
 SEARCH_COST = 20  # answers: what a search costs beyond those that it gives
 _STINT = 5_000_000  # answers, after which a kernel returns so that Ctrl-C is heard
+
+type _Ending = tuple[Point, Point]  # a place and a velocity
 
 
 class Obstacles(NamedTuple):
@@ -78,7 +80,7 @@ def _flag(pins: Obstacles, berths: Berths, one: Ints, start: int, stop: int) -> 
 
 
 @inline
-def _first_circle(obstacles: Obstacles, circles: Circles, row: int, path: Path, give: float) -> Approach:
+def _first_circle(obstacles: Obstacles, circles: Circles, row: int, path: Path) -> Approach:
     grid, first = obstacles.grid, Approach(NEVER, 0.0, 0.0, 0.0)
     r, middle_x, middle_y = path.r + grid.gap / 2, path.x + path.dx / 2, path.y + path.dy / 2
     found = search(obstacles, middle_x, middle_y, r + math.hypot(path.dx, path.dy) / 2, obstacles.near)
@@ -90,8 +92,8 @@ def _first_circle(obstacles: Obstacles, circles: Circles, row: int, path: Path, 
             continue
         x, y = nearest_image(grid.disks[j, X] - middle_x, grid.disks[j, Y] - middle_y, grid.period)
         x, y, reach, least = x + path.dx / 2, y + path.dy / 2, r + grid.disks[j, R], min(r, grid.disks[j, R])
-        share = entry(x, y, path.dx, path.dy, reach - give * least)
-        if share <= min(first.share, 1.0) and (give == 0 or math.hypot(x, y) > reach - _BURIED * least):
+        share = entry(x, y, path.dx, path.dy, reach - _GIVE * least)
+        if share <= min(first.share, 1.0) and math.hypot(x, y) > reach - _BURIED * least:
             x, y = x - share * path.dx, y - share * path.dy
             first = Approach(share, 0.0, x / math.hypot(x, y), y / math.hypot(x, y))
     return first
@@ -109,8 +111,8 @@ def _first_edge(walls: Walls, near: Ints, path: Path) -> Approach:
 
 
 @subroutine
-def cast(obstacles: Obstacles, walls: Walls, circles: Circles, row: int, path: Path, give: float) -> Approach:
-    """The first obstacle or polygon edge that a circle runs more than `give` radii into.
+def _cast(obstacles: Obstacles, walls: Walls, circles: Circles, row: int, path: Path) -> Approach:
+    """The first obstacle or polygon edge that a circle runs more than _GIVE radii into.
 
     The path is searched in pieces that double in length, so the cost follows the distance to the hit.
     """
@@ -119,9 +121,9 @@ def cast(obstacles: Obstacles, walls: Walls, circles: Circles, row: int, path: P
     for _ in range(_MOST_PIECES):
         piece = min(piece, 1 - start, period / 8 / length if period else 1.0)
         part = Path(path.x + start * path.dx, path.y + start * path.dy, piece * path.dx, piece * path.dy, path.r)
-        met = _first_circle(obstacles, circles, row, part, give)
+        met = _first_circle(obstacles, circles, row, part)
         if walls.kind == POLYGON:
-            edge = _first_edge(walls, obstacles.near, Path(part.x, part.y, part.dx, part.dy, path.r * (1 - give / 2)))
+            edge = _first_edge(walls, obstacles.near, Path(part.x, part.y, part.dx, part.dy, path.r * (1 - _GIVE / 2)))
             met = edge if edge.share < met.share else met
         if met.share <= 1:
             return Approach(start + met.share * piece, 0.0, met.normal_x, met.normal_y)
@@ -132,23 +134,21 @@ def cast(obstacles: Obstacles, walls: Walls, circles: Circles, row: int, path: P
 
 
 @inline
-def _slide(scene: Scene, pins: Obstacles, slot: int, path: Path) -> Point:
-    """Follow a path as far as obstacles allow, sliding along them."""
-    body, row = scene.bodies[slot], int64(scene.pairs.order[slot])
-    x, y, dx, dy, r = path
+def _slide(pins: Obstacles, walls: Walls, circles: Circles, row: int, path: Path, velocity: Point) -> _Ending:
+    """Follow a path as far as obstacles allow, sliding along them. The velocity bounces off each."""
+    (x, y, dx, dy, r), (vx, vy) = path, velocity
     for _ in range(_SLIDES):
         if dx * dx + dy * dy == 0:
             break
-        share, _gap, normal_x, normal_y = cast(pins, scene.walls, scene.circles, row, Path(x, y, dx, dy, r), _GIVE)
+        share, _gap, normal_x, normal_y = _cast(pins, walls, circles, row, Path(x, y, dx, dy, r))
         if share > 1:
-            return x + dx, y + dy
+            return (x + dx, y + dy), (vx, vy)
         x, y, dx, dy = x + share * dx, y + share * dy, dx - share * dx, dy - share * dy
         into = (dx * normal_x + dy * normal_y) * (1 + 1e-6)  # a hair more, so as not to meet the same thing again
         dx, dy = dx - into * normal_x, dy - into * normal_y
-        if body.since == 0:  # after a bounce, the straight path is not the one that the velocity belongs to
-            speed = max(body.vx * normal_x + body.vy * normal_y, 0.0) * (1 + body.restitution)
-            body.vx, body.vy = body.vx - speed * normal_x, body.vy - speed * normal_y
-    return x, y
+        speed = max(vx * normal_x + vy * normal_y, 0.0) * (1 + circles.restitution[row])
+        vx, vy = vx - speed * normal_x, vy - speed * normal_y
+    return (x, y), (vx, vy)
 
 
 @inline
@@ -160,6 +160,17 @@ def _settle(walls: Walls, x: float, y: float, r: float) -> Point:
     clearance = nearest_wall(walls, x, y).clearance
     wedged = walls.kind == POLYGON and clearance > _BURIED * r and math.hypot(new_x - x, new_y - y) > _BURIED * r
     return (x, y) if wedged else (new_x, new_y)
+
+
+@subroutine
+def guarded(
+    pins: Obstacles, walls: Walls, circles: Circles, row: int, start: Point, end: Point, velocity: Point
+) -> _Ending:
+    """Where a circle ends that heads straight from `start` to `end`, and its velocity then."""
+    (x, y), r = start, circles.r[row]
+    if is_clear(walls, x, y, 0.0):  # one that starts outside takes the shortest way in
+        end, velocity = _slide(pins, walls, circles, row, Path(x, y, end[0] - x, end[1] - y, r), velocity)
+    return _settle(walls, end[0], end[1], r), velocity
 
 
 def guard(scene: Scene, pins: Obstacles, suspects: Mask, count: int, ends: Floats) -> None:
@@ -183,20 +194,11 @@ def _guard(scene: Scene, pins: Obstacles, suspects: Mask, ends: Floats, start: i
             continue
         if pins.spent[0] > _STINT:
             return slot
-        row = scene.pairs.order[slot]
-        x, y, r = scene.circles.xy[row, 0], scene.circles.xy[row, 1], scene.circles.r[row]
-        end = ends[slot, X], ends[slot, Y]
-        if is_clear(scene.walls, x, y, 0.0):  # one that starts outside takes the shortest way in
-            end = _slide(scene, pins, slot, Path(x, y, end[0] - x, end[1] - y, r))
-        ends[slot, X], ends[slot, Y] = _settle(scene.walls, end[0], end[1], r)
+        row, body = int64(scene.pairs.order[slot]), scene.bodies[slot]
+        way = (scene.circles.xy[row, 0], scene.circles.xy[row, 1]), (ends[slot, X], ends[slot, Y])
+        (ends[slot, X], ends[slot, Y]), velocity = guarded(
+            pins, scene.walls, scene.circles, row, *way, (body.vx, body.vy)
+        )
+        if body.since == 0:  # after a bounce, the straight path is not the one that the velocity belongs to
+            body.vx, body.vy = velocity
     return stop
-
-
-@direct_kernel
-def free_share(obstacles: Obstacles, walls: Walls, circles: Circles, row: int, dx: float, dy: float) -> float:
-    """How much of a straight move a circle can make before it touches anything."""
-    path = Path(circles.xy[row, 0], circles.xy[row, 1], dx, dy, circles.r[row])
-    share = min(cast(obstacles, walls, circles, row, path, 0.0).share, 1.0)
-    for wall in range(4 if walls.kind != POLYGON else 0):
-        share = min(share, approach_wall(walls, wall, path).share)
-    return share

@@ -165,11 +165,7 @@ def _may_block(board: Board, level: Level, radius: float) -> bool:
 
 
 @subroutine
-def neighbours(board: Board, x: float, y: float, radius: float, out: Ints) -> int:
-    """Write the circles that one of this radius at (x, y) would overlap, as `gather` does.
-
-    If it lies wholly inside one of them, smaller ones may be left out.
-    """
+def _search(board: Board, x: float, y: float, radius: float, out: Ints, stop_if_buried: bool) -> int:
     found, x, y = 0, wrapped(x, board.period[0]), wrapped(y, board.period[1])
     for k in range(len(board.levels) - 1, -1, -1):
         level, before = board.levels[k], found
@@ -183,11 +179,23 @@ def neighbours(board: Board, x: float, y: float, radius: float, out: Ints) -> in
                 found = _search_window(board, level, probe, out, found)
             if found == len(out):
                 return found
-        if found > before:
+        if stop_if_buried and found > before:
             disk = board.disks[uint32(out[before])]
             if closer_than(disk[X] - x, disk[Y] - y, max(disk[R] - radius, 0.0)):
                 break
     return found
+
+
+@inline
+def all_neighbours(board: Board, x: float, y: float, radius: float, out: Ints) -> int:
+    """Write the circles that one of this radius at (x, y) would overlap, as `gather` does."""
+    return _search(board, x, y, radius, out, False)
+
+
+@inline
+def neighbours(board: Board, x: float, y: float, radius: float, out: Ints) -> int:
+    """As `all_neighbours`, but if it lies wholly inside one of them, smaller ones may be left out."""
+    return _search(board, x, y, radius, out, True)
 
 
 @subroutine

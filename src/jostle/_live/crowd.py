@@ -1,0 +1,66 @@
+"""A world's circles while a drag moves them: on a board, so that only those which move cost anything."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from jostle._containers.walls import Walls
+from jostle._geometry import nearest_image
+from jostle._jit import inline, int64
+from jostle._live.guard import SEARCH_COST
+from jostle._live.state import Circles, Rules, rows_meet
+from jostle._neighbours.board import Board, all_neighbours, lift, make_board, put_down
+from jostle._neighbours.grid import R, X, Y
+from jostle._types import Ints, Mask, Point
+
+
+class Crowd(NamedTuple):
+    circles: Circles
+    walls: Walls
+    board: Board
+    near: Ints  # room for the answers of a search
+    work: Ints  # one number: what this sweep may still spend, in answers of searches
+    touched: Mask  # by the held circle, in this sweep
+
+
+def crowd_of(circles: Circles, walls: Walls, rules: Rules) -> Crowd:
+    count, board = len(circles.r), make_board(circles.xy, circles.r, rules.gap, rules.period)
+    return Crowd(circles, walls, board, np.empty(count + 1, np.int32), np.zeros(1, np.int64), np.zeros(count, np.bool_))
+
+
+@inline
+def look_round(crowd: Crowd, row: int, margin: float) -> int:
+    """Write in `near` the circles within `margin` of one that collide with it. Returns how many."""
+    board, near, count = crowd.board, crowd.near, 0
+    reach = board.disks[row, R] + margin
+    found = all_neighbours(board, board.disks[row, X], board.disks[row, Y], reach, near)
+    for level in board.levels:
+        crowd.work[0] -= int(min((reach * level.cells_per_unit) ** 2, level.size))
+    crowd.work[0] -= found + SEARCH_COST
+    for k in range(found):
+        near[count] = other = int64(near[k])
+        count += other != row and rows_meet(crowd.circles, row, other)
+    return count
+
+
+@inline
+def move_to(crowd: Crowd, row: int, place: Point) -> None:
+    lift(crowd.board, row)
+    put_down(crowd.board, row, *place)
+    crowd.circles.xy[row, 0], crowd.circles.xy[row, 1] = crowd.board.disks[row, X], crowd.board.disks[row, Y]
+
+
+@inline
+def way_to(crowd: Crowd, row: int, place: Point) -> tuple[float, float, float]:
+    """The shortest way there, and its length."""
+    xy = crowd.circles.xy
+    dx, dy = nearest_image(place[0] - xy[row, 0], place[1] - xy[row, 1], crowd.board.period)
+    return dx, dy, math.sqrt(dx * dx + dy * dy)
+
+
+@inline
+def depth_of(crowd: Crowd, i: int, j: int) -> float:
+    """How far two circles overlap, in radii of the smaller."""
+    xy, r, gap = crowd.circles.xy, crowd.circles.r, crowd.board.gap
+    return (r[i] + r[j] + gap - way_to(crowd, i, (xy[j, 0], xy[j, 1]))[2]) / (min(r[i], r[j]) + gap / 2)

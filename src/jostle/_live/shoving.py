@@ -1,0 +1,147 @@
+"""Taking a held circle through open space and loose crowds, with no solver.
+
+After each hop the rule parts it from its neighbours, and those from theirs, until nothing overlaps. In a dense crowd
+that would take very long, so this gives up as soon as the shove spreads far.
+"""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from jostle._containers.walls import POLYGON, confine
+from jostle._jit import inline, int64, subroutine
+from jostle._live.crowd import Crowd, depth_of, look_round, move_to, way_to
+from jostle._live.direct import direct_kernel
+from jostle._live.guard import Obstacles, guarded
+from jostle._live.state import Circles
+from jostle._live.stepper import FASTEST
+from jostle._neighbours.grid import X, Y
+from jostle._rule import part_pair
+from jostle._types import Ints, Point
+
+HEFT = 8.0  # the held circle's mass, over that of the circles which would fill its place; all others weigh the same
+LONGEST_HOP = 0.5  # radii
+STUCK = 0.02  # the share of a hop that counts as getting somewhere
+PATIENCE = 2  # hops that get nowhere, before a sweep ends
+
+_SHORTEST_HOP = 0.125  # radii of the held circle, however small the others
+_TOLERANCE = 0.004  # radii of overlap
+_OVERDONE, _MOST_OVERDONE = 0.8, 0.25  # a push goes this share too far, up to so many radii, so that it spreads sooner
+_MOST_NEIGHBOURS = 24  # more are a stack, or a giant's dust
+_MOST_WAITING, _MOST_TURNS = 64, 2000  # in one hop
+
+
+class Queue(NamedTuple):
+    """The circles that have moved since they were last parted from their neighbours."""
+
+    rows: Ints  # a ring
+    ends: Ints  # how many have left it, and how many have joined it
+
+
+def new_queue() -> Queue:
+    return Queue(np.empty(2 * _MOST_WAITING, np.int64), np.zeros(2, np.int64))
+
+
+@inline
+def _join(queue: Queue, row: int) -> None:
+    for k in range(queue.ends[0], queue.ends[1]):
+        if queue.rows[k % (2 * _MOST_WAITING)] == row:
+            return
+    queue.rows[queue.ends[1] % (2 * _MOST_WAITING)] = row
+    queue.ends[1] += 1
+
+
+@inline
+def _land(crowd: Crowd, pins: Obstacles, row: int) -> None:
+    """Move a circle to where its `xy` has been set, as far as walls and pins allow."""
+    xy, walls, disks = crowd.circles.xy, crowd.walls, crowd.board.disks
+    start, end = (disks[row, X], disks[row, Y]), (xy[row, 0], xy[row, 1])
+    if len(pins.grid.order) or walls.kind == POLYGON:
+        move_to(crowd, row, guarded(pins, walls, crowd.circles, row, start, end, (0.0, 0.0))[0])
+    else:
+        move_to(crowd, row, confine(walls, *end, crowd.circles.r[row]))
+
+
+@inline
+def _share(circles: Circles, held: int, i: int, j: int) -> float:
+    """How much of a push i takes, where j is not fixed."""
+    if held not in (i, j):
+        return 0.5
+    share = 1 / (1 + HEFT * max(1.0, (circles.r[held] / circles.r[i + j - held]) ** 2))
+    return share if i == held else 1 - share
+
+
+@inline
+def _take_turn(crowd: Crowd, pins: Obstacles, queue: Queue, held: int, i: int) -> bool:
+    """Part a circle from its neighbours. Returns False if it has too many, or the work has run out."""
+    circles, gap = crowd.circles, crowd.board.gap
+    found, r, moved = look_round(crowd, i, 0.0), circles.r, False
+    if found > _MOST_NEIGHBOURS or crowd.work[0] <= 0:
+        return False
+    for k in range(found):
+        j = int64(crowd.near[k])
+        depth, reach, fixed = depth_of(crowd, i, j), r[i] + r[j] + gap, circles.pinned[j] and j != held
+        if held in (i, j):
+            crowd.touched[i + j - held] = True
+        elif not fixed:
+            reach += min(_OVERDONE * depth, _MOST_OVERDONE) * min(r[i], r[j])
+        if depth > _TOLERANCE:
+            part_pair(circles.xy, i, j, reach, 1.0 if fixed else _share(circles, held, i, j), crowd.board.period)
+            moved = True
+            if not fixed:
+                _land(crowd, pins, j)
+                _join(queue, j)
+    if moved:
+        _land(crowd, pins, i)
+        _join(queue, i)
+    return True
+
+
+@subroutine
+def _make_way(crowd: Crowd, pins: Obstacles, queue: Queue, held: int) -> bool:
+    """Returns whether the shove died away."""
+    queue.ends[:] = 0
+    _join(queue, held)
+    while queue.ends[0] < min(queue.ends[1], _MOST_TURNS) and queue.ends[1] - queue.ends[0] < _MOST_WAITING:
+        queue.ends[0] += 1
+        if not _take_turn(crowd, pins, queue, held, queue.rows[(queue.ends[0] - 1) % len(queue.rows)]):
+            return False
+    return queue.ends[0] == queue.ends[1]
+
+
+@inline
+def _smallest_near(crowd: Crowd, held: int, margin: float) -> float:
+    """The radius of the smallest circle that the held one could meet within `margin`, or infinity."""
+    smallest = math.inf
+    for k in range(look_round(crowd, held, margin)):
+        smallest = min(smallest, crowd.circles.r[crowd.near[k]])
+    return smallest
+
+
+@direct_kernel
+def shove(crowd: Crowd, pins: Obstacles, queue: Queue, held: int, goal: Point) -> bool:
+    """Go on until the circle is there, is stuck or is out of work. Returns False if it meets a dense crowd."""
+    xy, r, period = crowd.circles.xy, crowd.circles.r[held], crowd.board.period
+    longest, leap, patience = min(period) / 8 if period[0] else FASTEST * r, 0.0, PATIENCE
+    if not _make_way(crowd, pins, queue, held):
+        return False
+    dx, dy, distance = way_to(crowd, held, goal)
+    while distance > 0 and patience and crowd.work[0] > pins.spent[0]:
+        hop = min(max(leap, LONGEST_HOP * r), distance, longest)
+        smallest = _smallest_near(crowd, held, hop)
+        leap = 2 * hop if smallest == math.inf else hop / 4
+        if smallest < math.inf:
+            if hop > LONGEST_HOP * r:
+                continue
+            hop = min(max(LONGEST_HOP * smallest, _SHORTEST_HOP * r), hop)
+        if distance <= _TOLERANCE * min(smallest, r):
+            move_to(crowd, held, goal)
+            break
+        xy[held, 0], xy[held, 1] = xy[held, 0] + hop / distance * dx, xy[held, 1] + hop / distance * dy
+        _land(crowd, pins, held)
+        if smallest < math.inf and not _make_way(crowd, pins, queue, held):
+            return False
+        dx, dy, left = way_to(crowd, held, goal)
+        patience, distance = PATIENCE if distance - left > STUCK * hop else patience - 1, left
+    return True
