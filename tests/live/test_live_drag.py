@@ -7,7 +7,7 @@ from live_oracle import DT, clearance, depths, lattice, pit, run, speeds
 from pytest import approx
 from test_live_walls import ROOMS
 
-from jostle import Box, Disk, Periodic, Polygon, World, separate
+from jostle import Box, Disk, Periodic, Polygon, World, pack, separate
 
 
 @pytest.mark.parametrize("balls", [1, 3, 40])
@@ -57,6 +57,16 @@ def test_a_giant_shoves_no_speck_through_a_thin_fence(fence):
         world.add(np.c_[np.zeros(401), np.linspace(-20, 20, 401)], 0.1, pinned=True)
     world.drag(world.add((-12, 0), 7), (10, 0))
     assert run(world, 5).xy[[*specks, -1], 0].max() < 0
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_spoon_forces_nothing_out_of_a_pen_of_pins(seed):
+    world, r, turn = World(), np.r_[9, np.full(1500, 0.5)], np.linspace(0, 2 * np.pi, 500, endpoint=False)
+    inside = world.add(pack(r, within=Disk((0, 0), 29.8)).xy, r)
+    world.add(30 * np.c_[np.cos(turn), np.sin(turn)], 0.2, pinned=True)
+    for target in np.random.default_rng(seed).normal(0, 35, (6, 2)):
+        world.drag(0, target)
+        assert np.hypot(*run(world, 1).xy[inside].T).max() < 30
 
 
 def test_a_drag_shoves_inside_a_giant_on_another_layer():

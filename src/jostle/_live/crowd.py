@@ -5,11 +5,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from jostle._containers.walls import Walls
+from jostle._containers.walls import POLYGON, Walls, confine
 from jostle._geometry import nearest_image
 from jostle._jit import inline, int64
-from jostle._live.guard import SEARCH_COST
-from jostle._live.state import Circles, Rules, rows_meet
+from jostle._live.guard import SEARCH_COST, Obstacles, guarded
+from jostle._live.state import STILL, Circles, Rules, rows_meet
 from jostle._neighbours.board import Board, all_neighbours, lift, make_board, put_down
 from jostle._neighbours.grid import R, X, Y
 from jostle._types import Ints, Mask, Point
@@ -45,10 +45,20 @@ def look_round(crowd: Crowd, row: int, margin: float) -> int:
 
 
 @inline
-def move_to(crowd: Crowd, row: int, place: Point) -> None:
-    lift(crowd.board, row)
-    put_down(crowd.board, row, *place)
-    crowd.circles.xy[row, 0], crowd.circles.xy[row, 1] = crowd.board.disks[row, X], crowd.board.disks[row, Y]
+def move_to(crowd: Crowd, pins: Obstacles, row: int, place: Point) -> None:
+    """Move a circle from where the board has it, as far as walls and pins allow."""
+    circles, board = crowd.circles, crowd.board
+    if len(pins.grid.order) or crowd.walls.kind == POLYGON:
+        x, y = board.disks[row, X], board.disks[row, Y]
+        dx, dy = nearest_image(place[0] - x, place[1] - y, board.period)
+        end = guarded(pins, crowd.walls, circles, row, (x, y), (x + dx, y + dy), (0.0, 0.0))[0]
+        if abs(end[0] - x - dx) + abs(end[1] - y - dy) > STILL * circles.r[row]:  # or else it gets there exactly
+            place = end
+    else:
+        place = confine(crowd.walls, *place, circles.r[row])
+    lift(board, row)
+    put_down(board, row, *place)
+    circles.xy[row, 0], circles.xy[row, 1] = board.disks[row, X], board.disks[row, Y]
 
 
 @inline

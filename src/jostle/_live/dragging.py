@@ -52,9 +52,9 @@ def _sweep(crowd: Crowd, row: int, goal: Point, hopper: Stepper, rules: Rules) -
     fixed, queue = np.flatnonzero(crowd.circles.pinned), new_queue()
     pins = obstacles_of(crowd.circles, fixed[fixed != row], rules.gap, rules.period, crowd.walls)
     crowd.work[0], finished = _WORK + _WORK_PER_CIRCLE * len(crowd.touched), False
-    load_kernels(crowd, row)
+    load_kernels(crowd, pins, row)
     while not finished:
-        finished = shove(crowd, pins, queue, row, goal) or plough(crowd, row, goal, hopper, rules)
+        finished = shove(crowd, pins, queue, row, goal) or plough(crowd, pins, row, goal, hopper, rules)
     touched = np.flatnonzero(crowd.touched)
     crowd.touched[touched] = False
     return touched

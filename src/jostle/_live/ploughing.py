@@ -13,6 +13,7 @@ from jostle._containers.walls import POLYGON
 from jostle._live.contacts import TOUCHING
 from jostle._live.crowd import Crowd, depth_of, look_round, move_to, way_to
 from jostle._live.direct import direct_kernel
+from jostle._live.guard import Obstacles
 from jostle._live.shoving import HEFT, LONGEST_HOP, PATIENCE, STUCK
 from jostle._live.state import Circles, Rules, rows_meet
 from jostle._live.stepper import Stepper
@@ -39,6 +40,7 @@ _CHAIN = 300  # how many circles are followed from the held one before it hops, 
 _SAMPLE = 50  # circles whose overlaps tell a squash
 _LEG = 16  # hops, after which the circles left behind are dropped
 _COST_OF_A_ROW, _COST_OF_A_HOP = 30, 6000  # as searches count it
+_MOST_CASTING = 20_000_000  # likewise, and only in a stack of pins; then the rest stay put, so that Ctrl-C is heard
 
 
 @direct_kernel
@@ -73,11 +75,17 @@ def _squash(crowd: Crowd, rows: Ints) -> float:
 
 
 @direct_kernel
-def _move_all(crowd: Crowd, rows: Ints, xy: Floats, goal: Point) -> tuple[float, tuple[float, float, float]]:
-    """Returns how far the first row, the held one, is then sunk into any other, and its way to the goal."""
-    held, deepest = rows[0], -math.inf
+def _move_all(
+    crowd: Crowd, pins: Obstacles, rows: Ints, xy: Floats, goal: Point
+) -> tuple[float, tuple[float, float, float]]:
+    """Move rows as far as all pins allow, not only those that took part in their hop.
+
+    Returns how far the first row, the held one, is then sunk into any other, and its way to the goal.
+    """
+    held, deepest, now = rows[0], -math.inf, crowd.circles.xy
     for k, row in enumerate(rows):
-        move_to(crowd, row, (xy[k, 0], xy[k, 1]))
+        if (xy[k, 0] != now[row, 0] or xy[k, 1] != now[row, 1]) and pins.spent[0] < _MOST_CASTING:
+            move_to(crowd, pins, row, (xy[k, 0], xy[k, 1]))
         if k and rows_meet(crowd.circles, held, row):
             depth = depth_of(crowd, held, row)
             deepest = max(deepest, depth)
@@ -85,12 +93,12 @@ def _move_all(crowd: Crowd, rows: Ints, xy: Floats, goal: Point) -> tuple[float,
     return deepest, way_to(crowd, held, goal)
 
 
-def load_kernels(crowd: Crowd, held: int) -> None:
+def load_kernels(crowd: Crowd, pins: Obstacles, held: int) -> None:
     """Changes nothing. Any drag compiles these, so that a game does not freeze when one first meets a dense crowd."""
     rows = np.array([held])
     _enlist(crowd, rows[:0], 0.0, crowd.touched, rows)
     _squash(crowd, rows)
-    _move_all(crowd, rows, crowd.circles.xy[rows], (0.0, 0.0))
+    _move_all(crowd, pins, rows, crowd.circles.xy[rows], (0.0, 0.0))
 
 
 class _Party:
@@ -116,11 +124,11 @@ class _Party:
         return self.rows
 
 
-def plough(crowd: Crowd, held: int, goal: Point, hopper: Stepper, rules: Rules) -> bool:
+def plough(crowd: Crowd, pins: Obstacles, held: int, goal: Point, hopper: Stepper, rules: Rules) -> bool:
     """Hop for one leg, or until the circle is in the open. Returns True if it is there, stuck or out of work."""
     circles, party, longest = crowd.circles, _Party(crowd, held), LONGEST_HOP * crowd.circles.r[held]
     pace = _PACE_WHEN_LARGE if len(circles.r) > _LARGE else _PACE_WHEN_SMALL
-    depth, (dx, dy, distance) = _move_all(crowd, party.rows, circles.xy[party.rows], goal)
+    depth, (dx, dy, distance) = _move_all(crowd, pins, party.rows, circles.xy[party.rows], goal)
     stride, patience, nearest = min(longest, distance), PATIENCE, distance
     for done in range(_LEG):
         rows = party.grow(stride)
@@ -132,15 +140,15 @@ def plough(crowd: Crowd, held: int, goal: Point, hopper: Stepper, rules: Rules) 
         share = hop / distance if hop and depth < _CRUSH else 0.0
         hopper.forget(pace.passes)
         ends = _hop(circles, rows, (share * dx, share * dy), vigour, hopper, rules)
-        depth, (dx, dy, distance) = _move_all(crowd, rows, ends, goal)
+        depth, (dx, dy, distance) = _move_all(crowd, pins, rows, ends, goal)
         fixed = crowd.walls.kind == POLYGON or circles.pinned[rows[1:]].any()
         if distance <= (_THERE if fixed else pace.there) * smallest:
-            _move_all(crowd, rows[:1], np.array([goal]), goal)
+            _move_all(crowd, pins, rows[:1], np.array([goal]), goal)
             return True
         hopeful = nearest - distance > STUCK * hop
         patience, nearest = PATIENCE if hopeful else patience - 1, min(nearest, distance)
         crowd.work[0] -= _COST_OF_A_ROW * len(rows) + _COST_OF_A_HOP
-        if patience == 0 or crowd.work[0] <= 0:
+        if patience == 0 or crowd.work[0] <= pins.spent[0]:
             return True
         if depth < -TOUCHING and hopeful and distance > pace.hops * stride:
             break

@@ -9,14 +9,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from jostle._containers.walls import POLYGON, confine
 from jostle._jit import inline, int64, subroutine
 from jostle._live.crowd import Crowd, depth_of, look_round, move_to, way_to
 from jostle._live.direct import direct_kernel
-from jostle._live.guard import Obstacles, guarded
+from jostle._live.guard import Obstacles
 from jostle._live.state import Circles
 from jostle._live.stepper import FASTEST
-from jostle._neighbours.grid import X, Y
 from jostle._rule import part_pair
 from jostle._types import Ints, Point
 
@@ -53,17 +51,6 @@ def _join(queue: Queue, row: int) -> None:
 
 
 @inline
-def _land(crowd: Crowd, pins: Obstacles, row: int) -> None:
-    """Move a circle to where its `xy` has been set, as far as walls and pins allow."""
-    xy, walls, disks = crowd.circles.xy, crowd.walls, crowd.board.disks
-    start, end = (disks[row, X], disks[row, Y]), (xy[row, 0], xy[row, 1])
-    if len(pins.grid.order) or walls.kind == POLYGON:
-        move_to(crowd, row, guarded(pins, walls, crowd.circles, row, start, end, (0.0, 0.0))[0])
-    else:
-        move_to(crowd, row, confine(walls, *end, crowd.circles.r[row]))
-
-
-@inline
 def _share(circles: Circles, held: int, i: int, j: int) -> float:
     """How much of a push i takes, where j is not fixed."""
     if held not in (i, j):
@@ -75,7 +62,7 @@ def _share(circles: Circles, held: int, i: int, j: int) -> float:
 @inline
 def _take_turn(crowd: Crowd, pins: Obstacles, queue: Queue, held: int, i: int) -> bool:
     """Part a circle from its neighbours. Returns False if it has too many, or the work has run out."""
-    circles, gap = crowd.circles, crowd.board.gap
+    circles, xy, gap = crowd.circles, crowd.circles.xy, crowd.board.gap
     found, r, moved = look_round(crowd, i, 0.0), circles.r, False
     if found > _MOST_NEIGHBOURS or crowd.work[0] <= 0:
         return False
@@ -87,13 +74,13 @@ def _take_turn(crowd: Crowd, pins: Obstacles, queue: Queue, held: int, i: int) -
         elif not fixed:
             reach += min(_OVERDONE * depth, _MOST_OVERDONE) * min(r[i], r[j])
         if depth > _TOLERANCE:
-            part_pair(circles.xy, i, j, reach, 1.0 if fixed else _share(circles, held, i, j), crowd.board.period)
+            part_pair(xy, i, j, reach, 1.0 if fixed else _share(circles, held, i, j), crowd.board.period)
             moved = True
             if not fixed:
-                _land(crowd, pins, j)
+                move_to(crowd, pins, j, (xy[j, 0], xy[j, 1]))
                 _join(queue, j)
     if moved:
-        _land(crowd, pins, i)
+        move_to(crowd, pins, i, (xy[i, 0], xy[i, 1]))
         _join(queue, i)
     return True
 
@@ -136,10 +123,9 @@ def shove(crowd: Crowd, pins: Obstacles, queue: Queue, held: int, goal: Point) -
                 continue
             hop = min(max(LONGEST_HOP * smallest, _SHORTEST_HOP * r), hop)
         if distance <= _TOLERANCE * min(smallest, r):
-            move_to(crowd, held, goal)
+            move_to(crowd, pins, held, goal)
             break
-        xy[held, 0], xy[held, 1] = xy[held, 0] + hop / distance * dx, xy[held, 1] + hop / distance * dy
-        _land(crowd, pins, held)
+        move_to(crowd, pins, held, (xy[held, 0] + hop / distance * dx, xy[held, 1] + hop / distance * dy))
         if smallest < math.inf and not _make_way(crowd, pins, queue, held):
             return False
         dx, dy, left = way_to(crowd, held, goal)
