@@ -4,6 +4,7 @@ from live_oracle import DT, clearance, depths, energy, gas, lattice, run, speeds
 from pytest import approx
 
 from jostle import Box, Disk, Periodic, Polygon, World
+from jostle._live.guard import obstacles_of
 
 TURN = np.linspace(0, 2 * np.pi, 2000, endpoint=False)
 CONTAINERS = {
@@ -119,3 +120,13 @@ def test_a_new_container_takes_effect_at_the_next_step():
     world.step(DT)
     world.within = Disk((0, 0), 20)
     assert (clearance(world.within, run(world, 1).xy) >= 1 - 1e-9).all()
+
+
+def test_of_a_stack_of_pins_the_largest_on_each_layer_stands_guard():
+    world = World()
+    world.add(np.zeros((300, 2)), np.linspace(1, 1.1, 300), layer=np.resize([1, 2], 300), pinned=True)
+    world.add((9, 0), 1, pinned=True)
+    pins = obstacles_of(world._roster.circles, world.ids, 0.0, (0.0, 0.0), Box(-20, -20, 20, 20).walls)
+    assert sorted(pins.grid.order) == [298, 299, 300]
+    shots = world.add([(-50, 0), (0, 50)], 0.1, velocity=[(1e5, 0), (0, -1e5)], mask=[1, 2])
+    assert run(world, 3).xy[shots] == approx(np.array([(-1.2, 0), (0, 1.2)]), abs=0.02)

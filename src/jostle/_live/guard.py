@@ -24,6 +24,7 @@ _GIVE = 0.1  # how far a circle may be pressed into a pin before the guard stops
 _BURIED = 0.5  # one that starts deeper than this was put there, and is free to find its way out
 _SLIDES = 3  # how many obstacles a circle may slide along in one step
 _MOST_PIECES = 1024  # of one path; only a path many times round a periodic plane has more
+_STACK = 64  # pins in one cell
 SEARCH_COST = 20  # answers: what a search costs beyond those that it gives
 _STINT = 5_000_000  # answers, after which a kernel returns so that Ctrl-C is heard
 
@@ -40,10 +41,25 @@ class Obstacles(NamedTuple):
 
 
 def obstacles_of(circles: Circles, rows: Ints, gap: float, period: Point, walls: Walls) -> Obstacles:
-    grid = build_grid(circles.xy.take(rows, axis=0), circles.r[rows] + gap / 2, 0.0, period)
-    grid = grid._replace(order=rows.astype(np.int32).take(grid.order), gap=gap)
+    grid = _grid_of(circles, rows, gap, period)
+    if len(rows) > _STACK and np.diff(grid.starts).max() > _STACK:
+        grid = _grid_of(circles, _without_repeats(circles, rows), gap, period)
     near = np.empty(max(len(rows) * (4 if period[0] else 1), len(walls.edges)) + 1, np.int32)
     return Obstacles(grid, _bounds(grid), near, np.zeros(1, np.int64))
+
+
+def _grid_of(circles: Circles, rows: Ints, gap: float, period: Point) -> Grid:
+    grid = build_grid(circles.xy.take(rows, axis=0), circles.r[rows] + gap / 2, 0.0, period)
+    return grid._replace(order=rows.astype(np.int32).take(grid.order), gap=gap)
+
+
+def _without_repeats(circles: Circles, rows: Ints) -> Ints:
+    """The largest of the rows with one centre and the same layers. Every cast near a stack would meet them all."""
+    rows = rows[np.argsort(-circles.r[rows], kind="stable")]
+    keys = np.array([*circles.xy[rows].T, circles.layer[rows], circles.mask[rows]])
+    order = np.lexsort(keys)
+    keys = keys[:, order]
+    return rows[order[np.r_[True, (keys[:, 1:] != keys[:, :-1]).any(axis=0)]]]
 
 
 @direct_kernel
