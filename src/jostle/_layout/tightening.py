@@ -32,6 +32,9 @@ _COMPACT = Pressing(0.3, 0.005, 0.9, 24, 8.0)
 _DEEP = 2.0  # typical radii of movement
 _FEWEST_ROUNDS, _MOST_ROUNDS, _MOST_WORK = 10, 200, 3_000_000  # the last in circles times rounds
 _STRONGEST_PULL = 0.15  # of the way home, in one sweep
+_LEAST_SIZE = 0.15  # typical radii; a pull that suited finer dust would leave the large circles where they are
+_FEW_PAIRS, _SQUASHED = 2.5, 1.4  # near pairs for each circle; so many times the first round's show too hard a press
+_RELIEF = 0.7  # the pull then falls to this share
 _CRUSHED = 100  # pairs for each circle: dust has collapsed into heaps, and more pressing is slow and gains little
 _MARGIN = 0.001  # radii
 _SKIN = 0.4  # radii
@@ -63,16 +66,26 @@ def _press(crowd: Crowd, anchors: Floats, typical: float, distance: float, press
     layers = min(math.sqrt(np.square((crowd.r + crowd.gap / 2) / typical).sum()) / 2, 1 + 6 * distance)
     pull = min(pressing.force / max(distance * layers, 1e-9), _STRONGEST_PULL)
     rounds = _FEWEST_ROUNDS + int(min(pressing.rounds * distance, _MOST_ROUNDS, _MOST_WORK / len(crowd.r)))
+    strongest, usual_pairs = pull * _median_size(crowd, typical), 0.0
     for done in range(rounds):
         share = done / (rounds - 1)
         if done % 2 == 0 and share < 0.7:
             trade_places(crowd, anchors, 1 + (_ALIKE - 1) * (1 - share))
-        paces = np.empty((pressing.sweeps, 3), np.float32)
-        paces[:] = 0.9, pressing.momentum, pull * pressing.last**share
-        paces[0, MOMENTUM] = 0
         near = Neighbourhood(crowd, _SKIN, typical, ways_to(anchors, crowd, typical))
-        if near.pair_count > _CRUSHED * len(crowd.r):
+        pairs = near.pair_count / len(crowd.r)
+        if pairs > _CRUSHED:
             return
+        strongest, usual_pairs = min(strongest, pull * pressing.last**share), usual_pairs or max(pairs, _FEW_PAIRS)
+        strongest *= _RELIEF if pairs > _SQUASHED * usual_pairs else 1.0
+        paces = np.empty((pressing.sweeps, 3), np.float32)
+        paces[:] = 0.9, pressing.momentum, strongest
+        paces[0, MOMENTUM] = 0
         near.sweep(paces, _MARGIN, everywhere=True)
         del near  # before its successor is built, for the sake of memory
         tick()
+
+
+def _median_size(crowd: Crowd, typical: float) -> float:
+    """In typical radii. A pull that suits the typical circle would press much smaller ones into each other."""
+    sizes = crowd.r + crowd.gap / 2
+    return max(float(np.median(sizes[sizes > 0])) / typical, _LEAST_SIZE)
