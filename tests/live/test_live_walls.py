@@ -130,3 +130,12 @@ def test_of_a_stack_of_pins_the_largest_on_each_layer_stands_guard():
     assert sorted(pins.grid.order) == [298, 299, 300]
     shots = world.add([(-50, 0), (0, 50)], 0.1, velocity=[(1e5, 0), (0, -1e5)], mask=[1, 2])
     assert run(world, 3).xy[shots] == approx(np.array([(-1.2, 0), (0, 1.2)]), abs=0.02)
+
+
+@pytest.mark.parametrize("laps", [0.6, 0.9, 1, 1.1, 1.9, 7.3])
+@pytest.mark.parametrize("start", [3, 30])
+def test_a_fence_of_pins_round_a_periodic_plane_stops_a_shot_of_any_length(start, laps):
+    world = World(Periodic(60, 60))
+    shot = world.add((start, 30), 1, velocity=(-60 * laps / DT, 0))
+    world.add(np.c_[np.zeros(150), np.arange(150) * 0.4], 0.2, pinned=True)
+    assert 1.15 < run(world, 1)[shot].x < 4

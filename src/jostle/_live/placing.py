@@ -9,7 +9,7 @@ from jostle._jit import inline, subroutine, uint64
 from jostle._live.choosing import hemmed_in
 from jostle._live.planning import Plan
 from jostle._live.state import Scene
-from jostle._live.sweeps import NEAR_PIN, NEAR_WALL, Berths
+from jostle._live.sweeps import NEAR_PIN, NEAR_WALL, Berths, widest_allowed
 from jostle._neighbours.grid import R, X, Y
 from jostle._types import Floats, Ints, Mask, Point
 
@@ -44,6 +44,7 @@ def place(
     """Write the x, y and r with which some slots end. Returns how many are suspects, and how many overshot."""
     rules, walls, (disks, flags) = scene.rules, scene.walls, outlook.berths
     foreseen, suspects, overshot = disks if scene.bouncy else outlook.sweeps, 0, 0
+    widest = widest_allowed(rules)
     for slot in range(uint64(start), uint64(stop)):
         body = scene.bodies[slot]
         x, y = body.x + body.vx * rules.dt, body.y + body.vy * rules.dt
@@ -54,9 +55,10 @@ def place(
             x, y = x + shift_x, y + shift_y
         dx, dy = nearest_image(x - disks[slot, X], y - disks[slot, Y], rules.period)
         room = max(disks[slot, R] - body.r, 0.0)
-        suspect = ((dx * dx + dy * dy >= room * room) | (flags[slot] & (NEAR_WALL | NEAR_PIN) != 0)) & (
-            body.weight != 0
-        )
+        # On a periodic plane, a long path can end in a berth that does not hold the rest of it.
+        far = max(disks[slot, R], (abs(body.vx) + abs(body.vy)) * rules.dt) >= widest
+        near = flags[slot] & (NEAR_WALL | NEAR_PIN) != 0
+        suspect = ((dx * dx + dy * dy >= room * room) | far | near) & (body.weight != 0)
         if suspect and walls.kind != POLYGON:
             x, y = confine(walls, x, y, body.r - rules.gap / 2)
         ends[slot, X], ends[slot, Y], ends[slot, R], outlook.suspects[slot] = x, y, body.r, suspect

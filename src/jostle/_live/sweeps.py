@@ -25,7 +25,7 @@ class Berths(NamedTuple):
 
 
 @inline
-def _widest_allowed(rules: Rules) -> float:
+def widest_allowed(rules: Rules) -> float:
     """Wider discs could meet through two periodic images."""
     return min(rules.period[0], rules.period[1]) / 4 if rules.period[0] > 0 else math.inf
 
@@ -57,7 +57,7 @@ def _sweep(
     start: int,
     stop: int,
 ) -> Survey:
-    smallest, widest, longest, limit = math.inf, 0.0, 0.0, _widest_allowed(rules)
+    smallest, widest, longest, limit = math.inf, 0.0, 0.0, widest_allowed(rules)
     straying, lost, travelled = 0, False, 0.0
     for slot in range(uint64(start), uint64(stop)):
         body, half = bodies[slot], rules.dt / 2
@@ -93,7 +93,7 @@ def widen(
     All have room for the mean `travel`, since a slow circle may be fast after its next collision. Returns the sum of
     their areas, each in units of its circle's.
     """
-    areas, limit = 0.0, _widest_allowed(rules)
+    areas, limit = 0.0, widest_allowed(rules)
     for slot in range(len(r)):
         body = bodies[slot]
         ahead = steps * max(travel, sweeps[slot, R] - (1 + MARGIN) * body.r)
