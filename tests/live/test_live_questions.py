@@ -72,3 +72,13 @@ def test_a_ray_reports_where_it_hits_and_skips_the_circle_that_it_starts_in():
     assert world.raycast((0, 0), (1, 0), 5.9) is None
     assert world.near((0, 0), 19, mask=1).tolist() == [0, 2]
     assert world.at((1, 0)).tolist() == [0]
+
+
+def test_a_very_long_ray_that_misses_on_a_periodic_plane_ends():
+    world = World(Periodic(10, 10))
+    world.add((5, 0), 1)
+    assert world.raycast((0, 5), (1, 0), 1e18) is None
+    assert world.raycast((5, 0), (0, -1), 1e18).distance == pytest.approx(9)
+    assert world.raycast((0, 5), (1, 0.01), 1e18).distance == pytest.approx(405, abs=1)
+    with pytest.raises(ValueError, match="hit nothing in 1000 diagonals"):
+        world.raycast((0, 0), (1, 1), 1e18)

@@ -9,13 +9,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from jostle._geometry import closer_than, nearest_image
+from jostle._geometry import OPEN, closer_than, nearest_image
 from jostle._jit import kernel
 from jostle._live.approach import NEVER, entry
 from jostle._live.state import Circles
 from jostle._types import Floats, Ints, Point
 
 _LAPS = 4  # how many times a ray goes round a periodic plane, unless it is given a length
+_MOST_LAPS = 1000
 
 
 class Hit(NamedTuple):
@@ -62,17 +63,25 @@ def _first_hit(
     return first
 
 
+def _plan_laps(direction: Point, length: float, period: Point) -> tuple[float, float]:
+    """How long each piece of a ray on a periodic plane may be, and how far the ray is followed."""
+    # No radius is over a quarter of the period, so one image of each circle serves for a piece of half a lap.
+    lap = min(side / abs(step) for side, step in zip(period, direction, strict=True) if step)
+    if not all(direction):  # it runs in its own track, so later laps meet nothing new
+        return lap / 2, min(length, 1.5 * lap)
+    return lap / 2, _LAPS * math.hypot(*period) if length == math.inf else min(length, _MOST_LAPS * math.hypot(*period))
+
+
 def cast_ray(circles: Circles, ray: tuple[Point, Point], length: float, period: Point, mask: int | None) -> Hit | None:
     """The first hit of a ray from an origin in a unit direction, with a row in place of the id."""
-    # No radius is over a quarter of the period, so one image of each circle serves for a piece of half the period.
-    piece = min(period) / 2
-    if piece and length == math.inf:
-        length = _LAPS * math.hypot(*period)
-    for done in range(math.ceil(length / piece) if piece else 1):
+    piece, farthest = _plan_laps(ray[1], length, period) if period != OPEN else (0.0, length)
+    for done in range(math.ceil(farthest / piece) if piece else 1):
         row, distance, *normal = _first_hit(
             circles.xy, circles.r, circles.layer, -1 if mask is None else mask, ray, (done + 0.5) * piece, period
         )
-        if row >= 0 and distance <= min(length, (done + 1) * piece or math.inf):
+        if row >= 0 and distance <= min(farthest, (done + 1) * piece or math.inf):
             x, y = (start + distance * step for start, step in zip(*ray, strict=True))
             return Hit(row, (x % period[0], y % period[1]) if piece else (x, y), (normal[0], normal[1]), distance)
+    if farthest < length < math.inf and all(ray[1]):
+        raise ValueError(f"the ray hit nothing in {_MOST_LAPS} diagonals of the Periodic; pass a shorter distance")
     return None
