@@ -122,6 +122,14 @@ def test_a_signal_during_the_write_leaves_the_old_file_whole_and_no_other(proces
 
 
 @posix_only
+def test_ctrl_c_after_a_progress_bar_says_one_line(process):
+    stop = "os.fsync = lambda _: signal.raise_signal(signal.SIGINT)"
+    Path("in.csv").write_text(CROWD)
+    prelude = f"{HEAR}; {stop}; import jostle._cli.feedback as feedback; feedback._PATIENCE = 0"
+    assert process(prelude, "separate", "in.csv", "-o", "out.csv").stderr == "jostle: stopped\n"
+
+
+@posix_only
 def test_ctrl_c_does_not_wait_for_a_library_call_to_return(jostle):
     endless = "print(flush=True) or hashlib.pbkdf2_hmac('sha512', b'', b'', 2**31 - 1, 6400)"
     prelude = f"import hashlib, polars; {HEAR}; polars.read_csv = lambda *_, **__: {endless}"

@@ -1,6 +1,7 @@
 """What a command says on standard error while it works, and when it is done."""
 
 import sys
+import threading
 import time
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -37,6 +38,7 @@ class _Feedback(event.Listener):
         if self._bar is None:
             if done >= 1 or time.monotonic() - self._started < _PATIENCE:
                 return
+            tqdm.set_lock(threading.RLock())  # its own is a semaphore, which Ctrl-C would leak, with a warning
             self._bar = tqdm(desc=self._activity, total=100, leave=False, disable=None, **_LOOK)
         if not self._bar.disable:
             self._bar.update(max(0, int(100 * done) - self._bar.n))
