@@ -7,6 +7,7 @@ from oracle import clearance
 
 import jostle
 from jostle._containers.walls import are_clear, clearances
+from jostle._layout.sampling import share_by_walls
 
 
 @pytest.mark.parametrize("corners", [3, 4, 5, 16, 17, 29, 64, 65, 300, 2001])
@@ -36,3 +37,10 @@ def test_clearances_among_islands_match_shapely(count):
     land = jostle.Polygon(shapely.union_all(shapely.buffer(middles, random.uniform(0.1, 1.5, count), quad_segs=3)))
     places = random.uniform(-2, 3 * np.sqrt(count) + 2, (500, 2))
     assert clearances(land.walls, places) == pytest.approx(clearance(places, land), abs=1e-12)
+
+
+@pytest.mark.parametrize("distance", [0.1, 1, 3])
+def test_the_share_of_a_polygon_by_its_walls_is_what_shapely_erodes(distance):
+    shape = shapely.box(0, 0, 40, 20) - shapely.Point(12, 10).buffer(6) - shapely.box(25, 3, 50, 17)
+    eroded = 1 - shape.buffer(-distance).area / shape.area
+    assert share_by_walls(jostle.Polygon(shape).walls, distance, 20_000) == pytest.approx(eroded, abs=0.015)

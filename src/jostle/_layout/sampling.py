@@ -1,11 +1,11 @@
-"""Starting places inside a bounded container."""
+"""Places sampled inside a bounded container."""
 
 import math
 
 import numpy as np
 
 from jostle._containers.shapes import Container
-from jostle._containers.walls import are_clear
+from jostle._containers.walls import Walls, are_clear
 from jostle._types import Floats, Ints
 
 
@@ -21,6 +21,13 @@ def random_places(container: Container, count: int, random: np.random.Generator,
         found.append(places if walls is None else places[are_clear(walls, places, clearance * (tries < 8))])
         missing -= len(found[-1])
     return np.resize(np.concatenate(found) if missing < count else np.array([xmin, ymin]), (count, 2))
+
+
+def share_by_walls(walls: Walls, distance: float, tries: int) -> float:
+    """About what share of a container lies within `distance` of a wall. It errs low if few tries fall inside."""
+    places = np.random.default_rng(0).uniform(walls.bounds[:2], walls.bounds[2:], (tries, 2))
+    inside = places[are_clear(walls, places, 0.0)]
+    return float(np.count_nonzero(~are_clear(walls, inside, distance))) / (len(inside) + 2)
 
 
 def lattice_places(container: Container, count: int, random: np.random.Generator) -> Floats:

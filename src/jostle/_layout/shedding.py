@@ -10,6 +10,7 @@ from jostle._types import Ints
 _FOR_A_PLACE = through_container(200)
 _FOR_A_HOLE = through_container(150)._replace(settle_for_less=True)
 _HOMELESS = 0.1  # the share of those shed that find no hole, at which the polygon is taken to be full
+_LAYERS, _THINNEST = 16, 32  # they go a layer at a time, so that few want the same hole and a full polygon shows early
 
 
 def bring_inside(crowd: Crowd) -> None:
@@ -26,5 +27,9 @@ def shed(crowd: Crowd, troubled: Ints, levels: np.ndarray) -> bool:
     bring_inside(crowd)
     rows = troubled[np.lexsort((troubled, crowd.give[troubled]))[len(troubled) // 2 :]]
     board = crowd.board(levels=levels, rows=np.delete(np.arange(len(crowd.r)), rows))
-    homeless, _ = house(crowd, board, board, rows, _FOR_A_HOLE)
-    return homeless <= _HOMELESS * len(rows) + 2
+    spare, layers = _HOMELESS * len(rows) + 2, min(len(rows) // _THINNEST + 1, _LAYERS)
+    for layer in range(layers):
+        spare -= house(crowd, board, board, rows[layer::layers].copy(), _FOR_A_HOLE)[0]
+        if spare < 0:
+            return False
+    return True
