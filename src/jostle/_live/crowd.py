@@ -26,7 +26,8 @@ class Crowd(NamedTuple):
 
 def crowd_of(circles: Circles, walls: Walls, rules: Rules) -> Crowd:
     count, board = len(circles.r), make_board(circles.xy, circles.r, rules.gap, rules.period)
-    return Crowd(circles, walls, board, np.empty(count + 1, np.int32), np.zeros(1, np.int64), np.zeros(count, np.bool_))
+    near = np.empty(count * (4 if rules.period[0] else 1) + 1, np.int32)  # a circle may be near through four images
+    return Crowd(circles, walls, board, near, np.zeros(1, np.int64), np.zeros(count, np.bool_))
 
 
 @inline
