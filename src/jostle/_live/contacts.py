@@ -10,7 +10,7 @@ from jostle._jit import kernel
 from jostle._live.state import APART, FIXED
 from jostle._live.stepper import Outcome
 from jostle._neighbours.grid import R, X, Y
-from jostle._types import Floats, Ints, Point
+from jostle._types import Floats, Ints, Mask, Point
 
 TOUCHING = 0.005  # radii of the smaller circle: a gap this small is a touch, as it is all that a push leaves
 
@@ -47,6 +47,12 @@ def _list_touches(outcome: Outcome, period: Point, keys: Ints, impulses: Floats)
     return count
 
 
+def _with_a_held_circle(record: Record, keys: Ints) -> Mask:
+    is_held = np.zeros(len(record.ids), np.bool_)
+    is_held[record.held] = True
+    return is_held[keys >> 32] | is_held[keys & 0xFFFFFFFF]
+
+
 def _touches(record: Record | None) -> _Touches:
     if record is None:
         return _Touches(np.empty((0, 2), np.int64), np.empty(0))
@@ -55,10 +61,11 @@ def _touches(record: Record | None) -> _Touches:
     count = _list_touches(record.outcome, record.period, keys, impulses)
     keys, impulses = keys[:count], impulses[:count]
     if (impulses == FIXED).any():  # two pins are scenery, but a dragged circle may run into one
-        kept = (impulses != FIXED) | np.isin(keys >> 32, record.held) | np.isin(keys & 0xFFFFFFFF, record.held)
+        kept = (impulses != FIXED) | _with_a_held_circle(record, keys)
         keys, impulses = keys[kept], np.maximum(impulses[kept], 0.0)
     if len(record.brushed):
-        more = np.setdiff1d(record.brushed.min(axis=1) << 32 | record.brushed.max(axis=1), keys)
+        listed = keys[_with_a_held_circle(record, keys)]  # comparing with them all would sort them all
+        more = np.setdiff1d(record.brushed.min(axis=1) << 32 | record.brushed.max(axis=1), listed)
         keys, impulses = np.append(keys, more), np.append(impulses, np.zeros(len(more)))
     ranks = keys.argsort()
     keys = keys[ranks]
