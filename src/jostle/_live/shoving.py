@@ -28,6 +28,7 @@ _TOLERANCE = 0.004  # radii of overlap
 _OVERDONE, _MOST_OVERDONE = 0.8, 0.25  # a push goes this share too far, up to so many radii, so that it spreads sooner
 _MOST_NEIGHBOURS = 24  # more are a stack, or a giant's dust
 _MOST_WAITING, _MOST_TURNS = 64, 2000  # in one hop
+_RING = 2 * _MOST_WAITING  # with room for all that one more turn can add
 
 
 class Queue(NamedTuple):
@@ -38,15 +39,15 @@ class Queue(NamedTuple):
 
 
 def new_queue() -> Queue:
-    return Queue(np.empty(2 * _MOST_WAITING, np.int64), np.zeros(2, np.int64))
+    return Queue(np.empty(_RING, np.int64), np.zeros(2, np.int64))
 
 
 @inline
 def _join(queue: Queue, row: int) -> None:
     for k in range(queue.ends[0], queue.ends[1]):
-        if queue.rows[k % (2 * _MOST_WAITING)] == row:
+        if queue.rows[k % _RING] == row:
             return
-    queue.rows[queue.ends[1] % (2 * _MOST_WAITING)] = row
+    queue.rows[queue.ends[1] % _RING] = row
     queue.ends[1] += 1
 
 
@@ -92,7 +93,7 @@ def _make_way(crowd: Crowd, pins: Obstacles, queue: Queue, held: int) -> bool:
     _join(queue, held)
     while queue.ends[0] < min(queue.ends[1], _MOST_TURNS) and queue.ends[1] - queue.ends[0] < _MOST_WAITING:
         queue.ends[0] += 1
-        if not _take_turn(crowd, pins, queue, held, queue.rows[(queue.ends[0] - 1) % len(queue.rows)]):
+        if not _take_turn(crowd, pins, queue, held, queue.rows[(queue.ends[0] - 1) % _RING]):
             return False
     return queue.ends[0] == queue.ends[1]
 
