@@ -11,6 +11,8 @@ from jostle._types import Floats, Ints, Mask, Point
 
 AREA, CALM, SPACE, ROOM = range(4)  # columns of Cells.values, in units of a finest cell's area, as is the pressure
 LEFT, RIGHT, DOWN, UP, PARENT, CHILDREN, STATE = range(7)  # columns of Cells.links
+NEW, CLOSED, MEASURED, ACTIVE, LINKED = range(5)  # a cell's STATE
+RIGHT_GATE, UP_GATE, WALLED = range(3)  # columns of Cells.gates
 NOWHERE = 0  # the cell that stands for every cell not made; its pressure stays 0
 BITS = 29  # of each coordinate in a key; cells farther apart than that may be taken for one, which only costs movement
 MOST_LEVELS = 24
@@ -31,7 +33,7 @@ class Cells(NamedTuple):
     keys: Ints  # level, row and column
     values: Floats
     pressure: Floats
-    walled: Floats  # the share of each cell that walls close to the flow
+    gates: Floats  # the open share of two faces, where a polygon crosses the cell; the share of it that is walled off
     links: Ints
     table: Ints  # open addressing, from key to cell
     used: Ints  # one number: the cells made so far; it equals len(keys) once they have run out
@@ -49,9 +51,8 @@ def make_frame(middle: Point, size: float, period: Point) -> Frame:
 def make_cells(frame: Frame, capacity: int) -> Cells:
     table = np.zeros(2 << capacity.bit_length(), np.int32)
     keys, links = np.empty(capacity, np.int64), np.zeros((capacity, 7), np.int32)
-    return Cells(
-        frame, keys, np.zeros((capacity, 4)), np.zeros(capacity), np.zeros(capacity), links, table, np.ones(1, np.int64)
-    )
+    values, pressure, gates = np.zeros((capacity, 4)), np.zeros(capacity), np.zeros((capacity, 3))
+    return Cells(frame, keys, values, pressure, gates, links, table, np.ones(1, np.int64))
 
 
 @inline
@@ -88,10 +89,21 @@ def cell_at(cells: Cells, level: int, column: int, row: int) -> int:
 
 
 @inline
+def frame_position(frame: Frame, x: float, y: float) -> Point:
+    """A point in finest cells from the origin."""
+    return (x - frame.origin[0]) * (1 / frame.size[0]), (y - frame.origin[1]) * (1 / frame.size[1])
+
+
+@inline
+def plane_position(frame: Frame, across: float, up: float) -> Point:
+    return frame.origin[0] + across * frame.size[0], frame.origin[1] + up * frame.size[1]
+
+
+@inline
 def place_in_cell(frame: Frame, level: int, x: float, y: float) -> Point:
     """Where a point lies in its cell, from 0 to 1 on each axis."""
-    across = (x - frame.origin[0]) * (1 / frame.size[0]) / (1 << level)
-    up = (y - frame.origin[1]) * (1 / frame.size[1]) / (1 << level)
+    across, up = frame_position(frame, x, y)
+    across, up = across / (1 << level), up / (1 << level)
     return across - np.floor(across), up - np.floor(up)
 
 

@@ -9,6 +9,7 @@ Gauss-Seidel sweeps carry news by one cell each, so the problem is solved on the
 is the start for cells half as wide.
 """
 
+import math
 from typing import NamedTuple
 
 import numpy as np
@@ -16,70 +17,41 @@ import numpy as np
 from jostle._containers.walls import Walls
 from jostle._jit import inline, int64, kernel, subroutine, uint32, uint64
 from jostle._layout.spreading.cells import (
+    ACTIVE,
     AREA,
     CALM,
     CHILDREN,
+    CLOSED,
     DOWN,
     LEFT,
+    LINKED,
+    MEASURED,
+    NEW,
     NOWHERE,
     PARENT,
     ROOM,
     SPACE,
     STATE,
+    WALLED,
     Cells,
     address,
     cell_at,
 )
-from jostle._layout.spreading.room import Obstacles, share_covered, share_in_bounds, share_inside
-from jostle._threads import run_ranges
+from jostle._layout.spreading.room import Demand, Obstacles, measure, measure_deposited
 from jostle._types import Ints
 
-NEW, CLOSED, MEASURED, ACTIVE, LINKED = range(5)  # a cell's STATE
 AT_EASE = -1  # in place of a level: no cell is overfull
 
 _SWEEPS = 24  # at each level; twice as many where cells are few, half where there are very many
 _FAINT = 0.1  # of a typical excess; so faint a pressure is not followed deeper into an obstacle
 _OVERSHOOT = 1.6  # of each Gauss-Seidel step
-
-
-class Demand(NamedTuple):
-    fill: float  # the share of open space that the crowd is to cover
-    longest_trip: float  # cells; a crowd that has farther to go on average is solved on coarser ones
-    most_cells: int  # likewise one whose pressure covers more cells
-    porous: bool = False  # whether the flow may cross a polygon's walls, though not its bounds
-    rim: float = 0.0  # the width of the strip along those walls that does not count as open
+_SETTLED, _STALLED = 0.003, 0.02  # more sweeps are no use if so small a share is stuck, or it changes by so little
 
 
 class Solution(NamedTuple):
     level: int  # the finest solved
     trip: float  # about how many of its cells the crowded area has to travel
     stuck: float  # the share of that area which finds no way out
-
-
-@subroutine
-def _measure(cells: Cells, cell: int, demand: Demand, walls: Walls | None, obstacles: Obstacles) -> None:
-    frame, (level, column, row) = cells.frame, address(cells.keys[cell])
-    size = frame.size[0] * (1 << level), frame.size[1] * (1 << level)
-    x, y = frame.origin[0] + (column + 0.5) * size[0], frame.origin[1] + (row + 0.5) * size[1]
-    share = passable = 1.0
-    if walls is not None:
-        share = share_inside(walls, x, y, size, demand.rim)
-        passable = share_in_bounds(walls, x, y, size) if demand.porous else share
-        cells.walled[cell] = min(1 - passable, 1 - 0.05 / (1 << level))
-    cells.links[cell, STATE] = MEASURED if passable > 0 or cells.values[cell, AREA] > 0 else CLOSED
-    if cells.links[cell, CHILDREN] < 4:  # or else its children have added theirs up
-        cells.values[cell, SPACE] = max(share - share_covered(obstacles, x, y, size), 0.0) * (1 << 2 * level)
-    space = cells.values[cell, SPACE]
-    # Circles that lie well already have shown that there is room for them, however densely they lie.
-    cells.values[cell, ROOM] = max(demand.fill * space, min(cells.values[cell, CALM] * (1 + 1e-9), 1.5 * space))
-
-
-@kernel
-def _measure_all(
-    cells: Cells, start: int, stop: int, demand: Demand, walls: Walls | None, obstacles: Obstacles
-) -> None:
-    for cell in range(max(start, NOWHERE + 1), stop):
-        _measure(cells, cell, demand, walls, obstacles)
 
 
 @inline
@@ -91,7 +63,9 @@ def pressure_beside(cells: Cells, cell: int, side: int) -> float:
 def opening(cells: Cells, cell: int, side: int) -> float:
     """How much of a face walls leave open. Without it, a corridor would conduct too well on coarse cells."""
     other = uint32(cells.links[uint64(cell), side])
-    return 1 - max(cells.walled[uint64(cell)], cells.walled[other])
+    gate = cells.gates[uint32(cell) if side & 1 else other, side >> 1]
+    # The gate is exact. But where it is shut, as between near islands, circles can still jump.
+    return max(gate, 1 - max(cells.gates[uint64(cell), WALLED], cells.gates[other, WALLED]))
 
 
 @inline
@@ -159,7 +133,7 @@ def _coarsen(cells: Cells, demand: Demand, walls: Walls | None, obstacles: Obsta
         overfull = False
         for cell in range(ends[level], ends[level + 1]):
             if level:
-                _measure(cells, cell, demand, walls, obstacles)
+                measure(cells, cell, demand, walls, obstacles)
             overfull |= values[cell, AREA] > values[cell, ROOM]
         if not overfull or level + 1 == cells.frame.levels:
             return level if overfull else level - 1
@@ -186,13 +160,35 @@ def _link(
         if other == NOWHERE:
             other = cell_at(cells, level, column + step * (side < DOWN), row + step * (side >= DOWN))
         if links[other, STATE] == NEW:
-            _measure(cells, other, demand, walls, obstacles)
+            measure(cells, other, demand, walls, obstacles)
         if links[other, STATE] == CLOSED:
             links[cell, side] = cell  # its own pressure on both sides, so no flow
         else:
             links[cell, side], links[other, side ^ 1] = other, cell
             count = _activate(cells, other, active, count)
     return count
+
+
+@subroutine
+def _sweep(
+    cells: Cells, demand: Demand, walls: Walls | None, obstacles: Obstacles, active: Ints, count: int, faint: float
+) -> tuple[int, float, float]:
+    """Solve one level. Returns how many cells are then active, the trip and the share stuck."""
+    sweeps = 2 * _SWEEPS if count < 400 else _SWEEPS if count < 20_000 else _SWEEPS // 2
+    patience, before = demand.patience, math.inf
+    while True:
+        for sweep in range(sweeps + 1):
+            for k in range(count):
+                cell = int64(uint32(active[k]))
+                if sweep:
+                    _balance(cells, cell, walls)
+                if cells.links[cell, STATE] == ACTIVE and _presses(cells, cell, faint):
+                    count = _link(cells, cell, demand, walls, obstacles, active, count)
+        trip, stuck = _trip_and_stuck(cells, active, count)
+        patience -= count * sweeps
+        if patience < count * sweeps or abs(stuck) < _SETTLED or abs(stuck - before) < _STALLED * abs(stuck):
+            return count, trip, stuck
+        before = stuck
 
 
 @kernel
@@ -208,7 +204,7 @@ def _solve(
             if _presses(cells, int64(coarser[k >> 2]), faint):
                 child = _inherit(cells, coarser[k >> 2], k & 3)
                 if links[child, STATE] == NEW:
-                    _measure(cells, child, demand, walls, obstacles)
+                    measure(cells, child, demand, walls, obstacles)
         count, excess, overfull = 0, 0.0, 0
         for span in ((int64(ends[level]), int64(ends[level + 1])), (made, cells.used[0])):  # in the order of memory
             for cell in range(span[0], span[1]):
@@ -217,15 +213,7 @@ def _solve(
                     count = _activate(cells, cell, active, count)
                     excess, overfull = excess + max(over, 0.0), overfull + (over > 0)
         faint = _FAINT * excess / max(overfull, 1)
-        sweeps = 2 * _SWEEPS if count < 400 else _SWEEPS if count < 20_000 else _SWEEPS // 2
-        for sweep in range(sweeps + 1):
-            for k in range(count):
-                cell = int64(uint32(active[k]))
-                if sweep:
-                    _balance(cells, cell, walls)
-                if links[cell, STATE] == ACTIVE and _presses(cells, cell, faint):
-                    count = _link(cells, cell, demand, walls, obstacles, active, count)
-        trip, stuck = _trip_and_stuck(cells, active, count)
+        count, trip, stuck = _sweep(cells, demand, walls, obstacles, active, count, faint)
         if level == 0 or 2 * trip > demand.longest_trip or 4 * count > demand.most_cells:
             break
         level -= 1
@@ -234,9 +222,5 @@ def _solve(
 
 def solve(cells: Cells, demand: Demand, walls: Walls | None, obstacles: Obstacles) -> Solution:
     """Solve for the area deposited."""
-
-    def measure(start: int, stop: int) -> None:
-        _measure_all(cells, start, stop, demand, walls, obstacles._replace(near=np.empty_like(obstacles.near)))
-
-    run_ranges(measure, int(cells.used[0]))
+    measure_deposited(cells, demand, walls, obstacles)
     return Solution(*_solve(cells, demand, walls, obstacles, np.empty((3, len(cells.keys)), np.int32)))

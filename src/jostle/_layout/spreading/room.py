@@ -3,26 +3,56 @@
 import math
 from typing import NamedTuple
 
-from jostle._containers.walls import BOX, Walls, clearance_range, is_clear, nearest_wall
+import numpy as np
+
+from jostle._containers.clipping import part_inside
+from jostle._containers.walls import BOX, POLYGON, Walls, nearest_wall
 from jostle._geometry import nearest_image
-from jostle._jit import inline, subroutine
+from jostle._jit import inline, kernel, subroutine
+from jostle._layout.spreading.cells import (
+    AREA,
+    CALM,
+    CHILDREN,
+    CLOSED,
+    MEASURED,
+    NOWHERE,
+    RIGHT_GATE,
+    ROOM,
+    SPACE,
+    STATE,
+    UP_GATE,
+    WALLED,
+    Cells,
+    address,
+    plane_position,
+)
 from jostle._neighbours.board import Board, neighbours
 from jostle._neighbours.grid import R, X, Y
+from jostle._threads import run_ranges
 from jostle._types import Ints, Point
 
-_SAMPLES = 3  # on each axis of a cell that a wall crosses
+_SAMPLES = 3  # on each axis of a cell that a disk's wall crosses
 MOST_OBSTACLES = 100  # in one cell, to add up
 _POLLED, _POLL_STEP = 34, 21  # Fibonacci numbers, which spread a lattice evenly
 
 
+class Demand(NamedTuple):
+    fill: float  # the share of open space that the crowd is to cover
+    longest_trip: float  # cells; a crowd that has farther to go on average is solved on coarser ones
+    most_cells: int  # likewise one whose pressure covers more cells
+    porous: bool = False  # whether the flow may cross a polygon's walls, though not its bounds
+    rim: float = 0.0  # the width of the strip along those walls that does not count as open
+    patience: int = 0  # cell updates that a level may take, if the usual sweeps leave it unsettled
+
+
 class Obstacles(NamedTuple):
     board: Board
-    near: Ints  # scratch, of MOST_OBSTACLES
+    near: Ints  # scratch, for MOST_OBSTACLES or for every edge of the walls
     waste: float  # the width of the rim round each that a crowd cannot use
 
 
 @inline
-def share_in_bounds(walls: Walls, x: float, y: float, size: Point) -> float:
+def _share_in_bounds(walls: Walls, x: float, y: float, size: Point) -> float:
     xmin, ymin, xmax, ymax = walls.bounds
     across = min(xmax - x, size[0] / 2) + min(x - xmin, size[0] / 2)
     up = min(ymax - y, size[1] / 2) + min(y - ymin, size[1] / 2)
@@ -30,42 +60,22 @@ def share_in_bounds(walls: Walls, x: float, y: float, size: Point) -> float:
 
 
 @subroutine
-def _share_of_sample(walls: Walls, x: float, y: float, half: float, rim: float) -> float:
-    """Of a square that reaches `half` from (x, y). A thin part of a polygon may end again within it."""
-    wall = nearest_wall(walls, x, y)
-    share = min(max(0.5 + (wall.clearance - rim) / (2 * half), 0.0), 1.0)
-    if 0 < share < 1:
-        beyond = nearest_wall(walls, x + half * wall.normal_x, y + half * wall.normal_y).clearance
-        share = max(share + min(beyond, 0.0) / (2 * half), 0.0)
-    return share
-
-
-@subroutine
-def share_inside(walls: Walls, x: float, y: float, size: Point, rim: float) -> float:
-    """The share of a cell, centred on (x, y), that lies inside the walls. A polygon's `rim` is left out."""
-    if walls.kind == BOX:
-        return share_in_bounds(walls, x, y, size)
-    half_diagonal = math.hypot(size[0], size[1]) / 2
-    if is_clear(walls, x, y, rim + half_diagonal):
-        return 1.0
-    if not is_clear(walls, x, y, rim - half_diagonal):
-        return 0.0
+def _share_in_disk(walls: Walls, x: float, y: float, side: float) -> float:
+    clearance = nearest_wall(walls, x, y).clearance
+    if abs(clearance) > 0.71 * side:
+        return 1.0 if clearance > 0 else 0.0
     inside = 0.0
     for sample in range(_SAMPLES * _SAMPLES):
         dx, dy = (sample % _SAMPLES + 0.5) / _SAMPLES - 0.5, (sample // _SAMPLES + 0.5) / _SAMPLES - 0.5
-        at_x, at_y, half = x + dx * size[0], y + dy * size[1], size[0] / _SAMPLES / 2
-        low, high = clearance_range(walls, at_x, at_y)
-        if low > rim + half:
-            inside += 1.0
-        elif high >= rim - half:
-            inside += _share_of_sample(walls, at_x, at_y, half, rim)
+        clearance = nearest_wall(walls, x + dx * side, y + dy * side).clearance
+        inside += min(max(0.5 + clearance * _SAMPLES / side, 0.0), 1.0)
     return inside / (_SAMPLES * _SAMPLES)
 
 
 @subroutine
-def share_covered(obstacles: Obstacles, x: float, y: float, size: Point) -> float:
+def _share_covered(obstacles: Obstacles, x: float, y: float, size: Point) -> float:
     """Roughly the share of a cell, centred on (x, y), that obstacles cover. Each one's shares add up to its area."""
-    board, (width, height), near = obstacles.board, size, obstacles.near
+    board, (width, height), near = obstacles.board, size, obstacles.near[:MOST_OBSTACLES]
     found = neighbours(board, x, y, 0.71 * width + obstacles.waste - board.gap / 2, near)
     covered, left_by_large = 0.0, 1.0
     for k in range(found):
@@ -88,3 +98,41 @@ def share_covered(obstacles: Obstacles, x: float, y: float, size: Point) -> floa
             hits += neighbours(board, x + dx * width, y + dy * height, obstacles.waste - board.gap / 2, near[:1])
         return max(hits / _POLLED, share)
     return share
+
+
+@subroutine
+def measure(cells: Cells, cell: int, demand: Demand, walls: Walls | None, obstacles: Obstacles) -> None:
+    frame, (level, column, row) = cells.frame, address(cells.keys[cell])
+    size = frame.size[0] * (1 << level), frame.size[1] * (1 << level)
+    x, y = plane_position(frame, (column + 0.5) * (1 << level), (row + 0.5) * (1 << level))
+    share = passable = 1.0
+    if walls is not None:
+        if walls.kind == POLYGON:
+            part = part_inside(walls, x, y, size[0], not demand.porous, obstacles.near)
+            share = max(part.area - part.wall * demand.rim / size[0], 0.0)
+            cells.gates[cell, RIGHT_GATE], cells.gates[cell, UP_GATE] = part.right, part.top
+        else:
+            share = _share_in_bounds(walls, x, y, size) if walls.kind == BOX else _share_in_disk(walls, x, y, size[0])
+        passable = _share_in_bounds(walls, x, y, size) if demand.porous else share
+        cells.gates[cell, WALLED] = min(1 - passable, 1 - 0.05 / (1 << level))
+    cells.links[cell, STATE] = MEASURED if passable > 0 or cells.values[cell, AREA] > 0 else CLOSED
+    if cells.links[cell, CHILDREN] < 4:  # or else its children have added theirs up
+        cells.values[cell, SPACE] = max(share - _share_covered(obstacles, x, y, size), 0.0) * (1 << 2 * level)
+    space = cells.values[cell, SPACE]
+    # Circles that lie well already have shown that there is room for them, however densely they lie.
+    cells.values[cell, ROOM] = max(demand.fill * space, min(cells.values[cell, CALM] * (1 + 1e-9), 1.5 * space))
+
+
+@kernel
+def _measure_all(
+    cells: Cells, start: int, stop: int, demand: Demand, walls: Walls | None, obstacles: Obstacles
+) -> None:
+    for cell in range(max(start, NOWHERE + 1), stop):
+        measure(cells, cell, demand, walls, obstacles)
+
+
+def measure_deposited(cells: Cells, demand: Demand, walls: Walls | None, obstacles: Obstacles) -> None:
+    def work(start: int, stop: int) -> None:
+        _measure_all(cells, start, stop, demand, walls, obstacles._replace(near=np.empty_like(obstacles.near)))
+
+    run_ranges(work, int(cells.used[0]))

@@ -14,8 +14,9 @@ from jostle._layout.shedding import bring_inside
 from jostle._layout.spreading.cells import deposit, make_cells, make_frame
 from jostle._layout.spreading.evening import even_out
 from jostle._layout.spreading.flow import carry
-from jostle._layout.spreading.pressure import AT_EASE, Demand, solve
-from jostle._layout.spreading.room import MOST_OBSTACLES, Obstacles
+from jostle._layout.spreading.pressure import AT_EASE, solve
+from jostle._layout.spreading.room import MOST_OBSTACLES, Demand, Obstacles
+from jostle._layout.spreading.unfolding import unfolded
 from jostle._types import Mask
 
 CHANNEL = 8.0  # widths; a longer container is a channel, or if it is periodic, a band
@@ -23,6 +24,7 @@ CHANNEL = 8.0  # widths; a longer container is a channel, or if it is periodic, 
 _SHORT_TRIP, _LONGEST_TRIP = 1.5, 8.0  # cells, on average
 _MOST_PASSES = 12
 _SHUT_IN = 0.01  # of the crowded area; with more stuck on an island or behind narrows, the flow may cross walls
+_PATIENCE = 16  # cell updates for each circle; a long river settles slowly, and would else be taken for shut in
 _RIM = 0.15  # cells; left free along walls then, since a small island cannot swell as a crowd with an open side can
 _PROGRESS = 0.85  # a pass must shorten the trips to this share
 _COARSE_CELLS = {False: 1.0, True: 0.03}  # of the most cells, by haste; a coarse pass that needs more is the last
@@ -55,8 +57,10 @@ def spread(crowd: Crowd, fixed: Crowd, spacing: Spacing, calm: Mask, tick: Tick,
     widest = spacing.cell + float(np.ptp(fixed.xy)) if len(fixed.r) else 0.0
     if len(fixed.r) > _CACHED:
         fixed = fixed.take(fixed.grid_order())
-    obstacles = Obstacles(fixed.board(widest=widest), np.empty(MOST_OBSTACLES, np.int32), spacing.waste)
-    demand = Demand(spacing.fill, _LONGEST_TRIP, most_cells=2 * count + 2000)
+    near = np.empty(max(MOST_OBSTACLES, len(walls.edges) if walls else 0), np.int32)
+    obstacles = Obstacles(fixed.board(widest=widest), near, spacing.waste)
+    patience = _PATIENCE * (count + 2000) if crowd.in_polygon else 0
+    demand = Demand(spacing.fill, _LONGEST_TRIP, most_cells=2 * count + 2000, patience=patience)
     holder, capacity = np.empty(count, np.int32), count // 2 + min(6 * len(fixed.r), 2 * count) + 1000
     lowest, shortest = frame.levels, math.inf
     for done in range(_MOST_PASSES):
@@ -77,8 +81,9 @@ def spread(crowd: Crowd, fixed: Crowd, spacing: Spacing, calm: Mask, tick: Tick,
                 break
         if level == AT_EASE:
             return True
-        places, evened = even_out(cells, level, xy, radius, holder)
-        longest = carry(cells, level, holder, places, xy, calm)
+        with unfolded(crowd, frame, level, calm):
+            places, evened = even_out(cells, level, xy, radius, holder)
+            longest = carry(cells, level, holder, places, xy, calm)
         bring_inside(crowd)
         tick()
         # Long trips out of deep cells stretch them unevenly. Over an obstacle, though, any trip is long.
