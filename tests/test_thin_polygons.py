@@ -73,3 +73,11 @@ def test_a_crowd_in_a_river_moves_little_more_than_in_a_straight_channel(way):
     straight = separated(np.column_stack([along, 0 * along]), 1, within=jostle.Box(0, -4, length, 4))
     layout = separated(shapely.get_coordinates(middle.interpolate(along)), 1, within=land)
     assert np.square(layout.moved).mean() ** 0.5 < 1.2 * np.square(straight.moved).mean() ** 0.5
+
+
+@pytest.mark.parametrize("way", ["slanted", "zigzag", None])
+def test_a_stack_in_a_long_channel_fills_it_without_gaps(way):
+    middle, land = river(way or "slanted", 20_000, 8)
+    within, spot = (land, middle.interpolate(10_000).coords[0]) if way else (jostle.Box(0, 0, 20_000, 8), (10_000, 4))
+    layout = separated(np.tile(spot, (3000, 1)), 1, within=within)
+    assert np.square(layout.moved).mean() ** 0.5 < 3000 * np.pi / (8 * 0.62) / 12**0.5

@@ -172,6 +172,11 @@ def are_clear(walls: Walls, xy: Floats, reach: float) -> Mask:
     return out
 
 
+def perimeter_of(walls: Walls) -> float:
+    """Of a polygon, holes included."""
+    return float(np.hypot(*(walls.edges[:, 2:4] - walls.edges[:, :2]).T).sum())
+
+
 def width_of(walls: Walls, area: float) -> float:
     """About how wide a container of this area is, at its widest."""
     xmin, ymin, xmax, ymax = walls.bounds
@@ -180,7 +185,7 @@ def width_of(walls: Walls, area: float) -> float:
     widest = 2 * float(walls.clearances.max())
     if widest > 2 * (xmax - xmin) / walls.clearances.shape[1]:  # or else the coarse grid may have missed a thin strip
         return widest
-    return max(widest, 2 * area / float(np.hypot(*(walls.edges[:, 2:4] - walls.edges[:, :2]).T).sum()))
+    return max(widest, 2 * area / perimeter_of(walls))
 
 
 def simple_walls(kind: int, bounds: tuple[float, float, float, float], disk: tuple[float, float, float]) -> Walls:

@@ -2,7 +2,7 @@
 
 import math
 
-from jostle._containers.walls import width_of
+from jostle._containers.walls import perimeter_of, width_of
 from jostle._layout.problem import Problem
 from jostle._layout.spreading.spread import CHANNEL, Spacing
 from jostle._layout.stages import Stage
@@ -27,6 +27,8 @@ _WASTE = 0.15, 0.3  # typical radii, round each obstacle
 _RIGID_WASTE = 0.25  # added when obstacles will not give way
 _LIGHTEST_FILL, _LIGHTEST_WASTE = (0.0, -0.03), (0.0, 0.06)  # added for circles that far heavier ones may shut in
 _JAMMED_FILL, _JAMMED_WASTE = -0.04, 0.15  # added after a jam
+_RIM = 0.12  # cells; left free along a coast, since a small island cannot swell as a crowd with an open side can
+_MOST_IN_RIM = 0.25  # of a polygon's area
 
 
 def spacing_for(problem: Problem, stage: Stage, typical: float, jammed: bool) -> Spacing:
@@ -54,7 +56,13 @@ def spacing_for(problem: Problem, stage: Stage, typical: float, jammed: bool) ->
     waste = by_size(_WASTE) + _RIGID_WASTE * rigid + _JAMMED_WASTE * jammed
     if stage.start >= first.carried and stage.carried == len(problem.order):
         fill, waste = fill + by_size(_LIGHTEST_FILL), waste + by_size(_LIGHTEST_WASTE)
-    return Spacing(cell * typical, max(fill, problem.cover_from(stage.start) + 0.01), waste * typical)
+    least = problem.cover_from(stage.start) + 0.01
+    spacing = Spacing(cell * typical, max(fill, least), waste * typical)
+    if walls is None or not problem.homes.in_polygon:
+        return spacing
+    coast = perimeter_of(walls) / problem.area
+    rim = min(_RIM * spacing.cell, _MOST_IN_RIM / coast)
+    return spacing._replace(rim=rim, least=least / (1 - rim * coast))
 
 
 def _channel_width(problem: Problem, crowd_area: float) -> float:

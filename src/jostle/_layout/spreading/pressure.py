@@ -191,6 +191,16 @@ def _sweep(
         before = stuck
 
 
+@subroutine
+def _ground(cells: Cells, active: Ints, count: int) -> None:
+    """In a container that seemed overfull the pressure rose everywhere, and finer cells would take long to lose it."""
+    least = math.inf
+    for k in range(count):
+        least = min(least, cells.pressure[active[k]])
+    for k in range(count if least else 0):
+        cells.pressure[active[k]] -= least
+
+
 @kernel
 def _solve(
     cells: Cells, demand: Demand, walls: Walls | None, obstacles: Obstacles, scratch: Ints
@@ -216,6 +226,7 @@ def _solve(
         count, trip, stuck = _sweep(cells, demand, walls, obstacles, active, count, faint)
         if level == 0 or 2 * trip > demand.longest_trip or 4 * count > demand.most_cells:
             break
+        _ground(cells, active, count)
         level -= 1
     return level, trip, stuck
 

@@ -24,8 +24,8 @@ CHANNEL = 8.0  # widths; a longer container is a channel, or if it is periodic, 
 _SHORT_TRIP, _LONGEST_TRIP = 1.5, 8.0  # cells, on average
 _MOST_PASSES = 12
 _SHUT_IN = 0.01  # of the crowded area; with more stuck on an island or behind narrows, the flow may cross walls
+_UNSETTLED = 0.005  # added for each cell of the trip, since a long flow is never quite solved
 _PATIENCE = 16  # cell updates for each circle; a long river settles slowly, and would else be taken for shut in
-_RIM = 0.15  # cells; left free along walls then, since a small island cannot swell as a crowd with an open side can
 _PROGRESS = 0.85  # a pass must shorten the trips to this share
 _COARSE_CELLS = {False: 1.0, True: 0.03}  # of the most cells, by haste; a coarse pass that needs more is the last
 _BULKY = 1e-6  # cells; a smaller obstacle takes no room, and is slow to search for
@@ -36,6 +36,8 @@ class Spacing(NamedTuple):
     cell: float  # the width of the finest cells
     fill: float  # the share of open space to cover
     waste: float  # the rim round an obstacle that does not count as open
+    rim: float = 0.0  # likewise along a polygon's walls, if the crowd is shut in
+    least: float = 0.0  # the fill that holds the crowd then
 
 
 def spread(crowd: Crowd, fixed: Crowd, spacing: Spacing, calm: Mask, tick: Tick, hasty: bool = False) -> bool:
@@ -75,8 +77,10 @@ def spread(crowd: Crowd, fixed: Crowd, spacing: Spacing, calm: Mask, tick: Tick,
                 if capacity > 3 * demand.most_cells:  # spreading so finely would cost more than pushing does
                     return False
                 capacity *= 3
-            elif stuck > _SHUT_IN and crowd.in_polygon and not demand.porous:
-                demand = demand._replace(porous=True, rim=_RIM * spacing.cell)
+            elif stuck > _SHUT_IN + _UNSETTLED * trip and crowd.in_polygon and not demand.porous:
+                demand = demand._replace(
+                    porous=True, patience=0, fill=max(spacing.fill, spacing.least), rim=spacing.rim
+                )
             else:
                 break
         if level == AT_EASE:

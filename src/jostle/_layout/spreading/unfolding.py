@@ -13,35 +13,36 @@ import numpy as np
 
 from jostle._containers.clipping import part_inside
 from jostle._containers.walls import Walls
-from jostle._jit import inline, int64, kernel, subroutine
+from jostle._jit import inline, int64, kernel, subroutine, uint64
 from jostle._layout.crowd import Crowd
 from jostle._layout.spreading.cells import Frame, frame_position, plane_position
 from jostle._threads import run_ranges
 from jostle._types import Floats, Ints, Mask, Point
 
-_X, _Y = 4, 5  # columns of the memo: a square's centre, after the open shares of its four quarters
+# Columns of the memo: the share of a square's open area that is on the left, of that the share that is lower, likewise
+# on the right, and the square's centre.
+_LEFT, _LOWER, _X, _Y = 0, 1, 3, 4
+_UNCUT = -1.0  # in place of a share, if all of the square is open, or none
 _HAIR = 1e-6  # finest cells; it keeps a circle in its cell despite rounding
 
 
 @subroutine
-def _quarters(walls: Walls, frame: Frame, x: float, y: float, side: float, memo: Floats, near: Ints) -> int:
-    """The row of `memo` for the square centred on (x, y). That and its side are in finest cells."""
-    row = (int64(x / side) * 40_503 + int64(y / side) * 9_973 + int64(side) % 613) & len(memo) - 1
-    if memo[row, _X] != x or memo[row, _Y] != y:
-        memo[row, _X], memo[row, _Y] = x, y
-        for quarter in range(4):
-            at = plane_position(frame, x + (quarter % 2 - 0.5) * side / 2, y + (quarter // 2 - 0.5) * side / 2)
-            memo[row, quarter] = part_inside(walls, at[0], at[1], frame.size[0] * side / 2, False, near).area
-    return row
+def _find_cuts(walls: Walls, frame: Frame, x: float, y: float, side: float, memo: Floats, near: Ints) -> None:
+    """Fill a row of the memo for the square centred on (x, y). That and its side are in finest cells."""
+    for quarter in range(4):
+        at = plane_position(frame, x + (quarter % 2 - 0.5) * side / 2, y + (quarter // 2 - 0.5) * side / 2)
+        memo[quarter] = part_inside(walls, at[0], at[1], frame.size[0] * side / 2, False, near).area
+    left, right = memo[0] + memo[2], memo[1] + memo[3]
+    memo[_LOWER], memo[_LOWER + 1] = memo[0] / max(left, 1e-300), memo[1] / max(right, 1e-300)
+    memo[_LEFT], memo[_X], memo[_Y] = left / (left + right) if 0 < left + right < 4 else _UNCUT, x, y
 
 
 @inline
-def _half(place: float, middle: float, part: Point, low: float, high: float, is_unfolded: bool) -> tuple[int, Point]:
-    """Which half of a square has a place, on one axis, and the start and length of that half once it is unfolded."""
-    start, cut = part[0], part[1] * low / (low + high)
-    if low == 0 or (high > 0 and place >= (start + cut if is_unfolded else middle)):
-        return 1, (start + cut, part[1] - cut)
-    return 0, (start, cut)
+def _half(place: float, middle: float, part: Point, share: float, is_unfolded: bool) -> tuple[bool, Point]:
+    """Whether a place is in a square's second half on one axis, and the start and length of its half when unfolded."""
+    start, cut = part[0], part[1] * share
+    is_second = (share == 0) | (share < 1) & (place >= (start + cut if is_unfolded else middle))
+    return is_second, (start + cut * is_second, abs(part[1] * is_second - cut))
 
 
 @inline
@@ -60,12 +61,13 @@ def _map(walls: Walls, frame: Frame, level: int, is_unfolded: bool, xy: Floats, 
         across, up = (np.floor(at_x / width) * width, width), (np.floor(at_y / width) * width, width)
         x, y, side = across[0] + width / 2, up[0] + width / 2, width
         while side > 1:
-            row = _quarters(walls, frame, x, y, side, memo, near)
-            on_left, on_right = memo[row, 0] + memo[row, 2], memo[row, 1] + memo[row, 3]
-            if not 0 < on_left + on_right < 4:
+            row = uint64(int64(x) * 0x9E3779B1 + int64(y) * 0x85EBCA6B >> 24 & len(memo) - 1)
+            if memo[row, _X] != x or memo[row, _Y] != y:
+                _find_cuts(walls, frame, x, y, side, memo[row], near)
+            if memo[row, _LEFT] == _UNCUT:
                 break
-            is_right, across = _half(at_x, x, across, on_left, on_right, is_unfolded)
-            is_upper, up = _half(at_y, y, up, memo[row, is_right], memo[row, 2 + is_right], is_unfolded)
+            is_right, across = _half(at_x, x, across, memo[row, _LEFT], is_unfolded)
+            is_upper, up = _half(at_y, y, up, memo[row, _LOWER + is_right], is_unfolded)
             side /= 2
             x, y = x + (is_right - 0.5) * side, y + (is_upper - 0.5) * side
         if side < width:
@@ -82,7 +84,7 @@ def unfolded(crowd: Crowd, frame: Frame, level: int, calm: Mask) -> Iterator[Non
         return
 
     def remap(start: int, stop: int, is_unfolded: bool) -> None:
-        memo = np.full((1 << ((stop - start) // 2 + 200).bit_length(), 6), np.nan)
+        memo = np.full((1 << ((stop - start) // 2 + 200).bit_length(), 5), np.nan)
         _map(walls, frame, level, is_unfolded, xy[start:stop], memo, np.empty(len(walls.edges), np.int32))
 
     before = xy.copy()
