@@ -43,4 +43,9 @@ def test_clearances_among_islands_match_shapely(count):
 def test_the_share_of_a_polygon_by_its_walls_is_what_shapely_erodes(distance):
     shape = shapely.box(0, 0, 40, 20) - shapely.Point(12, 10).buffer(6) - shapely.box(25, 3, 50, 17)
     eroded = 1 - shape.buffer(-distance).area / shape.area
-    assert share_by_walls(jostle.Polygon(shape).walls, distance, 20_000) == pytest.approx(eroded, abs=0.015)
+    assert share_by_walls(jostle.Polygon(shape).walls, shape.area, distance, 20_000) == pytest.approx(eroded, abs=0.015)
+
+
+def test_the_share_by_the_walls_of_a_thin_slanted_strip_needs_no_lucky_tries():
+    strip = shapely.LineString([(0, 0), (40_000, 30_000)]).buffer(4)
+    assert share_by_walls(jostle.Polygon(strip).walls, strip.area, 1, 500) == pytest.approx(0.25, abs=0.02)

@@ -17,12 +17,12 @@ from jostle._layout.squeezing.hopping import Freedom, squeeze, squeeze_briefly
 
 _SQUEEZED = {False: 3_000, True: 20_000}  # the most circles to squeeze, by whether the effort is the best
 _SQUEEZE_WORK = {False: 8_000, True: 100_000}  # circle-steps for each circle
-_LOOSE = 0.73  # the cover at which the search for a scale starts, if squeezing follows
+_LOOSE = 0.73  # the cover at which the search for a scale starts, at most, if squeezing follows
 _PUSHED = (100, 300, 600, 20_000, 25_000), (0.79, 0.8, 0.815, 0.815, 0.8)  # circles, and the cover that pushes reach
 _SOME, _SOME_AWKWARD = 80, 600  # circles, in plain cases and in others; for more, pushes match a brief squeeze
 _FULL, _HOPELESS = 0.8, 0.95  # over that cover, whole radii are not tried if the giants alone jam under this scale
 _LIMITING = 0.99  # giants that jam under this share of the scale sought decide it
-_WALL_LOSS = 0.2  # of the room within a radius of a polygon's walls, which pushes cannot fill
+_WALL_LOSS = 0.35  # of the room within a radius of a polygon's walls, which pushes cannot fill
 _SOUNDINGS = 20_000  # places at which that room is measured
 _FEW = 30  # circles; the scale of so few is searched out in full at any effort
 _POLISHED = 300  # circles; at the default effort, more are not drawn towards home afterwards
@@ -63,7 +63,8 @@ def largest_scale(problem: Problem) -> float:
 def shrunk(problem: Problem, options: Options, may_fit: bool) -> tuple[Problem, Attempt]:
     """The radii as they are if they fit, or else as large as the giants allow, or else as a search finds."""
     ceiling, is_full = largest_scale(problem), may_fit and problem.cover > _FULL
-    goal = min(ceiling, 1.0 if is_full else _scale_for(problem, _pushed_cover(problem, options)))
+    pushed = _pushed_cover(problem, options)
+    goal = min(ceiling, 1.0 if is_full else _scale_for(problem, pushed))
     jammed = cache(lambda: None if options.best else jam_giants(problem, goal))
     if is_full and (giants := jammed()):
         may_fit = giants.scale > _HOPELESS
@@ -74,16 +75,16 @@ def shrunk(problem: Problem, options: Options, may_fit: bool) -> tuple[Problem, 
         fitted = problem.scaled(min(giants.scale, goal))
         if (attempt := fill_round(giants, fitted, options.meter.tick)).valid:
             return fitted, attempt
-    return _searched(problem, options, ceiling, tried_whole=may_fit)
+    return _searched(problem, options, ceiling, pushed, tried_whole=may_fit)
 
 
 def _pushed_cover(problem: Problem, options: Options) -> float:
     cover = float(np.interp(len(problem.order), *_PUSHED))
     walls, count = problem.homes.walls, len(problem.order)
-    if options.best or walls is None or not problem.homes.in_polygon or not problem.cover or count <= _SOME_AWKWARD:
+    if options.best or walls is None or not problem.homes.in_polygon or not problem.cover or count < _FEW:
         return cover
     radius = float(np.median(problem.homes.r)) * min(_scale_for(problem, cover), 1.0)
-    return cover * (1 - _WALL_LOSS * share_by_walls(walls, radius, min(2 * count, _SOUNDINGS)))
+    return cover * (1 - _WALL_LOSS * share_by_walls(walls, problem.area, radius, min(2 * count, _SOUNDINGS)))
 
 
 def _scale_for(problem: Problem, cover: float) -> float:
@@ -102,11 +103,13 @@ def _pushing_will_do(problem: Problem, options: Options) -> bool:
     return count * 4 / (2 + aspect + 1 / aspect) > _SOME  # as many as would lose as much to the walls of a square
 
 
-def _searched(problem: Problem, options: Options, ceiling: float, tried_whole: bool) -> tuple[Problem, Attempt]:
+def _searched(
+    problem: Problem, options: Options, ceiling: float, pushed: float, tried_whole: bool
+) -> tuple[Problem, Attempt]:
     """Step down to a scale that fits, close in on the largest by bisection, then squeeze out the rest."""
     squeezes = _may_squeeze(problem, options)
     pushing_will_do = not squeezes or _pushing_will_do(problem, options)
-    easy = _scale_for(problem, _pushed_cover(problem, options) if pushing_will_do else _LOOSE)
+    easy = _scale_for(problem, pushed if pushing_will_do else min(pushed, _LOOSE))
     problem = replace(problem, fills=easy < ceiling)
     high, step = min(ceiling, easy), 0.95
     low = high * (step if tried_whole and high == 1 else 1 - 1e-9)

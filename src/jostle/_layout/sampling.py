@@ -5,8 +5,10 @@ import math
 import numpy as np
 
 from jostle._containers.shapes import Container
-from jostle._containers.walls import Walls, are_clear
+from jostle._containers.walls import Walls, are_clear, perimeter_of
 from jostle._types import Floats, Ints
+
+_FEW = 20
 
 
 def random_places(container: Container, count: int, random: np.random.Generator, clearance: float = 0.0) -> Floats:
@@ -23,11 +25,15 @@ def random_places(container: Container, count: int, random: np.random.Generator,
     return np.resize(np.concatenate(found) if missing < count else np.array([xmin, ymin]), (count, 2))
 
 
-def share_by_walls(walls: Walls, distance: float, tries: int) -> float:
-    """About what share of a container lies within `distance` of a wall. It errs low if few tries fall inside."""
+def share_by_walls(walls: Walls, area: float, distance: float, tries: int) -> float:
+    """About what share of a polygon lies within `distance` of a wall.
+
+    The perimeter overstates that on a ragged coast, so it counts only as a few tries. A thin polygon gets few others.
+    """
     places = np.random.default_rng(0).uniform(walls.bounds[:2], walls.bounds[2:], (tries, 2))
     inside = places[are_clear(walls, places, 0.0)]
-    return float(np.count_nonzero(~are_clear(walls, inside, distance))) / (len(inside) + 2)
+    by_perimeter = min(perimeter_of(walls) * distance / area, 1.0)
+    return (np.count_nonzero(~are_clear(walls, inside, distance)) + _FEW * by_perimeter) / (len(inside) + _FEW)
 
 
 def lattice_places(container: Container, count: int, random: np.random.Generator) -> Floats:
