@@ -81,3 +81,15 @@ def test_a_stack_in_a_long_channel_fills_it_without_gaps(way):
     within, spot = (land, middle.interpolate(10_000).coords[0]) if way else (jostle.Box(0, 0, 20_000, 8), (10_000, 4))
     layout = separated(np.tile(spot, (3000, 1)), 1, within=within)
     assert np.square(layout.moved).mean() ** 0.5 < 3000 * np.pi / (8 * 0.62) / 12**0.5
+
+
+def test_pack_throws_circles_evenly_onto_far_islands():
+    land = shapely.MultiPolygon([shapely.box(0, 0, 100, 100), shapely.box(1e7, 1e7, 1e7 + 100, 1e7 + 300)])
+    home = jostle.pack(1, n=4000, within=land).home
+    assert len(np.unique(home, axis=0)) == 4000
+    assert np.bincount((home[:, 1] % 1e7 // 100 + (home[:, 0] > 100)).astype(int)) == pytest.approx([1000] * 4, rel=0.1)
+
+
+def test_the_best_packing_of_far_islands_is_found():
+    land = shapely.MultiPolygon([shapely.box(0, 0, 4, 4), shapely.box(1e6, 1e6, 1e6 + 4, 1e6 + 4)])
+    assert jostle.pack(2, n=8, within=land, shrink=True, effort="best").scale > 0.49

@@ -8,21 +8,34 @@ from jostle._containers.shapes import Container
 from jostle._containers.walls import Walls, are_clear, perimeter_of
 from jostle._types import Floats, Ints
 
-_FEW = 20
+_FEW = 20  # tries
+_SNUG = 0.25  # a polygon with less of its bounds, such as a river or far islands, is looked for in smaller boxes
+_SPARSE = 0.05  # with less still, a lattice over its bounds could fill all memory
+
+
+def _boxes_over(container: Container, most: int) -> tuple[Floats, Floats]:
+    """The lower left corners and the one size of boxes that cover a container, with not too much to spare."""
+    corners, size = np.array([container.bounds[:2]]), np.subtract(container.bounds[2:], container.bounds[:2])
+    while container.walls and container.area < _SNUG * len(corners) * size.prod() and len(corners) < most:
+        size = size / 2
+        corners = (corners[:, None] + size * [(0, 0), (1, 0), (0, 1), (1, 1)]).reshape(-1, 2)
+        corners = corners[are_clear(container.walls, corners + size / 2, -0.51 * math.hypot(*size))]
+    return corners, size
 
 
 def random_places(container: Container, count: int, random: np.random.Generator, clearance: float = 0.0) -> Floats:
     """Independent, uniform places at least `clearance` from the walls, or just inside them where that is too rare."""
-    (xmin, ymin, xmax, ymax), walls = container.bounds, container.walls
-    share = container.area / ((xmax - xmin) * (ymax - ymin))
+    walls, (corners, size) = container.walls, _boxes_over(container, count + 1000)
+    share = container.area / (len(corners) * size.prod())
     found, missing = [np.empty((0, 2))], count
     for tries in range(1000):
         if missing <= 0:
             break
-        places = random.uniform((xmin, ymin), (xmax, ymax), (min(int(missing / share * 1.2) + 16, 2_000_000), 2))
+        places = random.random((min(int(missing / share * 1.2) + 16, 2_000_000), 2)) * size
+        places += corners[random.integers(len(corners), size=len(places))] if len(corners) > 1 else corners
         found.append(places if walls is None else places[are_clear(walls, places, clearance * (tries < 8))])
         missing -= len(found[-1])
-    return np.resize(np.concatenate(found) if missing < count else np.array([xmin, ymin]), (count, 2))
+    return np.resize(np.concatenate(found) if missing < count else corners, (count, 2))
 
 
 def share_by_walls(walls: Walls, area: float, distance: float, tries: int) -> float:
@@ -39,6 +52,8 @@ def share_by_walls(walls: Walls, area: float, distance: float, tries: int) -> fl
 def lattice_places(container: Container, count: int, random: np.random.Generator) -> Floats:
     """A randomly stretched and shifted triangular lattice, with a few random places left out."""
     (xmin, ymin, xmax, ymax), walls = container.bounds, container.walls
+    if container.area < _SPARSE * (xmax - xmin) * (ymax - ymin):
+        return random_places(container, count, random)
     pitch = math.sqrt(container.area / count * 2 / math.sqrt(3))
     stretch, shift = random.uniform(0.92, 1.08), random.integers(0, 4, 2) / 4
     while True:
