@@ -6,7 +6,7 @@ import shapely
 from oracle import separated
 
 import jostle
-from jostle._containers.clipping import part_inside
+from jostle._containers.clipping import Square, part_inside
 from jostle._jit import kernel
 from jostle._layout.crowd import Crowd
 from jostle._layout.spreading.cells import make_frame
@@ -26,9 +26,9 @@ def river(way, length, width):
 
 
 @kernel
-def clipped(walls, x, y, side, near):
-    part = part_inside(walls, x, y, side, True, near)
-    return part.area, part.wall, part.right, part.top
+def clipped(walls, x, y, side, near, level, rim):
+    part = part_inside(walls, Square(x, y, side, level), rim, True, near)
+    return part.area, part.right, part.top
 
 
 @pytest.mark.parametrize("side", [0.5, 3, 40])
@@ -41,8 +41,8 @@ def test_the_part_of_a_square_in_a_polygon_matches_shapely(side):
         right, top = (shapely.LineString(square.exterior.coords[k : k + 2]) for k in (0, 1))
         wall = (land.boundary & square).length / side
         sides = [(land & line).length / side * (wall > 0) for line in (right, top)]
-        found = clipped(walls, x, y, float(side), np.empty(len(walls.edges), np.int32))
-        assert found == pytest.approx([(land & square).area / side**2, wall, *sides], abs=1e-9)
+        found = clipped(walls, x, y, float(side), np.empty(len(walls.edges), np.int32), 10, 0.01)
+        assert found == pytest.approx([max((land & square).area / side**2 - wall * 0.01 / side, 0), *sides], abs=1e-9)
 
 
 def test_walls_along_the_sides_of_squares_and_through_their_corners_are_counted_once():
@@ -50,7 +50,15 @@ def test_walls_along_the_sides_of_squares_and_through_their_corners_are_counted_
     walls, near = jostle.Polygon(land).walls, np.empty(8, np.int32)
     for x, y in np.mgrid[-2:9, -2:9].reshape(2, -1).T * 1.0:
         expected = (land & shapely.box(x - 1, y - 1, x + 1, y + 1)).area / 4
-        assert clipped(walls, x, y, 2.0, near)[0] == pytest.approx(expected, abs=1e-12)
+        assert clipped(walls, x, y, 2.0, near, 0, 0.0)[0] == pytest.approx(expected, abs=1e-12)
+
+
+def test_a_square_with_too_many_edges_is_sampled():
+    land = shapely.Point(0, 0).buffer(10, 2000)
+    walls, near = jostle.Polygon(land).walls, np.empty(8000, np.int32)
+    for x in np.linspace(8, 12, 21):
+        expected = (land & shapely.box(x - 1, 0, x + 1, 2)).area / 4
+        assert clipped(walls, x, 1.0, 2.0, near, 0, 0.0)[0] == pytest.approx(expected, abs=0.01)
 
 
 def test_an_even_crowd_in_a_river_unfolds_evenly_and_folds_back():
@@ -93,3 +101,11 @@ def test_pack_throws_circles_evenly_onto_far_islands():
 def test_the_best_packing_of_far_islands_is_found():
     land = shapely.MultiPolygon([shapely.box(0, 0, 4, 4), shapely.box(1e6, 1e6, 1e6 + 4, 1e6 + 4)])
     assert jostle.pack(2, n=8, within=land, shrink=True, effort="best").scale > 0.49
+
+
+def test_a_crowd_in_a_spiral_jumps_to_the_next_turn_and_does_not_go_round():
+    turn = np.linspace(0, 20, 600)
+    middle = (800 + 125 * turn)[:, None] * np.column_stack([np.cos(turn), np.sin(turn)])
+    homes = middle[np.random.default_rng(0).normal(300, 30, 50_000).astype(int)]
+    layout = jostle.separate(homes, 1, within=shapely.LineString(middle).buffer(4))
+    assert np.square(layout.moved).mean() ** 0.5 < 2000  # going round, it is over 3,000

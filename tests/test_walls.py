@@ -49,3 +49,15 @@ def test_the_share_of_a_polygon_by_its_walls_is_what_shapely_erodes(distance):
 def test_the_share_by_the_walls_of_a_thin_slanted_strip_needs_no_lucky_tries():
     strip = shapely.LineString([(0, 0), (40_000, 30_000)]).buffer(4)
     assert share_by_walls(jostle.Polygon(strip).walls, strip.area, 1, 500) == pytest.approx(0.25, abs=0.02)
+
+
+@pytest.mark.parametrize(("stray", "fault"), [("shell", "parts overlap"), ("hole", "hole lies outside")])
+def test_one_misplaced_ring_is_found_among_many_islands(stray, fault):
+    middles = np.random.default_rng(0).normal(0, 0.2, (100, 2)) + np.mgrid[:40:4, :40:4].reshape(2, -1).T
+    islands = list(shapely.buffer(shapely.points(middles), 1, quad_segs=2))
+    for middle in middles[::9]:
+        inner, at_sea = (shapely.Point(middle + offset).buffer(0.1, 2) for offset in (0, 2))
+        jostle.Polygon(shapely.MultiPolygon([*islands, at_sea]), [inner.exterior.coords])
+        parts, holes = ([*islands, inner], []) if stray == "shell" else (islands, [at_sea.exterior.coords])
+        with pytest.raises(ValueError, match=fault):
+            jostle.Polygon(shapely.MultiPolygon(parts), holes)

@@ -1,4 +1,4 @@
-"""Exactly how much of a square lies inside a polygon.
+"""How much of a square lies inside a disk or a polygon. For a polygon it is exact, unless that takes too many edges.
 
 By Green's theorem that is the integral of x dy round the part inside: along the walls that cross the square, and up the
 stretches of its right side that lie inside. Each wall that crosses that side starts or ends such a stretch. Whether the
@@ -11,19 +11,27 @@ from typing import NamedTuple
 import numpy as np
 
 from jostle._containers.tree import edges_near
-from jostle._containers.walls import Walls, clearance_range, is_clear
+from jostle._containers.walls import DISK, Walls, clearance_range, is_clear, nearest_wall
 from jostle._jit import inline, subroutine
 from jostle._types import Ints, Point
 
+_SAMPLES = 3  # on each axis, where it is not exact
+_EDGES = 32  # for each finest cell's width of a square's side, at most
 _SLIVER = 1e-9  # so near to none of a square or to all of it, rounding could give either
 
 
+class Square(NamedTuple):
+    x: float  # of its centre
+    y: float
+    side: float
+    level: int  # it is 2**level finest cells wide
+
+
 class Part(NamedTuple):
-    """What a polygon has of a square, taking its side as 1."""
+    """The shares of a square, and of two of its sides, that are inside. A side's is 0 unless it has been found."""
 
     area: float
-    wall: float  # a length
-    right: float  # the length of that side which is inside, if it was asked for and there is a wall; or else 0
+    right: float
     top: float
 
 
@@ -55,13 +63,33 @@ def _share(total: float, walls: Walls, x: float, y: float, side: float) -> float
 
 
 @subroutine
-def part_inside(walls: Walls, x: float, y: float, side: float, with_sides: bool, near: Ints) -> Part:
-    """Of the square centred on (x, y). `near` is scratch, long enough for every edge."""
+def _sampled(walls: Walls, square: Square, rim: float) -> float:
+    inside, step = 0.0, square.side / _SAMPLES
+    for sample in range(_SAMPLES * _SAMPLES):
+        x = square.x + (sample % _SAMPLES - (_SAMPLES - 1) / 2) * step
+        y = square.y + (sample // _SAMPLES - (_SAMPLES - 1) / 2) * step
+        low, high = clearance_range(walls, x, y)
+        if low > rim + step / 2:
+            inside += 1.0
+        elif high > rim - step / 2:
+            inside += min(max(0.5 + (nearest_wall(walls, x, y).clearance - rim) / step, 0.0), 1.0)
+    return inside / (_SAMPLES * _SAMPLES)
+
+
+@subroutine
+def part_inside(walls: Walls, square: Square, rim: float, with_sides: bool, near: Ints) -> Part:
+    """A `rim` along the walls is left out of the area. `near` is scratch, long enough for every edge."""
+    x, y, side, level = square
     reach, (low, high) = 0.71 * side, clearance_range(walls, x, y)
+    if walls.kind == DISK:
+        low = high = nearest_wall(walls, x, y).clearance
     if low > reach or high < -reach:
-        return Part(1.0 if low > reach else 0.0, 0.0, 0.0, 0.0)
+        return Part(1.0 if low > reach else 0.0, 0.0, 0.0)
+    found = _EDGES << level if walls.kind == DISK else edges_near(walls.tree, x, y, reach, near[: _EDGES << level])
+    if found == _EDGES << level:
+        return Part(_sampled(walls, square, rim), 0.0, 0.0)
     edges, area, wall, right, top = walls.edges, 0.0, 0.0, 0.0, 0.0
-    for k in range(edges_near(walls.tree, x, y, reach, near)):
+    for k in range(found):
         from_x, from_y = (edges[near[k], 0] - x) / side + 0.5, (edges[near[k], 1] - y) / side + 0.5
         to_x, to_y = (edges[near[k], 2] - x) / side + 0.5, (edges[near[k], 3] - y) / side + 0.5
         dx, dy, across, up = to_x - from_x, to_y - from_y, _span_within(from_x, to_x), _span_within(from_y, to_y)
@@ -71,7 +99,7 @@ def part_inside(walls: Walls, x: float, y: float, side: float, with_sides: bool,
             wall += math.sqrt(dx * dx + dy * dy) * (leaves - enters)
         right += _crossing((from_x, from_y), (to_x, to_y))
         top -= _crossing((from_y, from_x), (to_y, to_x))
-    area = _share(area + right, walls, x, y, side)
+    area = max(_share(area + right, walls, x, y, side) - wall * rim / side, 0.0)
     if not (with_sides and wall):
-        return Part(area, wall, 0.0, 0.0)
-    return Part(area, wall, _share(right, walls, x + side / 2, y, side), _share(top, walls, x, y + side / 2, side))
+        return Part(area, 0.0, 0.0)
+    return Part(area, _share(right, walls, x + side / 2, y, side), _share(top, walls, x, y + side / 2, side))

@@ -37,7 +37,8 @@ def polygon_walls(shells: list[Floats], holes: list[Floats]) -> Walls:
     edges, labels = edges[order], np.concatenate([_labels(k, len(ring)) for k, ring in enumerate(rings)])[order]
     tree = edge_tree(edges[:, :2], edges[:, 2:4])
     (xmin, ymin), (xmax, ymax) = edges[:, :2].min(axis=0).tolist(), edges[:, :2].max(axis=0).tolist()
-    walls = Walls(POLYGON, (xmin, ymin, xmax, ymax), (0.0, 0.0, 0.0), edges, tree, np.empty((0, 0)))
+    perimeter = float(np.hypot(*(edges[:, 2:4] - edges[:, :2]).T).sum())
+    walls = Walls(POLYGON, (xmin, ymin, xmax, ymax), (0.0, 0.0, 0.0), edges, tree, np.empty((0, 0)), perimeter)
 
     first, second = _first_crossing(walls, labels, np.empty(len(edges), np.int32))
     if min(abs(signed_area(ring)) for ring in rings) == 0 and (
@@ -75,11 +76,16 @@ def _labels(ring: int, length: int) -> Ints:
 
 def _check_nesting(rings: list[Floats], edges: Floats, shell_count: int) -> None:
     """Just inside every ring's first edge, the rings must wind round once."""
-    for index, ring in enumerate(rings if len(rings) > 1 else []):
-        x, y = (ring[0] + ring[1]) / 2 + 1e-6 * (ring[1] - ring[0])[::-1] * (-1, 1)
-        if _winding(edges, x, y) != 1:
-            fault = "a hole lies outside its shell or in another hole" if index >= shell_count else "its parts overlap"
-            raise ValueError(f"the polygon is not valid: {fault}, near {tuple(ring[0].tolist())}")
+    if len(rings) == 1:
+        return
+    starts, ends = np.array([ring[:2] for ring in rings]).transpose(1, 0, 2)
+    places = (starts + ends) / 2 + 1e-6 * (ends - starts)[:, ::-1] * (-1, 1)
+    order, turns = places[:, 1].argsort(), np.zeros(len(rings), np.int64)
+    _wind(edges, places[order], places[order, 1].searchsorted(edges[:, 1:4:2]), turns)
+    if len(wrong := order[turns != 1]):
+        index = wrong.min()
+        fault = "a hole lies outside its shell or in another hole" if index >= shell_count else "its parts overlap"
+        raise ValueError(f"the polygon is not valid: {fault}, near {tuple(starts[index].tolist())}")
 
 
 @inline
@@ -90,13 +96,13 @@ def _side(edges: Floats, edge: int, x: float, y: float) -> float:
 
 
 @kernel
-def _winding(edges: Floats, x: float, y: float) -> int:
-    turns = 0
+def _wind(edges: Floats, places: Floats, spans: Ints, turns: Ints) -> None:
+    """Count the turns round places sorted by y. `spans` has how many lie below each edge's start, and below its end."""
     for edge in range(len(edges)):
-        upwards = int(edges[edge, 3] > y) - int(edges[edge, 1] > y)
-        if upwards and upwards == _side(edges, edge, x, y):
-            turns += upwards
-    return turns
+        start, end = spans[edge, 0], spans[edge, 1]
+        upwards = 1 if end > start else -1
+        for k in range(min(start, end), max(start, end)):
+            turns[k] += upwards * (upwards == _side(edges, edge, places[k, 0], places[k, 1]))
 
 
 @inline

@@ -20,6 +20,7 @@ class Walls(NamedTuple):
     edges: Floats  # per edge: start (x, y), end (x, y), and the inward normal (x, y) at each; inside is on the left
     tree: Floats  # of the edges
     clearances: Floats  # the signed distance from the centres of a coarse grid over `bounds`
+    perimeter: float  # of the edges
 
 
 class Wall(NamedTuple):
@@ -172,11 +173,6 @@ def are_clear(walls: Walls, xy: Floats, reach: float) -> Mask:
     return out
 
 
-def perimeter_of(walls: Walls) -> float:
-    """Of a polygon, holes included."""
-    return float(np.hypot(*(walls.edges[:, 2:4] - walls.edges[:, :2]).T).sum())
-
-
 def width_of(walls: Walls, area: float) -> float:
     """About how wide a container of this area is, at its widest."""
     xmin, ymin, xmax, ymax = walls.bounds
@@ -185,9 +181,9 @@ def width_of(walls: Walls, area: float) -> float:
     widest = 2 * float(walls.clearances.max())
     if widest > 2 * (xmax - xmin) / walls.clearances.shape[1]:  # or else the coarse grid may have missed a thin strip
         return widest
-    return max(widest, 2 * area / perimeter_of(walls))
+    return max(widest, 2 * area / walls.perimeter)
 
 
 def simple_walls(kind: int, bounds: tuple[float, float, float, float], disk: tuple[float, float, float]) -> Walls:
     nothing = np.empty((0, 0))
-    return Walls(kind, bounds, disk, nothing, nothing, nothing)
+    return Walls(kind, bounds, disk, nothing, nothing, nothing, 0.0)

@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from jostle._containers.shapes import Container
-from jostle._containers.walls import Walls, are_clear, perimeter_of
+from jostle._containers.walls import Walls, are_clear
 from jostle._types import Floats, Ints
 
 _FEW = 20  # tries
@@ -45,7 +45,7 @@ def share_by_walls(walls: Walls, area: float, distance: float, tries: int) -> fl
     """
     places = np.random.default_rng(0).uniform(walls.bounds[:2], walls.bounds[2:], (tries, 2))
     inside = places[are_clear(walls, places, 0.0)]
-    by_perimeter = min(perimeter_of(walls) * distance / area, 1.0)
+    by_perimeter = min(walls.perimeter * distance / area, 1.0)
     return (np.count_nonzero(~are_clear(walls, inside, distance)) + _FEW * by_perimeter) / (len(inside) + _FEW)
 
 

@@ -2,7 +2,7 @@
 
 import math
 
-from jostle._containers.walls import perimeter_of, width_of
+from jostle._containers.walls import width_of
 from jostle._layout.problem import Problem
 from jostle._layout.spreading.spread import CHANNEL, Spacing
 from jostle._layout.stages import Stage
@@ -60,9 +60,9 @@ def spacing_for(problem: Problem, stage: Stage, typical: float, jammed: bool) ->
     spacing = Spacing(cell * typical, max(fill, least), waste * typical)
     if walls is None or not problem.homes.in_polygon:
         return spacing
-    coast = perimeter_of(walls) / problem.area
+    coast = walls.perimeter / problem.area
     rim = min(_RIM * spacing.cell, _MOST_IN_RIM / coast)
-    return spacing._replace(rim=rim, least=least / (1 - rim * coast))
+    return spacing._replace(rim=rim, least=min(least / (1 - rim * coast), TIGHTEST_FILL))
 
 
 def _channel_width(problem: Problem, crowd_area: float) -> float:

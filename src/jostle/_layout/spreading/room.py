@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from jostle._containers.clipping import part_inside
-from jostle._containers.walls import BOX, POLYGON, Walls, nearest_wall
+from jostle._containers.clipping import Square, part_inside
+from jostle._containers.walls import BOX, Walls
 from jostle._geometry import nearest_image
 from jostle._jit import inline, kernel, subroutine
 from jostle._layout.spreading.cells import (
@@ -31,7 +31,6 @@ from jostle._neighbours.grid import R, X, Y
 from jostle._threads import run_ranges
 from jostle._types import Ints, Point
 
-_SAMPLES = 3  # on each axis of a cell that a disk's wall crosses
 MOST_OBSTACLES = 100  # in one cell, to add up
 _POLLED, _POLL_STEP = 34, 21  # Fibonacci numbers, which spread a lattice evenly
 
@@ -57,19 +56,6 @@ def _share_in_bounds(walls: Walls, x: float, y: float, size: Point) -> float:
     across = min(xmax - x, size[0] / 2) + min(x - xmin, size[0] / 2)
     up = min(ymax - y, size[1] / 2) + min(y - ymin, size[1] / 2)
     return max(across, 0.0) * max(up, 0.0) / (size[0] * size[1])
-
-
-@subroutine
-def _share_in_disk(walls: Walls, x: float, y: float, side: float) -> float:
-    clearance = nearest_wall(walls, x, y).clearance
-    if abs(clearance) > 0.71 * side:
-        return 1.0 if clearance > 0 else 0.0
-    inside = 0.0
-    for sample in range(_SAMPLES * _SAMPLES):
-        dx, dy = (sample % _SAMPLES + 0.5) / _SAMPLES - 0.5, (sample // _SAMPLES + 0.5) / _SAMPLES - 0.5
-        clearance = nearest_wall(walls, x + dx * side, y + dy * side).clearance
-        inside += min(max(0.5 + clearance * _SAMPLES / side, 0.0), 1.0)
-    return inside / (_SAMPLES * _SAMPLES)
 
 
 @subroutine
@@ -107,12 +93,11 @@ def measure(cells: Cells, cell: int, demand: Demand, walls: Walls | None, obstac
     x, y = plane_position(frame, (column + 0.5) * (1 << level), (row + 0.5) * (1 << level))
     share = passable = 1.0
     if walls is not None:
-        if walls.kind == POLYGON:
-            part = part_inside(walls, x, y, size[0], not demand.porous, obstacles.near)
-            share = max(part.area - part.wall * demand.rim / size[0], 0.0)
-            cells.gates[cell, RIGHT_GATE], cells.gates[cell, UP_GATE] = part.right, part.top
+        if walls.kind == BOX:
+            share = _share_in_bounds(walls, x, y, size)
         else:
-            share = _share_in_bounds(walls, x, y, size) if walls.kind == BOX else _share_in_disk(walls, x, y, size[0])
+            part = part_inside(walls, Square(x, y, size[0], level), demand.rim, not demand.porous, obstacles.near)
+            share, cells.gates[cell, RIGHT_GATE], cells.gates[cell, UP_GATE] = part
         passable = _share_in_bounds(walls, x, y, size) if demand.porous else share
         cells.gates[cell, WALLED] = min(1 - passable, 1 - 0.05 / (1 << level))
     cells.links[cell, STATE] = MEASURED if passable > 0 or cells.values[cell, AREA] > 0 else CLOSED

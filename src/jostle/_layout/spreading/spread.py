@@ -25,6 +25,7 @@ _SHORT_TRIP, _LONGEST_TRIP = 1.5, 8.0  # cells, on average
 _MOST_PASSES = 12
 _SHUT_IN = 0.01  # of the crowded area; with more stuck on an island or behind narrows, the flow may cross walls
 _UNSETTLED = 0.005  # added for each cell of the trip, since a long flow is never quite solved
+_DETOUR = 12.0  # cells; so long a trip goes round walls that coarser cells hid, and a jump over them is shorter
 _PATIENCE = 16  # cell updates for each circle; a long river settles slowly, and would else be taken for shut in
 _PROGRESS = 0.85  # a pass must shorten the trips to this share
 _COARSE_CELLS = {False: 1.0, True: 0.03}  # of the most cells, by haste; a coarse pass that needs more is the last
@@ -77,7 +78,7 @@ def spread(crowd: Crowd, fixed: Crowd, spacing: Spacing, calm: Mask, tick: Tick,
                 if capacity > 3 * demand.most_cells:  # spreading so finely would cost more than pushing does
                     return False
                 capacity *= 3
-            elif stuck > _SHUT_IN + _UNSETTLED * trip and crowd.in_polygon and not demand.porous:
+            elif crowd.in_polygon and not demand.porous and (stuck > _SHUT_IN + _UNSETTLED * trip or trip > _DETOUR):
                 demand = demand._replace(
                     porous=True, patience=0, fill=max(spacing.fill, spacing.least), rim=spacing.rim
                 )

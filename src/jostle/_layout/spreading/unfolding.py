@@ -11,7 +11,7 @@ from contextlib import contextmanager
 
 import numpy as np
 
-from jostle._containers.clipping import part_inside
+from jostle._containers.clipping import Square, part_inside
 from jostle._containers.walls import Walls
 from jostle._jit import inline, int64, kernel, subroutine, uint64
 from jostle._layout.crowd import Crowd
@@ -27,11 +27,12 @@ _HAIR = 1e-6  # finest cells; it keeps a circle in its cell despite rounding
 
 
 @subroutine
-def _find_cuts(walls: Walls, frame: Frame, x: float, y: float, side: float, memo: Floats, near: Ints) -> None:
-    """Fill a row of the memo for the square centred on (x, y). That and its side are in finest cells."""
+def _find_cuts(walls: Walls, frame: Frame, x: float, y: float, level: int, memo: Floats, near: Ints) -> None:
+    """Fill a row of the memo for the cell of this level that is centred on (x, y), in finest cells."""
+    side = 1 << level - 1
     for quarter in range(4):
-        at = plane_position(frame, x + (quarter % 2 - 0.5) * side / 2, y + (quarter // 2 - 0.5) * side / 2)
-        memo[quarter] = part_inside(walls, at[0], at[1], frame.size[0] * side / 2, False, near).area
+        at = plane_position(frame, x + (quarter % 2 - 0.5) * side, y + (quarter // 2 - 0.5) * side)
+        memo[quarter] = part_inside(walls, Square(at[0], at[1], frame.size[0] * side, level - 1), 0.0, False, near).area
     left, right = memo[0] + memo[2], memo[1] + memo[3]
     memo[_LOWER], memo[_LOWER + 1] = memo[0] / max(left, 1e-300), memo[1] / max(right, 1e-300)
     memo[_LEFT], memo[_X], memo[_Y] = left / (left + right) if 0 < left + right < 4 else _UNCUT, x, y
@@ -60,10 +61,10 @@ def _map(walls: Walls, frame: Frame, level: int, is_unfolded: bool, xy: Floats, 
         at_x, at_y = frame_position(frame, xy[i, 0], xy[i, 1])
         across, up = (np.floor(at_x / width) * width, width), (np.floor(at_y / width) * width, width)
         x, y, side = across[0] + width / 2, up[0] + width / 2, width
-        while side > 1:
+        for finer in range(level, 0, -1):
             row = uint64(int64(x) * 0x9E3779B1 + int64(y) * 0x85EBCA6B >> 24 & len(memo) - 1)
             if memo[row, _X] != x or memo[row, _Y] != y:
-                _find_cuts(walls, frame, x, y, side, memo[row], near)
+                _find_cuts(walls, frame, x, y, finer, memo[row], near)
             if memo[row, _LEFT] == _UNCUT:
                 break
             is_right, across = _half(at_x, x, across, memo[row, _LEFT], is_unfolded)
