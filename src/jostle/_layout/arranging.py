@@ -15,7 +15,8 @@ from jostle._layout.relaxing import BUDGET, Relaxing, relax
 from jostle._layout.settling import BRIEFLY, settle
 from jostle._layout.shedding import bring_inside
 from jostle._layout.spacing import CELL, TIGHTEST_FILL
-from jostle._layout.spreading.spread import Spacing, spread
+from jostle._layout.spreading.spread import spread
+from jostle._layout.spreading.survey import Spacing
 from jostle._layout.stages import FEW
 from jostle._layout.trouble import assess, jitter, part_lone_pairs
 from jostle._neighbours.overlapping import overlaps

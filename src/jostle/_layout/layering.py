@@ -10,7 +10,8 @@ import numpy as np
 from jostle._layout.crowd import Crowd
 from jostle._layout.dodging import dodge
 from jostle._layout.progress import Tick
-from jostle._layout.spreading.spread import Spacing, spread
+from jostle._layout.spreading.spread import spread
+from jostle._layout.spreading.survey import Spacing
 from jostle._types import Ints, Mask
 
 _STEP = 16.0  # the ratio of mass per area from one layer to the next, unless that makes too many

@@ -4,7 +4,8 @@ import math
 
 from jostle._containers.walls import width_of
 from jostle._layout.problem import Problem
-from jostle._layout.spreading.spread import CHANNEL, Spacing
+from jostle._layout.spreading.spread import CHANNEL
+from jostle._layout.spreading.survey import Spacing
 from jostle._layout.stages import Stage
 
 CELL = 5.0  # typical radii; such a cell holds about seven circles

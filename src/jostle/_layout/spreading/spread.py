@@ -1,7 +1,6 @@
 """Spread a crowd until no part of it is denser than circles can lie."""
 
 import math
-from typing import NamedTuple
 
 import numpy as np
 
@@ -11,34 +10,22 @@ from jostle._geometry import wrap, wrap_in_place
 from jostle._layout.crowd import Crowd
 from jostle._layout.progress import Tick
 from jostle._layout.shedding import bring_inside
-from jostle._layout.spreading.cells import deposit, make_cells, make_frame
+from jostle._layout.spreading.cells import make_frame
 from jostle._layout.spreading.evening import even_out
 from jostle._layout.spreading.flow import carry
-from jostle._layout.spreading.pressure import AT_EASE, solve
-from jostle._layout.spreading.room import MOST_OBSTACLES, Demand, Obstacles
+from jostle._layout.spreading.pressure import AT_EASE
+from jostle._layout.spreading.survey import Spacing, Survey
 from jostle._layout.spreading.unfolding import unfolded
 from jostle._types import Mask
 
 CHANNEL = 8.0  # widths; a longer container is a channel, or if it is periodic, a band
 
-_SHORT_TRIP, _LONGEST_TRIP = 1.5, 8.0  # cells, on average
+_SHORT_TRIP = 1.5  # cells, on average
 _MOST_PASSES = 12
-_SHUT_IN = 0.01  # of the crowded area; with more stuck on an island or behind narrows, the flow may cross walls
-_UNSETTLED = 0.005  # added for each cell of the trip, since a long flow is never quite solved
-_DETOUR = 12.0  # cells; so long a trip goes round walls that coarser cells hid, and a jump over them is shorter
-_PATIENCE = 16  # cell updates for each circle; a long river settles slowly, and would else be taken for shut in
 _PROGRESS = 0.85  # a pass must shorten the trips to this share
 _COARSE_CELLS = {False: 1.0, True: 0.03}  # of the most cells, by haste; a coarse pass that needs more is the last
 _BULKY = 1e-6  # cells; a smaller obstacle takes no room, and is slow to search for
 _CACHED = 20_000  # obstacles; more are quicker to find if neighbours lie together in memory
-
-
-class Spacing(NamedTuple):
-    cell: float  # the width of the finest cells
-    fill: float  # the share of open space to cover
-    waste: float  # the rim round an obstacle that does not count as open
-    rim: float = 0.0  # likewise along a polygon's walls, if the crowd is shut in
-    least: float = 0.0  # the fill that holds the crowd then
 
 
 def spread(crowd: Crowd, fixed: Crowd, spacing: Spacing, calm: Mask, tick: Tick, hasty: bool = False) -> bool:
@@ -48,7 +35,6 @@ def spread(crowd: Crowd, fixed: Crowd, spacing: Spacing, calm: Mask, tick: Tick,
     are short. Returns False if it ends on coarse cells, as among vast obstacles, where heaps may remain.
     """
     xy, count = crowd.xy, len(crowd.r)
-    radius = crowd.r + crowd.gap / 2 if crowd.gap else crowd.r
     troubled = np.flatnonzero(~calm)  # cells are laid from one of these, so that bystanders do not shift them
     x, y = xy[troubled[len(troubled) // 2] if len(troubled) else count // 2]
     walls, is_band = crowd.walls, max(crowd.period) > CHANNEL * min(crowd.period)
@@ -60,35 +46,19 @@ def spread(crowd: Crowd, fixed: Crowd, spacing: Spacing, calm: Mask, tick: Tick,
     widest = spacing.cell + float(np.ptp(fixed.xy)) if len(fixed.r) else 0.0
     if len(fixed.r) > _CACHED:
         fixed = fixed.take(fixed.grid_order())
-    near = np.empty(max(MOST_OBSTACLES, len(walls.edges) if walls else 0), np.int32)
-    obstacles = Obstacles(fixed.board(widest=widest), near, spacing.waste)
-    patience = _PATIENCE * (count + 2000) if crowd.in_polygon else 0
-    demand = Demand(spacing.fill, _LONGEST_TRIP, most_cells=2 * count + 2000, patience=patience)
-    holder, capacity = np.empty(count, np.int32), count // 2 + min(6 * len(fixed.r), 2 * count) + 1000
+    survey = Survey(crowd, walls, fixed.board(widest=widest), spacing)
     lowest, shortest = frame.levels, math.inf
     for done in range(_MOST_PASSES):
         if is_band:
             wrap_in_place(xy, crowd.period)
-        while True:
-            cells = make_cells(frame, capacity)
-            deposit(cells, xy, radius, calm, holder)
-            level, trip, stuck = solve(cells, demand, walls, obstacles)
-            tick()
-            if cells.used[0] == capacity:
-                if capacity > 3 * demand.most_cells:  # spreading so finely would cost more than pushing does
-                    return False
-                capacity *= 3
-            elif crowd.in_polygon and not demand.porous and (stuck > _SHUT_IN + _UNSETTLED * trip or trip > _DETOUR):
-                demand = demand._replace(
-                    porous=True, patience=0, fill=max(spacing.fill, spacing.least), rim=spacing.rim
-                )
-            else:
-                break
+        if (solved := survey.solve(frame, calm, tick)) is None:
+            return False
+        cells, level, trip = solved
         if level == AT_EASE:
             return True
         with unfolded(crowd, frame, level, calm):
-            places, evened = even_out(cells, level, xy, radius, holder)
-            longest = carry(cells, level, holder, places, xy, calm)
+            places, evened = even_out(cells, level, xy, survey.radius, survey.holder)
+            longest = carry(cells, level, survey.holder, places, xy, calm)
         bring_inside(crowd)
         tick()
         # Long trips out of deep cells stretch them unevenly. Over an obstacle, though, any trip is long.
@@ -97,13 +67,14 @@ def spread(crowd: Crowd, fixed: Crowd, spacing: Spacing, calm: Mask, tick: Tick,
             return True
         if level == 0 and done > 1 and trip > _PROGRESS * shortest:  # the flow only circles among obstacles
             return True
-        if level and cells.used[0] > _COARSE_CELLS[hasty] * demand.most_cells:
+        if level and cells.used[0] > _COARSE_CELLS[hasty] * survey.demand.most_cells:
             return False
         shortest = min(shortest, trip) if level == 0 else shortest
         # Pressure has filled vast obstacles, and what is left to do is local.
-        if level and (2 * trip <= _LONGEST_TRIP or (len(fixed.r) and level >= lowest and done > 1)):
+        if level and (2 * trip <= survey.demand.longest_trip or (len(fixed.r) and level >= lowest and done > 1)):
             frame = frame._replace(levels=level)
         lowest = min(lowest, level)
+        del solved, cells  # before their successors are made, for the sake of memory
     return level == 0
 
 
