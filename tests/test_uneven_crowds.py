@@ -252,3 +252,11 @@ def test_mixed_radii_fill_an_archipelago(seed):
     land = shapely.MultiPolygon(list(shapely.buffer(middles, random.uniform(1, 13.5, 36))))
     r = random.lognormal(0, 0.4, 1000)
     separated(random.uniform(0, 150, (1000, 2)), r * np.sqrt(0.68 * land.area / np.pi / (r @ r)), within=land)
+
+
+@pytest.mark.parametrize("within", [jostle.Box(0, 0, 1500, 14), jostle.Periodic(1500, 14)])
+def test_mixed_radii_among_many_pins_are_not_stirred_along_a_channel(within):
+    random = np.random.default_rng(0)
+    r, xy = np.minimum(random.lognormal(-0.3, 0.6, 4000), 2.5), random.random((4000, 2)) * (1500, 14)
+    layout = separated(xy, r, within=within, pinned=np.arange(4000) % 2 == 0)
+    assert np.square(layout.moved).mean() ** 0.5 < 20

@@ -10,7 +10,7 @@ from jostle._neighbours.cells import cell_of
 from jostle._types import Floats, Ints, Mask, Point
 
 AREA, CALM, SPACE, ROOM = range(4)  # columns of Cells.values, in units of a finest cell's area, as is the pressure
-LEFT, RIGHT, DOWN, UP, PARENT, CHILDREN, STATE = range(7)  # columns of Cells.links
+LEFT, RIGHT, DOWN, UP, PARENT, CHILDREN, STATE = range(7)  # columns of Cells.links; CHILDREN has a bit for each
 NEW, CLOSED, MEASURED, ACTIVE, LINKED = range(5)  # a cell's STATE
 RIGHT_GATE, UP_GATE, WALLED = range(3)  # columns of Cells.gates
 NOWHERE = 0  # the cell that stands for every cell not made; its pressure stays 0

@@ -140,7 +140,7 @@ def _coarsen(cells: Cells, demand: Demand, walls: Walls | None, obstacles: Obsta
         for cell in range(ends[level], ends[level + 1]):
             _, column, row = address(cells.keys[cell])
             links[cell, PARENT] = parent = cell_at(cells, level + 1, column >> 1, row >> 1)
-            links[parent, CHILDREN] += 1
+            links[parent, CHILDREN] |= 1 << (column & 1) + 2 * (row & 1)
             for total in (AREA, CALM, SPACE):
                 values[parent, total] += values[cell, total]
         level += 1

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from jostle._containers.clipping import Square, part_inside
+from jostle._containers.clipping import Part, Square, part_inside
 from jostle._containers.walls import BOX, Walls
 from jostle._geometry import nearest_image
 from jostle._jit import inline, kernel, subroutine
@@ -23,6 +23,7 @@ from jostle._layout.spreading.cells import (
     UP_GATE,
     WALLED,
     Cells,
+    Frame,
     address,
     plane_position,
 )
@@ -32,6 +33,7 @@ from jostle._threads import run_ranges
 from jostle._types import Ints, Point
 
 MOST_OBSTACLES = 100  # in one cell, to add up
+_ALL_FOUR = 0b1111
 _POLLED, _POLL_STEP = 34, 21  # Fibonacci numbers, which spread a lattice evenly
 
 
@@ -87,21 +89,45 @@ def _share_covered(obstacles: Obstacles, x: float, y: float, size: Point) -> flo
 
 
 @subroutine
-def measure(cells: Cells, cell: int, demand: Demand, walls: Walls | None, obstacles: Obstacles) -> None:
-    frame, (level, column, row) = cells.frame, address(cells.keys[cell])
-    size = frame.size[0] * (1 << level), frame.size[1] * (1 << level)
+def _part_inside(walls: Walls, x: float, y: float, size: Point, level: int, demand: Demand, near: Ints) -> Part:
+    if walls.kind == BOX:
+        return Part(_share_in_bounds(walls, x, y, size), 0.0, 0.0)
+    return part_inside(walls, Square(x, y, size[0], level), demand.rim, not demand.porous, near)
+
+
+@inline
+def _centre_and_size(frame: Frame, level: int, column: int, row: int) -> tuple[float, float, Point]:
     x, y = plane_position(frame, (column + 0.5) * (1 << level), (row + 0.5) * (1 << level))
+    return x, y, (frame.size[0] * (1 << level), frame.size[1] * (1 << level))
+
+
+@subroutine
+def _add_space_of_gaps(cells: Cells, cell: int, demand: Demand, walls: Walls, obstacles: Obstacles) -> None:
+    """Its children have added up their space. This adds that of the quarters that have no cell."""
+    level, column, row = address(cells.keys[cell])
+    for quarter in range(4):
+        if not cells.links[cell, CHILDREN] >> quarter & 1:
+            x, y, size = _centre_and_size(cells.frame, level - 1, 2 * column + quarter % 2, 2 * row + quarter // 2)
+            share = _part_inside(walls, x, y, size, level - 1, demand, obstacles.near).area
+            if share:
+                cells.values[cell, SPACE] += max(share - _share_covered(obstacles, x, y, size), 0.0) * 4 ** (level - 1)
+
+
+@subroutine
+def measure(cells: Cells, cell: int, demand: Demand, walls: Walls | None, obstacles: Obstacles) -> None:
+    level, column, row = address(cells.keys[cell])
+    x, y, size = _centre_and_size(cells.frame, level, column, row)
     share = passable = 1.0
     if walls is not None:
-        if walls.kind == BOX:
-            share = _share_in_bounds(walls, x, y, size)
-        else:
-            part = part_inside(walls, Square(x, y, size[0], level), demand.rim, not demand.porous, obstacles.near)
-            share, cells.gates[cell, RIGHT_GATE], cells.gates[cell, UP_GATE] = part
+        part = _part_inside(walls, x, y, size, level, demand, obstacles.near)
+        share, cells.gates[cell, RIGHT_GATE], cells.gates[cell, UP_GATE] = part
         passable = _share_in_bounds(walls, x, y, size) if demand.porous else share
         cells.gates[cell, WALLED] = min(1 - passable, 1 - 0.05 / (1 << level))
     cells.links[cell, STATE] = MEASURED if passable > 0 or cells.values[cell, AREA] > 0 else CLOSED
-    if cells.links[cell, CHILDREN] < 4:  # or else its children have added theirs up
+    children = cells.links[cell, CHILDREN]
+    if walls is not None and children and len(obstacles.board.disks):  # polls of all of it would mostly miss a channel
+        _add_space_of_gaps(cells, cell, demand, walls, obstacles)
+    elif children != _ALL_FOUR:  # or else they have added theirs up
         cells.values[cell, SPACE] = max(share - _share_covered(obstacles, x, y, size), 0.0) * (1 << 2 * level)
     space = cells.values[cell, SPACE]
     # Circles that lie well already have shown that there is room for them, however densely they lie.
