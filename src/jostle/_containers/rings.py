@@ -11,39 +11,50 @@ from jostle._containers.walls import POLYGON, Walls, clearances
 from jostle._jit import inline, kernel
 from jostle._types import Floats, Ints
 
-_RING, _OWN, _NEXT = range(3)  # an edge's labels: its ring, its number there, and that of the edge after it
+_RING, _OWN, _NEXT = range(3)  # an edge's labels: its ring, its number, and that of the edge after it
+_BATCH = 20_000_000  # pairs of edges, at most, between chances to hear Ctrl-C
 
 
 def clean_ring(name: str, vertices: ArrayLike) -> Floats:
     """A ring without repeated vertices, the closing one included."""
     ring = points(name, vertices)
-    ring = ring[(ring != np.roll(ring, -1, axis=0)).any(axis=1)]
+    ring = ring[(ring != np.concatenate([ring[1:], ring[:1]])).any(axis=1)]
     if len(ring) < 3:
         raise ValueError(f"the polygon is empty: its {name} needs 3 distinct vertices, but has {len(ring)}")
     return ring
 
 
-def signed_area(ring: Floats) -> float:
-    """Positive if the ring runs anticlockwise."""
-    x, y = (ring - ring[0]).T
-    return float(np.sum(x * np.roll(y, -1) - y * np.roll(x, -1))) / 2
+def _labelled(rings: list[Floats]) -> tuple[Floats, Ints, Ints]:
+    """All vertices, the labels of the edges that start at them, and each ring's first row."""
+    lengths = np.array([len(ring) for ring in rings])
+    firsts, own = lengths.cumsum() - lengths, np.arange(lengths.sum())
+    labels = np.column_stack([np.arange(len(rings)).repeat(lengths), own, own + 1])
+    labels[firsts + lengths - 1, _NEXT] = firsts
+    return np.concatenate(rings), labels, firsts
+
+
+def signed_areas(rings: list[Floats]) -> Floats:
+    """Positive for a ring that runs anticlockwise."""
+    vertices, labels, firsts = _labelled(rings)
+    (x, y), following = (vertices - vertices[firsts][labels[:, _RING]]).T, labels[:, _NEXT]
+    return np.add.reduceat(x * y[following] - y * x[following], firsts) / 2
 
 
 def polygon_walls(shells: list[Floats], holes: list[Floats]) -> Walls:
-    rings = [ring if signed_area(ring) > 0 else ring[::-1] for ring in shells]
-    rings += [ring if signed_area(ring) < 0 else ring[::-1] for ring in holes]
-    edges = np.concatenate([_edges(ring) for ring in rings])
+    areas = signed_areas(shells + holes)
+    is_right_way = np.where(np.arange(len(areas)) < len(shells), areas > 0, areas < 0)
+    rings = [ring if is_right else ring[::-1] for ring, is_right in zip(shells + holes, is_right_way, strict=True)]
+    vertices, labels, _ = _labelled(rings)
+    edges = _edges(vertices, labels[:, _NEXT])
     order = tree_order(edges[:, :2] + edges[:, 2:4])
-    edges, labels = edges[order], np.concatenate([_labels(k, len(ring)) for k, ring in enumerate(rings)])[order]
+    edges, labels = edges[order], labels[order]
     tree = edge_tree(edges[:, :2], edges[:, 2:4])
     (xmin, ymin), (xmax, ymax) = edges[:, :2].min(axis=0).tolist(), edges[:, :2].max(axis=0).tolist()
     perimeter = float(np.hypot(*(edges[:, 2:4] - edges[:, :2]).T).sum())
     walls = Walls(POLYGON, (xmin, ymin, xmax, ymax), (0.0, 0.0, 0.0), edges, tree, np.empty((0, 0)), perimeter)
 
-    first, second = _first_crossing(walls, labels, np.empty(len(edges), np.int32))
-    if min(abs(signed_area(ring)) for ring in rings) == 0 and (
-        first < 0 or not _has_width(rings[labels[first, _RING]])
-    ):
+    first, second = _first_crossing(walls, labels)
+    if not areas.all() and (first < 0 or not _has_width(rings[labels[first, _RING]])):
         raise ValueError("the polygon is empty: one of its rings has no area")
     if first >= 0:
         a, b, c, d = (tuple(end) for end in edges[[first, second], :4].reshape(4, 2).tolist())
@@ -60,18 +71,15 @@ def _has_width(ring: Floats) -> bool:
     return bool(np.linalg.matrix_rank(ring - ring[0]) == 2)
 
 
-def _edges(ring: Floats) -> Floats:
-    ends = np.roll(ring, -1, axis=0)
-    normals = (ends - ring)[:, ::-1] * (-1, 1)
+def _edges(starts: Floats, following: Ints) -> Floats:
+    ends = starts[following]
+    normals = (ends - starts)[:, ::-1] * (-1, 1)
     normals /= np.hypot(*normals.T)[:, None]
-    corners = normals + np.roll(normals, 1, axis=0)
-    corners /= np.maximum(np.hypot(*corners.T), 1e-300)[:, None]
-    return np.hstack([ring, ends, corners, np.roll(corners, -1, axis=0)])
-
-
-def _labels(ring: int, length: int) -> Ints:
-    own = np.arange(length)
-    return np.column_stack([np.full(length, ring), own, (own + 1) % length])
+    at_ends = normals + normals[following]
+    at_ends /= np.maximum(np.hypot(*at_ends.T), 1e-300)[:, None]
+    at_starts = np.empty_like(at_ends)
+    at_starts[following] = at_ends
+    return np.hstack([starts, ends, at_starts, at_ends])
 
 
 def _check_nesting(rings: list[Floats], edges: Floats, shell_count: int) -> None:
@@ -118,11 +126,20 @@ def _straddles(edges: Floats, a: int, b: int) -> bool:
     return _side(edges, a, edges[b, 0], edges[b, 1]) * _side(edges, a, edges[b, 2], edges[b, 3]) < 0
 
 
-@kernel
-def _first_crossing(walls: Walls, labels: Ints, near: Ints) -> tuple[int, int]:
+def _first_crossing(walls: Walls, labels: Ints) -> tuple[int, int]:
     """Two edges that cross, or (-1, -1). Different rings may touch; a ring may not touch itself."""
+    count = len(labels)
+    near, batch = np.empty(count, np.int32), _BATCH // count + 1
+    crossings = (
+        _crossing_of(walls, labels, start, min(start + batch, count), near) for start in range(0, count, batch)
+    )
+    return next((pair for pair in crossings if pair[0] >= 0), (-1, -1))
+
+
+@kernel
+def _crossing_of(walls: Walls, labels: Ints, start: int, stop: int, near: Ints) -> tuple[int, int]:
     edges = walls.edges
-    for a in range(len(edges)):
+    for a in range(start, stop):
         half_x, half_y = (edges[a, 2] - edges[a, 0]) / 2, (edges[a, 3] - edges[a, 1]) / 2
         found = edges_near(
             walls.tree, edges[a, 0] + half_x, edges[a, 1] + half_y, 1.001 * math.hypot(half_x, half_y), near

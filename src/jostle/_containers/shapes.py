@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from jostle._circles import number, points
-from jostle._containers.rings import clean_ring, polygon_walls, signed_area
+from jostle._containers.rings import clean_ring, polygon_walls, signed_areas
 from jostle._containers.walls import BOX, DISK, Walls, simple_walls
 from jostle._geometry import OPEN
 from jostle._types import Floats, Point
@@ -153,7 +153,8 @@ class Polygon(Container):
 
     @cached_property
     def area(self) -> float:
-        return sum(abs(signed_area(ring)) for ring in self.shells) - sum(abs(signed_area(ring)) for ring in self.holes)
+        areas = np.abs(signed_areas(self.shells + self.holes))
+        return float(areas[: len(self.shells)].sum() - areas[len(self.shells) :].sum())
 
     @property
     def walls(self) -> Walls:
