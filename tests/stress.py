@@ -49,7 +49,12 @@ def container(random, side, largest, unit, origin):
         holes = [(ring * 0.1 + side / 2) * unit + origin] * random.integers(2)
         return jostle.Polygon((ring * random.uniform(0.45, 0.9, (count, 1)) + side / 2) * unit + origin, holes)
 
-    if (own := random.spawn(1)[0]).random() > 0.85:  # a stream of its own, so that seeds named in tests keep theirs
+    own = random.spawn(1)[0]  # a stream of its own, so that seeds named in tests keep theirs
+    if 0.75 < (draw := own.random()) <= 0.85:
+        way, width = shapely.LineString(own.normal(0, 1, (6, 2)).cumsum(axis=0)), own.uniform(2.2, 6) * largest + 0.1
+        way = shapely.transform(way, lambda xy: xy * (side**2 / width + width) / way.length * unit + origin)
+        return jostle.Polygon(way.buffer(width * unit / 2, quad_segs=2))
+    if draw > 0.85:
         places, sizes = own.uniform(0, 2 * side, (4, 2)) * unit + origin, own.uniform(0.1, 0.55, 4) * side * unit
         return jostle.Polygon(shapely.union_all(shapely.buffer(shapely.points(places), sizes, quad_segs=3)))
     return [
