@@ -3,6 +3,7 @@
 from functools import partial
 
 import numpy as np
+import shapely
 
 import jostle
 from benchmarks.report import check_apart, print_table, shown, timed, times
@@ -37,6 +38,11 @@ def _extremes(n, seed):
     yield "Box, 8 radii wide", xy, ones, {"within": jostle.Box(0, 0, length, 8)}
     yield "Periodic, 8 radii wide", xy, ones, {"within": jostle.Periodic(length, 8)}
     yield "slanted Polygon, 8 radii wide", xy @ slant, ones, {"within": strip}
+    turn = np.linspace(0, 1, 500)
+    way = np.column_stack([turn, np.sin(20 * turn) / 12]) * length / 1.5
+    homes = np.column_stack([np.interp(xy[:, 0], turn * length, axis) for axis in way.T])
+    river = jostle.Polygon(shapely.LineString(way).buffer(4))
+    yield "winding Polygon, 8 radii wide", homes + random.uniform(-4, 4, (n, 2)), ones, {"within": river}
 
 
 def jobs(n, seed):
@@ -86,7 +92,15 @@ def _seconds_to_pack(xy, r, options):
 
 
 _PACKED = (
-    *("`clusters`", "`gap`", "`shrink`", "Disk", "Periodic", "Polygon, 2,000 vertices"),
+    *(
+        "`clusters`",
+        "`gap`",
+        "`shrink`",
+        "Disk",
+        "Periodic",
+        "Polygon, 2,000 vertices",
+        "slanted Polygon, 8 radii wide",
+    ),
     *("two sizes, 1000:1", "giants in dust", "nested", "equal masses, heavy tail"),
 )
 

@@ -71,10 +71,11 @@ class Crowd(NamedTuple):
             run_ranges(lambda a, b: _mark_outside(walls, *self.part(slice(a, b))[:3], marks[a:b]), len(marks))
         return marks
 
-    def keep_inside(self) -> None:
-        """Bring free circles that cross a wall back in."""
-        if (walls := self.walls) is not None:
-            run_ranges(lambda a, b: _confine_all(walls, self.xy[a:b], self.r[a:b], self.give[a:b]), len(self.r))
+    def keep_inside(self) -> bool:
+        """Bring free circles that cross a wall back in. Says whether all now are, as in a polygon they may not be."""
+        if (walls := self.walls) is None:
+            return True
+        return all(run_ranges(lambda a, b: _confine_all(walls, self.xy[a:b], self.r[a:b], self.give[a:b]), len(self.r)))
 
 
 @inline
@@ -103,10 +104,13 @@ def _mark_outside(walls: Walls, xy: Floats, r: Floats, give: Floats, marks: Mask
 
 
 @kernel
-def _confine_all(walls: Walls, xy: Floats, r: Floats, give: Floats) -> None:
+def _confine_all(walls: Walls, xy: Floats, r: Floats, give: Floats) -> bool:
+    all_inside = True
     for i in range(len(r)):
         if give[i] > 0 and not is_clear(walls, xy[i, 0], xy[i, 1], r[i] * (1 + 1e-9)):
             xy[i, 0], xy[i, 1] = confine(walls, xy[i, 0], xy[i, 1], r[i])
+            all_inside = all_inside and is_inside(walls, xy[i, 0], xy[i, 1], r[i])
+    return all_inside
 
 
 @kernel

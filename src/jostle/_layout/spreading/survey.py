@@ -42,7 +42,8 @@ class Survey:
         self.obstacles = Obstacles(obstacles, near, spacing.waste)
         patience = _PATIENCE * (count + 2000) if crowd.in_polygon else 0
         self.demand = self._walled_in = Demand(spacing.fill, _LONGEST_TRIP, 2 * count + 2000, patience=patience)
-        self.capacity = count // 2 + min(6 * len(obstacles.disks), 2 * count) + 1000
+        by_walls = int(min(2 * walls.perimeter / spacing.cell, 2 * count)) if walls else 0
+        self.capacity = count // 2 + min(6 * len(obstacles.disks) + by_walls, 2 * count) + 1000
 
     def solve(self, frame: Frame, calm: Mask, tick: Tick) -> tuple[Cells, int, float] | None:
         """The cells, the finest level solved and the trip there; or None if pushing would cost less."""
