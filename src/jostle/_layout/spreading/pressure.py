@@ -45,7 +45,8 @@ AT_EASE = -1  # in place of a level: no cell is overfull
 _SWEEPS = 24  # at each level; twice as many where cells are few, half where there are very many
 _FAINT = 0.1  # of a typical excess; so faint a pressure is not followed deeper into an obstacle
 _OVERSHOOT = 1.6  # of each Gauss-Seidel step
-_SETTLED, _STALLED = 0.003, 0.02  # more sweeps are no use if so small a share is stuck, or it changes by so little
+_SETTLED = 8.0  # of the most cells: more sweeps are no use if so small a share is stuck, which is a few circles,
+_STALLED = 0.02  # or if that share changes by so little of itself
 
 
 class Solution(NamedTuple):
@@ -186,7 +187,8 @@ def _sweep(
                     count = _link(cells, cell, demand, walls, obstacles, active, count)
         trip, stuck = _trip_and_stuck(cells, active, count)
         patience -= count * sweeps
-        if patience < count * sweeps or abs(stuck) < _SETTLED or abs(stuck - before) < _STALLED * abs(stuck):
+        is_done = abs(stuck) * demand.most_cells < _SETTLED or abs(stuck - before) < _STALLED * abs(stuck)
+        if is_done or patience < count * sweeps:
             return count, trip, stuck
         before = stuck
 
