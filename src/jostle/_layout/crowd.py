@@ -71,11 +71,12 @@ class Crowd(NamedTuple):
             run_ranges(lambda a, b: _mark_outside(walls, *self.part(slice(a, b))[:3], marks[a:b]), len(marks))
         return marks
 
-    def keep_inside(self) -> bool:
-        """Bring free circles that cross a wall back in. Says whether all now are, as in a polygon they may not be."""
+    def keep_inside(self, checked: bool = False) -> bool:
+        """Bring free circles that cross a wall back in. Says whether that was `checked` and worked for all."""
         if (walls := self.walls) is None:
-            return True
-        return all(run_ranges(lambda a, b: _confine_all(walls, self.xy[a:b], self.r[a:b], self.give[a:b]), len(self.r)))
+            return checked
+        xy, r, give = self[:3]
+        return all(run_ranges(lambda a, b: _confine_all(walls, xy[a:b], r[a:b], give[a:b], checked), len(r)))
 
 
 @inline
@@ -104,8 +105,8 @@ def _mark_outside(walls: Walls, xy: Floats, r: Floats, give: Floats, marks: Mask
 
 
 @kernel
-def _confine_all(walls: Walls, xy: Floats, r: Floats, give: Floats) -> bool:
-    all_inside = True
+def _confine_all(walls: Walls, xy: Floats, r: Floats, give: Floats, checked: bool) -> bool:
+    all_inside = checked
     for i in range(len(r)):
         if give[i] > 0 and not is_clear(walls, xy[i, 0], xy[i, 1], r[i] * (1 + 1e-9)):
             xy[i, 0], xy[i, 1] = confine(walls, xy[i, 0], xy[i, 1], r[i])

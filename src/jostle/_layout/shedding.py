@@ -15,7 +15,8 @@ _LAYERS, _THINNEST = 16, 32  # they go a layer at a time, so that few want the s
 
 def bring_inside(crowd: Crowd) -> None:
     """As `keep_inside`, and a circle too wide for its part of a polygon goes to the nearest part that holds it."""
-    if not crowd.keep_inside() and crowd.in_polygon:
+    all_inside = crowd.keep_inside(checked=crowd.in_polygon)
+    if crowd.in_polygon and not all_inside:
         misfits = crowd.take(rows := np.flatnonzero(crowd.outside()))
         scout(misfits, misfits.board(rows=rows[:0]), np.arange(len(rows)), _FOR_A_PLACE)
         crowd.xy[rows] = misfits.xy

@@ -13,7 +13,8 @@ from jostle._layout.spreading.cells import AREA, PARENT, WALLED, Cells, place_in
 from jostle._threads import run_ranges
 from jostle._types import Floats, Ints
 
-_DEEP = 2.0  # the cover, of what walls leave of a cell, at which it is evened
+_DEEP = 2.0  # the cover at which a cell is evened
+_DEEP_IN_CHANNEL = 8.0  # or the cover of what walls leave of it; a smooth crowd in a channel is better left as it lies
 
 # A sort key is a group, a place in the cell, and a row number, scrambled so that ties are dealt alternately.
 _ROW_BITS, _PLACE_BITS = 27, 5
@@ -44,7 +45,8 @@ def _locate(
             holder[i] = cells.links[holder[i], PARENT]
         places[i, 0], places[i, 1] = place_in_cell(cells.frame, level, xy[i, 0], xy[i, 1])
         keys[end] = _key(int64(holder[i]), places[i, 0], int64(i))
-        end += uint64(cells.values[holder[i], AREA] > _DEEP * (1 << 2 * level) * (1 - cells.gates[holder[i], WALLED]))
+        deep = min(_DEEP, _DEEP_IN_CHANNEL * (1 - cells.gates[holder[i], WALLED]))
+        end += uint64(cells.values[holder[i], AREA] > deep * (1 << 2 * level))
     return int64(end)
 
 
