@@ -45,8 +45,8 @@ AT_EASE = -1  # in place of a level: no cell is overfull
 _SWEEPS = 24  # at each level; twice as many where cells are few, half where there are very many
 _FAINT = 0.1  # of a typical excess; so faint a pressure is not followed deeper into an obstacle
 _OVERSHOOT = 1.6  # of each Gauss-Seidel step
-_SETTLED = 8.0  # of the most cells: more sweeps are no use if so small a share is stuck, which is a few circles,
-_STALLED = 0.02  # or if that share changes by so little of itself
+_SETTLED = 8.0  # over `most_cells`, a stuck share worth a few circles, which more sweeps need not remove
+_STALLED = 0.02  # a stuck share that changes by less of itself is there to stay
 
 
 class Solution(NamedTuple):
