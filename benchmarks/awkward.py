@@ -92,15 +92,8 @@ def _seconds_to_pack(xy, r, options):
 
 
 _PACKED = (
-    *(
-        "`clusters`",
-        "`gap`",
-        "`shrink`",
-        "Disk",
-        "Periodic",
-        "Polygon, 2,000 vertices",
-        "slanted Polygon, 8 radii wide",
-    ),
+    *("`clusters`", "`gap`", "`shrink`", "Disk", "Periodic"),
+    *("Polygon, 2,000 vertices", "slanted Polygon, 8 radii wide"),
     *("two sizes, 1000:1", "giants in dust", "nested", "equal masses, heavy tail"),
 )
 

@@ -80,12 +80,14 @@ def _sampled(walls: Walls, square: Square, rim: float) -> float:
 def part_inside(walls: Walls, square: Square, rim: float, with_sides: bool, near: Ints) -> Part:
     """A `rim` along the walls is left out of the area. `near` is scratch, long enough for every edge."""
     x, y, side, level = square
-    reach, (low, high) = 0.71 * side, clearance_range(walls, x, y)
+    reach = 0.71 * side
     if walls.kind == DISK:
-        low = high = nearest_wall(walls, x, y).clearance
+        clearance = nearest_wall(walls, x, y).clearance
+        return Part(1.0 if clearance > reach else 0.0 if clearance < -reach else _sampled(walls, square, rim), 0.0, 0.0)
+    low, high = clearance_range(walls, x, y)
     if low > reach or high < -reach:
         return Part(1.0 if low > reach else 0.0, 0.0, 0.0)
-    found = _EDGES << level if walls.kind == DISK else edges_near(walls.tree, x, y, reach, near[: _EDGES << level])
+    found = edges_near(walls.tree, x, y, reach, near[: _EDGES << level])
     if found == _EDGES << level:
         return Part(_sampled(walls, square, rim), 0.0, 0.0)
     edges, area, wall, right, top = walls.edges, 0.0, 0.0, 0.0, 0.0
