@@ -20,6 +20,16 @@ def test_numbers_in_pinned_are_nodes_and_not_rows():
     assert apart[0] == (1, 0) and apart[1] == pytest.approx((-1, 0))
 
 
+@pytest.mark.parametrize(
+    "pinned",
+    [2, [False, False, True], np.arange(3) == 2, {2: True, 0: False}, pd.Series([True, False, False], [2, 1, 0])],
+)
+def test_booleans_in_pinned_are_not_the_nodes_0_and_1(pinned):
+    pos = {0: (0, 0), 1: (1, 0), 2: (2, 0)}
+    apart = jostle.graph.separate(pos, 1, pinned=pinned)
+    assert [node for node in pos if apart[node] == pos[node]] == [2]
+
+
 def test_radii_and_masses_go_by_node():
     pos = {(0, 0): (0, 0), (0, 1): (1, 0)}
     apart = jostle.graph.separate(pos, {(0, 1): 1.5, (0, 0): 0.5, "spare": 9}, mass={(0, 1): 1, (0, 0): 3})
@@ -39,6 +49,7 @@ def test_no_nodes_are_fine():
         ({"a": (0, 0), "b": (0, 0)}, {"a": 1, "b": -1}, None, "r must not be negative, but node 'b' is -1"),
         ({"a": (0, 0), "b": (np.nan, 0)}, 1, None, "pos must be finite, but node 'b'"),
         ({"a": (0, 0)}, 1, ["c"], "pinned names node 'c'"),
+        (dict.fromkeys(range(3), (0, 0)), 1, [0, 0, 1], "if it is a 0/1 mask, pass it as booleans"),
         (nx.path_graph(2), 1, None, "pos must map nodes"),
     ],
 )

@@ -22,10 +22,16 @@ def _in_order(name: str, values: Any, nodes: Collection[Any]) -> Any:
         raise ValueError(f"{name} has no entry for node {error.args[0]!r}") from None
 
 
-def _pinned_mask(pinned: Iterable[Any], pos: Mapping[Any, Any]) -> ArrayLike:
-    if isinstance(pinned, str):
-        pinned = [pinned]
-    names = {node for node, is_pinned in pinned.items() if is_pinned} if isinstance(pinned, Mapping) else set(pinned)
+def _pinned_mask(pinned: Any, pos: Mapping[Any, Any]) -> ArrayLike:
+    if isinstance(pinned, Mapping):
+        listed = [node for node, is_pinned in pinned.items() if is_pinned]
+    else:
+        listed = list(pinned) if isinstance(pinned, Iterable) and not isinstance(pinned, str) else [pinned]
+        if listed and all(isinstance(flag, (bool, np.bool_)) for flag in listed):  # else taken for the nodes 0 and 1
+            return _in_order("pinned", pinned, pos)
+    names = set(listed)
+    if len(names) < len(listed) == len(pos) and names <= {0, 1}:
+        raise ValueError("pinned repeats a node; if it is a 0/1 mask, pass it as booleans")
     if unknown := [node for node in names if node not in pos]:
         raise ValueError(f"pinned names node {unknown[0]!r}, which is not in pos")
     return np.fromiter((node in names for node in pos), np.bool_, len(pos))
@@ -36,7 +42,7 @@ def separate[Node: Hashable](
     r: float | Mapping[Node, float] | ArrayLike,
     *,
     mass: float | Mapping[Node, float] | ArrayLike | None = None,
-    pinned: Iterable[Node] | None = None,
+    pinned: Iterable[Node] | Iterable[bool] | None = None,
     gap: float = 0,
     within: Any = None,
     along: Literal["x", "y"] | None = None,
@@ -45,7 +51,7 @@ def separate[Node: Hashable](
     """Move nodes as little as possible until none overlap, and return their new positions.
 
     `r` and `mass` are one number or a mapping from nodes, with `r` in the units of `pos`. `pinned` lists the nodes
-    that must stay. The other arguments are those of `jostle.separate`.
+    that must stay, or has a boolean for each node. The other arguments are those of `jostle.separate`.
 
     >>> apart = separate({"a": (0, 0), "b": (1, 0)}, {"a": 1, "b": 2}, pinned=["a"])
     >>> apart["a"], round(apart["b"][0], 6)

@@ -122,6 +122,21 @@ def test_a_new_container_takes_effect_at_the_next_step():
     assert (clearance(world.within, run(world, 1).xy) >= 1 - 1e-9).all()
 
 
+@pytest.mark.parametrize(
+    "container",
+    [lambda top: Box(-2, -2, 24, top), lambda top: Polygon([(-2, -2), (24, -2), (24, top), (-2, top)])],
+    ids=["box", "polygon"],
+)
+def test_a_deep_pile_stays_at_rest_while_its_container_changes_in_every_step(container):
+    world = World(container(400), gravity=(0, -30))
+    world.add(lattice(1000, 10, 2.1), np.random.default_rng(0).uniform(0.8, 1, 1000), friction=0.3)
+    before = run(world, 500).xy.copy()
+    for step in range(60):
+        world.within = container(400 + step)
+        world.step(DT)
+    assert np.abs(world.xy - before).max() < 0.1
+
+
 def test_of_a_stack_of_pins_the_largest_on_each_layer_stands_guard():
     world = World()
     world.add(np.zeros((300, 2)), np.linspace(1, 1.1, 300), layer=np.resize([1, 2], 300), pinned=True)

@@ -52,6 +52,11 @@ class Stepper:
         """The next step will be of other circles altogether."""
         self.lookout, self._contacts, self._effort = Lookout(self.walls), 0, effort
 
+    def move_walls(self, walls: Walls) -> None:
+        """The forces are kept, since a deep pile falls into itself without them."""
+        self.lookout.renumber(self.lookout.after_renumbering(None))
+        self.walls = self.lookout.walls = walls
+
     def __getstate__(self) -> tuple[Lookout, int, float]:
         return self.lookout, self._contacts, self._effort
 

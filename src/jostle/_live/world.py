@@ -81,6 +81,7 @@ class World:
 
     def __init__(self, within: Within = None, gravity: ArrayLike = (0, 0), damping: float = 0, gap: float = 0) -> None:
         self._roster, self._lock = Roster(), threading.RLock()
+        self._stepper, self._hopper = Stepper(_EVERYWHERE.walls), Stepper(_EVERYWHERE.walls)
         self._targets: dict[int, Point] = {}
         self._record: Record | None = None
         self._before: Record | None = None
@@ -135,9 +136,14 @@ class World:
         side, period = min(xmax - xmin, ymax - ymin), container.period if container else OPEN
         walls = (container and container.walls) or _EVERYWHERE.walls
         largest = side / 4 - self._gap / 2 if period != OPEN else side / 2
-        with self._lock:
-            self._stepper, self._hopper = Stepper(walls), Stepper(walls)
+
+        def commit() -> None:
+            self._stepper.move_walls(walls)
+            self._hopper.move_walls(walls)
             self._within, self._period, self._largest = container, period, largest
+
+        with self._lock:
+            _whole(commit)
 
     def _check(self, circles: Circles) -> None:
         check_circles(circles)
