@@ -49,6 +49,7 @@ class Trial:
         gravity = (0, 0) if self.isolated else rng.normal(0, rng.choice([0, 100]) * unit, 2)
         self.world = World(within, gravity, 0 if self.isolated else rng.choice([0, 3]), rng.choice([0, 0, 0.3]) * unit)
         self.ids, self.held, self.touching = [], set(), set()
+        self.restless = seed % 5 == 1 and not self.isolated  # its container changes
 
     def place(self, *shape):
         return self.rng.uniform(-5, 45, (*shape, 2)) * self.unit
@@ -77,7 +78,9 @@ class Trial:
 
     def write(self):
         world, rows, choice = self.world, self.some_rows(), self.rng.integers(4)
-        if choice == 0:
+        if self.restless and choice % 2:
+            world.within = random_container(self.rng, self.unit)
+        elif choice == 0:
             world.xy[rows] = self.place(rows.sum())
         elif choice == 1:
             world.velocity[rows] = self.rng.normal(0, self.rng.choice([0, 50]) * self.unit, (rows.sum(), 2))
