@@ -98,6 +98,14 @@ def test_pack_throws_circles_evenly_onto_far_islands():
     assert np.bincount((home[:, 1] % 1e7 // 100 + (home[:, 0] > 100)).astype(int)) == pytest.approx([1000] * 4, rel=0.1)
 
 
+@pytest.mark.parametrize("distance", [1e3, 1e6])
+@pytest.mark.parametrize("seed", range(3))
+def test_room_is_found_on_every_island_however_far(distance, seed):
+    centres = np.random.default_rng(seed).uniform(0, distance, (12, 2))
+    islands = jostle.Polygon(shapely.MultiPolygon(shapely.buffer(shapely.points(centres), 2.3).tolist()))
+    separated(np.tile(centres[0], (30, 1)), 1, within=islands)  # each holds three at most
+
+
 def test_the_best_packing_of_far_islands_is_found():
     land = shapely.MultiPolygon([shapely.box(0, 0, 4, 4), shapely.box(1e6, 1e6, 1e6 + 4, 1e6 + 4)])
     assert jostle.pack(2, n=8, within=land, shrink=True, effort="best").scale > 0.49

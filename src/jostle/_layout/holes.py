@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from jostle._containers.walls import Walls, clearance_range, confine, is_clear
+from jostle._containers.walls import POLYGON, Walls, clearance_range, confine, is_clear
 from jostle._geometry import EPSILON, GOLDEN_ANGLE, nearest_image, wrapped
 from jostle._jit import inline, int64, kernel, subroutine
 from jostle._layout.crowd import Crowd, is_inside
@@ -17,6 +17,8 @@ _CLEAR = 1e-4  # radii between a circle put in a hole and its new neighbours
 _NUDGES = 3  # tries at sliding from each probe into a hole
 _FAR_LARGER, _LEEWAY = 8, 0.15  # specks soon line such a circle's rim, so later probes aim up to this share beyond it
 _SWINGS, _COSINE, _SINE = 7, math.cos(math.tau / 7), math.sin(math.tau / 7)
+_WORTH_A_MOVE = 0.8  # of the burden at a nearer place
+_INLAND = 7  # radii from a shore, at most
 USUAL_PROBES = 600  # of a search through a whole container
 MOST_BLOCKERS = 6  # a place with so many is not worth weighing
 _BATCH = 500_000  # probes, at most, between chances to hear Ctrl-C
@@ -31,6 +33,7 @@ class Search(NamedTuple):
     settle_for_less: bool  # with no hole in reach, take the spot with least to shove aside, and go on
     farthest: float = math.inf
     hasty: bool = False  # from under a far larger circle, search round the nearest part of its rim, in long steps
+    landings: int = 0  # probes of the shores, for when the spiral has found nothing among far islands
 
 
 NEARBY = Search(20, 28, 1.15, True)
@@ -39,7 +42,7 @@ _ANYWHERE = Search(24, 20_000, 1.04, False)  # reaches past every circle, so on 
 
 def through_container(probes: int) -> Search:
     """More probes make it finer, but it always widens some e**9 times."""
-    return Search(24, probes, 1 + 9 / probes, False)
+    return Search(24, probes, 1 + 9 / probes, False, landings=probes // 4)
 
 
 def offenders(crowd: Crowd, board: Board) -> Ints:
@@ -139,6 +142,27 @@ def slide_into_hole(
 
 
 @subroutine
+def _overseas(
+    board: Board, give: Floats, walls: Walls, i: int, xy: Floats, landings: int, near: Ints
+) -> tuple[float, float, float]:
+    """Go inland from edges all over a polygon. Returns the nearest place of least burden, and that burden."""
+    (xmin, ymin, xmax, ymax), edges = walls.bounds, walls.edges
+    best, nearest = (0.0, 0.0, math.inf), math.inf
+    if walls.kind != POLYGON or walls.perimeter > xmax - xmin + ymax - ymin:  # only far islands have so little shore
+        return best
+    for landing in range(i, i + landings):
+        edge = int64(landing * GOLDEN_ANGLE / math.tau % 1 * len(edges))
+        inland = board.disks[i, R] * (1 + landing % _INLAND)
+        x, y = edges[edge, 0] + inland * edges[edge, 4], edges[edge, 1] + inland * edges[edge, 5]
+        distance = math.hypot(x - xy[i, 0], y - xy[i, 1])
+        if best[2] > 0 or distance < nearest:
+            x, y, burden = slide_into_hole(board, give, walls, i, x, y, near, 0.0)
+            if burden < best[2] or burden == 0:
+                best, nearest = (x, y, burden), distance
+    return best
+
+
+@subroutine
 def find_hole(
     board: Board, give: Floats, walls: Walls | None, i: int, xy: Floats, search: Search, near: Ints
 ) -> tuple[float, float, float, int]:
@@ -159,7 +183,7 @@ def find_hole(
         x, y, burden = slide_into_hole(board, give, walls, i, x, y, near, leeway)
         if burden == 0:
             return x, y, 0.0, probe + 1
-        if search.settle_for_less and burden < 0.8 * least:
+        if search.settle_for_less and burden < _WORTH_A_MOVE * least:
             best_x, best_y, least = x, y, burden
         if probe == 0 and neighbours(board, start_x, start_y, board.disks[i, R], near[:1]):
             blocker = board.disks[near[0], R]
@@ -167,6 +191,10 @@ def find_hole(
                 start_x, start_y, step = x, y, max(3 * step, blocker / 6)
             step = max(step, blocker / 16)
         radius = next_radius(search, probe, radius, step)
+    if walls is not None and search.landings:
+        x, y, burden = _overseas(board, give, walls, i, xy, search.landings, near)
+        if burden == 0 or (search.settle_for_less and burden < _WORTH_A_MOVE * least):
+            best_x, best_y, least = x, y, burden
     return best_x, best_y, least, search.probes
 
 
