@@ -48,6 +48,16 @@ def test_circles_stay_inside_an_outline(outline_crs):
     assert result.within(land.buffer(1e-5)).all() and overlap(result) < 1e-12
 
 
+def test_a_column_named_by_a_year_gives_the_sizes():
+    by_year = jostle.geo.dorling(towns(25832).rename(columns={"people": 2020}), size=2020)
+    assert by_year.geometry.equals(jostle.geo.dorling(towns(25832), size="people").geometry)
+
+
+def test_the_core_asks_for_one_shape_and_not_a_frame():
+    with pytest.raises(ValueError, match=r"not a GeoSeries; pass its union_all\(\)"):
+        jostle.separate([(1, 1)], 1, within=gpd.GeoSeries([shapely.box(0, 0, 9, 9)]))
+
+
 def test_radius_pinned_and_gap():
     frame = gpd.GeoDataFrame({"stay": [1, 0]}, geometry=gpd.points_from_xy([0, 1], [0, 0]), index=["a", "b"])
     result = jostle.geo.dorling(frame, radius=pd.Series({"b": 1, "a": 2}), pinned="stay", gap=1)

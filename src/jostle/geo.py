@@ -1,5 +1,6 @@
 """Dorling cartograms from GeoPandas data frames."""
 
+from numbers import Integral
 from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
@@ -25,7 +26,7 @@ _BATCH = 2_000  # circles made at once, so that their corners stay in the cache
 
 def _column(frame: Any, name: str, given: Any, rows: Ints) -> Any:
     """An argument that may be a column's name, a series, a sequence or one value, for the rows with a geometry."""
-    if isinstance(given, str):
+    if isinstance(given, str) or (name == "size" and isinstance(given, Integral) and given in frame.columns):  # a year
         if given not in frame.columns:
             raise ValueError(f"{name}={given!r} is not a column; there are {', '.join(map(repr, frame.columns))}")
         given = frame[given]
@@ -133,7 +134,7 @@ def dorling(
     try:
         r = _column(frame, "radius", radius, rows)
         if r is None:
-            sizes = per_circle("size", _column(frame, "size", 1 if size is None else size, rows), len(rows))
+            sizes = per_circle("size", 1 if size is None else _column(frame, "size", size, rows), len(rows))
             if max_radius is None:
                 max_radius = _largest(sizes, points("geometry", xy), shapes, container, projection)
             r = radii_for_sizes(sizes, number("max_radius", max_radius, "not negative"))

@@ -90,6 +90,16 @@ def test_a_particle_reads_and_writes_its_row():
         _ = ball.position
 
 
+@pytest.mark.parametrize("flag", [0, 1, np.int64(0), np.uint8(1)])
+def test_a_lone_0_or_1_for_pinned_is_a_flag_and_not_a_row(flag):
+    world = World()
+    world.add((0, 0), 1, pinned=flag)
+    world.add([(5, 0), (9, 0)], 1, pinned=flag)
+    assert world.pinned.tolist() == [flag] * 3
+    world.pinned = 1 - flag
+    assert world.pinned.tolist() == [not flag] * 3
+
+
 def test_a_misspelt_attribute_is_an_error():
     with pytest.raises(AttributeError):
         World().velocities = 0

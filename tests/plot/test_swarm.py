@@ -24,6 +24,12 @@ def ticks(axis):
     return [label.get_text() for label in axis.get_ticklabels()]
 
 
+def test_columns_may_be_named_by_numbers(ax):
+    jostle.plot.swarm(pd.DataFrame({0: DATA["kind"], 2020: DATA["value"]}), x=0, y=2020, hue=0, ax=ax)
+    assert np.array_equal(drawn(ax)[:, 1], DATA["value"])
+    assert (ax.get_xlabel(), ax.get_ylabel(), ticks(ax.xaxis)) == ("0", "2020", list(dict.fromkeys(DATA["kind"])))
+
+
 @pytest.mark.parametrize("table", [dict, pd.DataFrame, pl.DataFrame])
 @pytest.mark.parametrize("across", [0, 1])
 def test_values_stay_exact_in_their_lanes(ax, clearance, table, across):

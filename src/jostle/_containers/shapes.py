@@ -131,6 +131,8 @@ class Polygon(Container):
 
     def __init__(self, shell: ArrayLike | Any, holes: Iterable[ArrayLike] = ()) -> None:
         shells, holes = [shell], list(holes)
+        if hasattr(shell, "union_all"):
+            raise ValueError(f"a container is one shape, not a {type(shell).__name__}; pass its union_all()")
         if hasattr(shell, "geom_type"):
             if shell.geom_type not in ("Polygon", "MultiPolygon"):
                 raise ValueError(f"a container must be a Polygon or a MultiPolygon, but this is a {shell.geom_type}")

@@ -62,6 +62,11 @@ def bits(name: str, values: ArrayLike, count: int) -> Ints:
     return np.full(count, given.astype(np.uint32))
 
 
+def pin_flags(pinned: Any, count: int) -> Mask:
+    """As `pinned_mask`, but a lone 0 or 1 is one value for all, as in a world's other arrays, and not a row."""
+    return pinned_mask(bool(pinned) if isinstance(pinned, (int, np.integer)) and pinned in (0, 1) else pinned, count)
+
+
 def layers_asked(mask: int | None) -> int | None:
     return None if mask is None else int(bits("mask", mask, 1)[0])
 
@@ -72,7 +77,7 @@ def write(circles: Circles, name: str, value: Any, where: Any) -> None:
     if name in ("layer", "mask"):
         value = bits(name, value, len(array)) if where is ... else bits(name, value, 1)[0]
     elif name == "pinned" and where is ...:
-        value = pinned_mask(value, len(array))
+        value = pin_flags(value, len(array))
     try:
         given = np.asarray(value)
         if given.dtype.kind not in "biufO" or (given.dtype == object and None in given.flat):

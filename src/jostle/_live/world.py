@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from jostle._circles import number, per_circle, pinned_mask, points
+from jostle._circles import number, per_circle, points
 from jostle._containers.shapes import Box, Container, Within, as_container, period_of
 from jostle._geometry import OPEN
 from jostle._live.arguments import (
@@ -20,6 +20,7 @@ from jostle._live.arguments import (
     check_circles,
     is_one_point,
     layers_asked,
+    pin_flags,
     refuse,
     velocities,
     write,
@@ -176,7 +177,7 @@ class World:
         mass = np.pi * r * r if mass is None else per_circle("mass", mass, count, "positive")
         surface = per_circle("restitution", restitution, count), per_circle("friction", friction, count)
         layers = bits("layer", layer, count), bits("mask", mask, count)
-        new = Circles(xy, velocity, r, mass, *surface, pinned_mask(pinned, count), *layers)
+        new = Circles(xy, velocity, r, mass, *surface, pin_flags(pinned, count), *layers)
         self._check(new)
         with self._lock:
             roster, lookout = self._roster.plus(new), self._stepper.lookout

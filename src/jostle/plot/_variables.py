@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from datetime import date
+from numbers import Integral
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -26,14 +27,14 @@ def _column_names(data: Any) -> list[Any] | None:
 
 def _look_up(data: Any, argument: str, given: Any) -> tuple[Any, str]:
     """An argument's values and name."""
-    if not isinstance(given, str):
+    if not isinstance(given, str if argument == "size" else (str, Integral)):  # columns may be named by years
         return given, str(getattr(given, "name", None) or "")
     names = _column_names(data)
     if names is None:
         raise ValueError(f"{argument}={given!r} names a column, so data must be a data frame or a mapping")
     if given not in names:
         raise ValueError(f"{argument}={given!r} is not a column of data, which has {', '.join(map(repr, names))}")
-    return data[given], given
+    return data[given], str(given)
 
 
 def _as_values(column: Any) -> np.ndarray | None:
@@ -91,7 +92,7 @@ def swarm_variables(data: Any, x: Any, y: Any, hue: Any, size: Any, orient: str 
                 f"{name} must have one entry for each of {len(values)} values, but has shape {np.shape(other)}"
             )
     same = hue is not None and (
-        hue is categories or (isinstance(given["hue"], str) and hue_name == (x_name, y_name)[across])
+        hue is categories or (isinstance(given["hue"], (str, Integral)) and hue_name == (x_name, y_name)[across])
     )
     if np.shape(size) == values.shape:
         size = np.where(values == values, size, 0)  # a row with no value needs no size
