@@ -5,7 +5,7 @@ import json
 import math
 from collections.abc import Collection, Iterable, Iterator
 from datetime import timedelta
-from itertools import chain, islice, repeat
+from itertools import chain, filterfalse, islice, repeat
 from typing import Any, BinaryIO
 
 import msgspec
@@ -17,7 +17,7 @@ from msgspec.json import Decoder, decode, encode
 from jostle._projection import is_geographic
 from jostle._tables.table import Column, Table, column_of_values, distinct, frame_of, joined, text_of
 
-_BATCH = 5_000  # features handled at once, which keeps them in the cache and lets Ctrl-C be heard
+_BATCH = 2_500  # features handled at once, which keeps them in the cache and lets Ctrl-C be heard
 
 
 class _Geometry(Struct):
@@ -105,7 +105,7 @@ def read(data: bytes, source: str, wanted: Collection[str]) -> Table:
     properties: dict[str, list[Column]] = {}
     for features in _batches(document["features"], source):
         rows = [feature.properties or {} for feature in features]
-        for key in dict.fromkeys(chain.from_iterable(rows)):
+        for key in chain.from_iterable(filterfalse(set(properties).issuperset, rows)):
             if key not in properties:
                 properties[key] = [Column(key, pl.Series(dtype=pl.String).clear(count))]
         for key, parts in properties.items():
