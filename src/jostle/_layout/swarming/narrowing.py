@@ -48,15 +48,16 @@ def narrowed(problem: Problem, options: Options) -> tuple[Problem, Attempt]:
         if attempt.valid:
             return problem, attempt
     scale = min(likely.scale, ceiling)
-    part = problem if options.best else _fullest_levels(problem, axis, scale, likely.radius)
+    whole = replace(problem, guess=None)  # the ways from a guess are looser, and would only slow the search
+    part = whole if options.best else _fullest_levels(whole, axis, scale, likely.radius)
     step = max(1 + (1 - likely.scale / likely.wide) / 4, _STEP) if likely.wide else _STEP
     while scale := _search(part, options, scale, ceiling, step):
-        for retreat in _RETREATS if part is not problem else (_TOLERANCE[options.best],):
+        for retreat in _RETREATS if part is not whole else (_TOLERANCE[options.best],):
             fitting = _at(problem, scale)
             if (attempt := swarm(fitting, axis, options.best, options.meter.tick, hasty=True)).valid:
                 return fitting, attempt
             scale /= retreat
-        part, ceiling = problem, scale
+        part, ceiling = whole, scale
     return problem, Attempt(problem.homes.xy, False)
 
 
@@ -81,7 +82,7 @@ def _fullest_levels(problem: Problem, axis: int, scale: float, radius: float) ->
     if len(rows) > len(homes.r) / 2:
         return problem
     stages = [Stage(pins, len(rows), len(rows))]
-    return replace(problem, homes=homes.take(rows), order=problem.order[rows], stages=stages, guess=None)
+    return replace(problem, homes=homes.take(rows), order=problem.order[rows], stages=stages)
 
 
 def _search(problem: Problem, options: Options, scale: float, ceiling: float, step: float) -> float:

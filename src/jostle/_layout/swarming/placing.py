@@ -11,11 +11,13 @@ from jostle._jit import inline, int64, kernel, subroutine, uint64
 from jostle._layout.crowd import is_inside
 from jostle._neighbours.board import NOBODY, Board, neighbours, put_down
 from jostle._neighbours.grid import R, X, Y
-from jostle._types import Floats, Ints, Point
+from jostle._types import Floats, Ints, Mask, Point
 
 # For each circle and side: the band of levels in which `skip` was noted, which is how far past the circle the line is
 # full; and the circle that the last walk, in any band, met next.
 _NOTE = np.dtype([("skip", np.float64), ("band", np.int32), ("next", np.int32)])
+
+type Queue = tuple[Ints, Ints, Mask]  # rows in turn, the band of each, and whether it looks upwards first
 
 
 class Trail(NamedTuple):
@@ -25,6 +27,7 @@ class Trail(NamedTuple):
     passed: Ints  # scratch: the circles that this walk has passed,
     passed_at: Floats  # and where
     near: Ints  # scratch
+    patience: float  # the circles that a walk may pass
 
 
 @inline
@@ -75,6 +78,8 @@ def _first_free(
             step, touched = max(r - nearest_wall(walls, x, y).clearance, least), NOBODY
         if step == 0:
             break
+        if passed >= trail.patience:
+            return math.inf, NOBODY
         along += sign * step
     for k in range(passed):
         note = trail.notes[uint64(trail.passed[k]), side]
@@ -84,15 +89,15 @@ def _first_free(
 
 @kernel
 def place(
-    board: Board, walls: Walls | None, axis: int, rows: Ints, bands: Ints, xy: Floats, touches: Ints, trail: Trail
+    board: Board, walls: Walls | None, axis: int, queue: Queue, xy: Floats, touches: Ints, trail: Trail
 ) -> int:
     """Put these circles down near their places in `xy`, noting whom each touches. Returns how many had no room."""
-    failed = 0
+    (rows, bands, upwards), failed = queue, 0
     for k in range(len(rows)):
         i = int64(rows[k])
         target, best, touches[i] = xy[i, axis], math.inf, NOBODY
         for turn in range(2):
-            side, most = (k + turn) & 1, abs(best - target)
+            side, most = (upwards[k] + turn) & 1, abs(best - target)
             along, touched = _first_free(board, walls, axis, xy, i, side, most, bands[k], trail)
             if abs(along - target) < abs(best - target):
                 best, touches[i] = along, touched
@@ -106,6 +111,6 @@ def place(
     return failed
 
 
-def new_trail(count: int) -> Trail:
+def new_trail(count: int, patience: float) -> Trail:
     notes = np.full((count, 4), -1, np.int64).view(_NOTE)  # no band, and NOBODY next
-    return Trail(notes, np.empty(count, np.int32), np.empty(count), np.empty(4, np.int32))
+    return Trail(notes, np.empty(count, np.int32), np.empty(count), np.empty(4, np.int32), patience)

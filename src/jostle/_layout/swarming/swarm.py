@@ -2,6 +2,8 @@
 
 import math
 from collections.abc import Generator, Iterator
+from itertools import batched
+from operator import itemgetter
 
 import numpy as np
 
@@ -15,7 +17,7 @@ from jostle._layout.problem import Attempt, Problem
 from jostle._layout.progress import Tick
 from jostle._layout.swarming.centring import join, shift_groups
 from jostle._layout.swarming.placing import new_trail, place
-from jostle._layout.swarming.ways import MANY, Way, lane_of, queue, ways_for
+from jostle._layout.swarming.ways import MANY, Way, lane_of, likely_cost, queue, ways_for
 from jostle._layout.trouble import assess
 from jostle._neighbours.board import NOBODY, Board, lift
 from jostle._threads import run_all
@@ -25,29 +27,29 @@ _BATCH = 20_000  # circles between chances to hear Ctrl-C
 _AT_ONCE = 2  # ways in progress, each with a board of its own
 _THREADED = 2_000  # circles
 _DEEP = 30.0  # radii; in a large swarm, a group so far from home is hemmed in
-_UNSTEADY = 1.25  # another way must beat the one from a guess by this factor
+_PATIENCE = 128  # circles passed by a walk outwards, which cannot use the notes of others; then its way is given up
 
 type Job = Generator[None, None, Attempt]  # it pauses after each batch
 
 
 def swarm(problem: Problem, axis: int, thorough: bool, tick: Tick, hasty: bool = False) -> Attempt:
     """If `hasty`, a way that fails is not finished, and last resorts are tried only if `thorough`."""
-    homes, attempts = problem.homes, []
+    homes, is_new = problem.homes, problem.guess is None
     levels, tied = assess(problem, homes).levels, np.ptp(homes.xy[:, axis]) == 0
-    ways = list(ways_for(problem, axis, thorough, tied))
+    ways, least = list(ways_for(problem, axis, thorough, tied)), 0.0 if is_new else likely_cost(problem, axis)
+    ranked: list[tuple[bool, float, Attempt]] = []
     for last_resort in (False, True) if thorough or not hasty else (False,):
-        jobs = [_try(problem, axis, way, levels, hasty) for way in ways if way.last_resort == last_resort]
-        for start in range(0, len(jobs), _AT_ONCE):
-            attempts += _side_by_side(jobs[start : start + _AT_ONCE], len(homes.r) > _THREADED, tick)
-        if any(attempt.valid for attempt in attempts):
+        for chosen in batched((way for way in ways if way.last_resort == last_resort), _AT_ONCE, strict=False):
+            if any(not failed and cost < least * chosen[0].handicap for failed, cost, _ in ranked):
+                break  # handicaps rise, so no later way is likely to win either
+            jobs = [_try(problem, axis, way, levels, hasty or way.outwards is not None) for way in chosen]
+            for way, attempt in zip(chosen, _side_by_side(jobs, len(homes.r) > _THREADED, tick), strict=True):
+                # A new swarm is judged by its width too, unless the least movement is asked for.
+                width = np.ptp(attempt.xy[:, axis]) if is_new and tied and not thorough else 1.0
+                ranked.append((not attempt.valid, problem.cost(attempt.xy) * way.handicap * width, attempt))
+        if not all(failed for failed, _, _ in ranked):
             break
-
-    def rank(attempt: Attempt) -> tuple[bool, float]:
-        cost = problem.cost(attempt.xy) * (1 if problem.guess is None or attempt is attempts[0] else _UNSTEADY)
-        # A swarm is judged by its width too, unless the least movement is asked for.
-        return not attempt.valid, cost * np.ptp(attempt.xy[:, axis]) if tied and not thorough else cost
-
-    return min(attempts, key=rank)
+    return min(ranked, key=itemgetter(0, 1))[2]
 
 
 def has_room(homes: Crowd, axis: int, way: Way, tick: Tick) -> bool:
@@ -119,11 +121,12 @@ def _try(problem: Problem, axis: int, way: Way, levels: np.ndarray, hasty: bool)
 
 def _put_down(crowd: Crowd, board: Board, rows: Ints, axis: int, way: Way, touches: Ints) -> Iterator[int]:
     """Yields, batch by batch, how many circles found no room."""
-    (rows, bands), trail = queue(crowd, rows, axis, way), new_trail(len(crowd.r))
+    rows, bands, upwards = queue(crowd, rows, axis, way)
+    trail = new_trail(len(crowd.r), math.inf if way.outwards is None else float(_PATIENCE))
     size = min(_BATCH, len(rows) // 8 + 100)
     for start in range(0, len(rows), size):
         batch = slice(start, start + size)
-        yield place(board, crowd.walls, axis, rows[batch], bands[batch], crowd.xy, touches, trail)
+        yield place(board, crowd.walls, axis, (rows[batch], bands[batch], upwards[batch]), crowd.xy, touches, trail)
 
 
 @kernel

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterator
-from functools import partial
+from functools import cache, partial
 from typing import NamedTuple
 
 import numpy as np
@@ -11,12 +11,16 @@ from jostle._jit import kernel
 from jostle._layout.crowd import Crowd
 from jostle._layout.problem import Problem
 from jostle._layout.swarming.centring import line_up
+from jostle._layout.swarming.placing import Queue
 from jostle._types import Floats, Ints, Point
 
 _BANDS = 1 / 24, 1 / 6  # radii, for few circles and for many; within a band of levels, a gap is tried only once
 MANY = 20_000
 STRIP = 4.0  # radii; circles whose levels are this close are lined up together
 _FILLS = (0.75, 0.7, 0.8, 0.65, 0.85)  # the cover that lined-up targets aim at; the default effort tries the first
+# How many times over a way's cost counts, as it keeps less of a guess: the gaps close, the rows are dealt again in
+# their order, or nothing is kept.
+_DRAWN_IN, _DEALT_AGAIN, _AFRESH = 1.1, 1.4, 2.2
 
 
 class Way(NamedTuple):
@@ -24,6 +28,8 @@ class Way(NamedTuple):
     targets: Callable[[], Floats]
     direction: float  # in which to work through the levels
     last_resort: bool = False  # worth trying only for a tight fit
+    handicap: float = 1.0
+    outwards: Floats | None = None  # offsets from the middle, to work through in place of the levels
 
 
 def lane_of(crowd: Crowd, axis: int) -> Point:
@@ -35,16 +41,29 @@ def ways_for(problem: Problem, axis: int, thorough: bool, tied: bool) -> Iterato
     many = len(problem.given_r) > MANY  # a sample is placed as the whole would be
     way = partial(Way, _BANDS[many])
     if guess is not None:
-        yield way(lambda: guess[:, axis], 1.0)
+        # From the middle outwards, each circle is pushed on by those inside it, and so keeps its neighbours.
+        last = guess[:, axis]
+        outwards, lined = last - np.median(last), cache(partial(_lined_up, homes, axis, last, _FILLS[0]))
+        yield way(lambda: last, 1.0, outwards=outwards)
+        yield way(lined, 1.0, handicap=_DRAWN_IN, outwards=outwards)
+        yield way(lined, 1.0, handicap=_DEALT_AGAIN)
+        way = partial(way, handicap=_AFRESH)
     # A swarm of distinct values is tightest when each simply takes the nearest place; rows of ties do better lined up.
     smooth = tied and not thorough and _distinct(homes.xy[:, 1 - axis]) > len(homes.r) / 4
     for direction in (1.0, -1.0):
         if direction > 0 or thorough or (tied and not many):
             yield way(lambda: homes.xy[:, axis], direction)
         for fill in _FILLS if thorough else _FILLS[: direction > 0]:
-            yield way(partial(_lined_up, homes, axis, fill), direction, smooth)
+            yield way(partial(_lined_up, homes, axis, homes.xy[:, axis], fill), direction, smooth)
     if problem.container is not None and math.isfinite(wall := problem.container.bounds[axis]):
         yield way(lambda: np.full(len(homes.r), wall), 1.0, True)
+
+
+def likely_cost(problem: Problem, axis: int) -> float:
+    """About the least that a swarm will cost, at a fraction of the work of placing it."""
+    xy = problem.homes.xy.copy()
+    xy[:, axis] = _lined_up(problem.homes, axis, xy[:, axis], _FILLS[0])
+    return problem.cost(xy)
 
 
 def _distinct(values: Floats) -> int:
@@ -52,14 +71,14 @@ def _distinct(values: Floats) -> int:
     return 1 + int(np.count_nonzero(values[1:] != values[:-1]))
 
 
-def _lined_up(homes: Crowd, axis: int, fill: float) -> Floats:
-    """Targets that keep the order of homes within each strip of levels, and leave each circle room for its area."""
+def _lined_up(homes: Crowd, axis: int, keys: Floats, fill: float) -> Floats:
+    """Targets near the homes, in the order of `keys` within each strip of levels, with room for each circle's area."""
     radius, level, typical = homes.r + homes.gap / 2, homes.xy[:, 1 - axis], homes.typical_radius()
     if typical == 0:
         return homes.xy[:, axis]
     strips = np.floor((level - np.median(level)) / (STRIP * typical) + 0.5)
     scrambled = np.arange(len(level)) * 0.6180339887498949 % 1  # so that equal homes do not line up by level
-    order = np.lexsort((scrambled, homes.xy[:, axis], strips))
+    order = np.lexsort((scrambled, keys, strips))
     strips, level, radius, along = strips[order], level[order], radius[order], homes.xy[order, axis]
     is_first = np.append(True, strips[1:] != strips[:-1])
     firsts, strip_of = np.flatnonzero(is_first), is_first.cumsum() - 1
@@ -77,8 +96,11 @@ def _lined_up(homes: Crowd, axis: int, fill: float) -> Floats:
     return targets
 
 
-def queue(crowd: Crowd, rows: Ints, axis: int, way: Way) -> tuple[Ints, Ints]:
-    """The order in which to place these circles, heavy and large first and then level by level, and their bands."""
+def queue(crowd: Crowd, rows: Ints, axis: int, way: Way) -> Queue:
+    """Unless the way goes outwards, heavy and large circles come first, and then level after level."""
+    if way.outwards is not None:
+        rows = rows[np.abs(way.outwards[rows]).argsort(kind="stable")]
+        return rows, np.arange(len(rows)), way.outwards[rows] > 0
     level = way.direction * crowd.xy[rows, 1 - axis]
     kinds, bands = np.empty(len(rows), np.int16), np.empty(len(rows))
     _classify(crowd.without_walls(), rows, level, way.band, kinds, bands)
@@ -86,7 +108,7 @@ def queue(crowd: Crowd, rows: Ints, axis: int, way: Way) -> tuple[Ints, Ints]:
     order = order[kinds[order].argsort(kind="stable")]
     numbers = np.empty(len(rows), np.int64)
     _number_bands(order, kinds, bands, numbers)
-    return rows[order], numbers
+    return rows[order], numbers, np.resize([False, True], len(rows))
 
 
 @kernel
