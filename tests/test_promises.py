@@ -134,6 +134,37 @@ def test_a_guess_keeps_an_animation_steady_and_follows_a_zoom():
     assert movement(separated(xy, r * 0.7, guess=first)) < 1.25 * movement(jostle.separate(xy, r * 0.7))
 
 
+@pytest.mark.parametrize("breadth", [0, 10])
+@pytest.mark.parametrize("growth", [0.99, 1, 1.01])
+def test_a_guess_keeps_a_swarm_steady_and_narrow(breadth, growth):
+    random = np.random.default_rng(0)
+    xy, r = random.normal(0, (breadth, 15), (600, 2)), random.uniform(0.7, 1.3, 600)
+    last = jostle.separate(xy, r, along="x")
+    for _ in range(25):
+        xy, r = xy + random.normal(0, (0, 0.03), xy.shape), r * growth
+        new = separated(xy, r, along="x", guess=last)
+        assert np.abs(new.xy - last.xy)[:, 0].mean() < 0.4 * last.moved.mean()  # afresh, it is over 1
+        last = new
+    assert movement(last) < 1.5 * movement(jostle.separate(xy, r, along="x"))
+
+
+def test_a_swarm_gives_up_a_guess_that_is_the_wrong_way_round():
+    xy = np.random.default_rng(0).normal(0, (60, 5), (600, 2))
+    afresh = jostle.separate(xy, 1, along="x")
+    assert np.array_equal(separated(xy, 1, along="x", guess=afresh.xy * (-1, 1)).xy, afresh.xy)
+
+
+def test_the_best_effort_shuffles_a_guess_only_for_a_real_gain():
+    xy = np.random.default_rng(0).normal(0, 8, (500, 2))
+    last = best = jostle.separate(xy, 1, effort="best")
+    for frame in range(1, 9):
+        new = separated(xy, 1.005**frame, effort="best", guess=last)
+        assert np.hypot(*(new.xy - last.xy).T).mean() < 0.3
+        last = new
+    loose = best.xy + np.roll(best.xy - xy, 1, axis=0)
+    assert movement(separated(xy, 1, effort="best", guess=loose)) < 1.05 * movement(best)
+
+
 def test_progress_rises_to_one():
     heard = []
     jostle.separate(*crowd(2000), progress=heard.append)

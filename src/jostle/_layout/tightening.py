@@ -36,6 +36,7 @@ _LEAST_SIZE = 0.15  # typical radii; a pull that suited finer dust would leave t
 _FEW_PAIRS, _SQUASHED = 2.5, 1.4  # near pairs for each circle; so many times the first round's show too hard a press
 _RELIEF = 0.7  # the pull then falls to this share
 _CRUSHED = 100  # pairs for each circle: dust has collapsed into heaps, and more pressing is slow and gains little
+_WORTH_A_SHUFFLE = 0.93  # of the cost; for a smaller gain, a layout from a guess stays steady
 _MARGIN = 0.001  # radii
 _SKIN = 0.4  # radii
 _ALIKE = 2.5  # at first, the largest ratio of radii that may trade places; it falls to 1
@@ -52,13 +53,14 @@ def tighten(problem: Problem, xy: Floats, tick: Tick) -> Floats:
     part_lone_pairs(parted, assess(problem, parted))
     exact = (wrap(parted.xy, parted.period) == xy).all(axis=1, keepdims=True)
     anchors = np.where(exact, xy, homes.xy)  # a lone pair is at its best already
+    start, enough = xy, cost * (1 if problem.guess is None else _WORTH_A_SHUFFLE)
     for pressing in (_RESHAPE, _COMPACT) if distance > _DEEP else (_COMPACT,):
         crowd = homes.at(xy)
         _press(crowd, anchors, typical, distance, pressing, tick)
         relax(crowd, Relaxing(typical, margin=_MARGIN), tick)
         if finish(problem, crowd, polish=1) and (new := problem.cost(crowd.xy)) < cost:
             xy, cost = crowd.xy, new
-    return xy
+    return xy if cost < enough else start
 
 
 def _press(crowd: Crowd, anchors: Floats, typical: float, distance: float, pressing: Pressing, tick: Tick) -> None:
