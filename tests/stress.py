@@ -56,6 +56,7 @@ def container(random, side, largest, unit, origin):
         return jostle.Polygon(way.buffer(width * unit / 2, quad_segs=2))
     if draw > 0.85:
         places, sizes = own.uniform(0, 2 * side, (4, 2)) * unit + origin, own.uniform(0.1, 0.55, 4) * side * unit
+        places[1:] += (places[1:] - places[0]) * own.choice([0, 0, 30, 3000])
         return jostle.Polygon(shapely.union_all(shapely.buffer(shapely.points(places), sizes, quad_segs=3)))
     return [
         lambda: box(0, 0, side, side),

@@ -155,14 +155,15 @@ def test_a_swarm_gives_up_a_guess_that_is_the_wrong_way_round():
 
 
 def test_the_best_effort_shuffles_a_guess_only_for_a_real_gain():
-    xy = np.random.default_rng(0).normal(0, 8, (500, 2))
-    last = best = jostle.separate(xy, 1, effort="best")
-    for frame in range(1, 9):
-        new = separated(xy, 1.005**frame, effort="best", guess=last)
+    random = np.random.default_rng(0)
+    xy, r = random.normal(0, 8, (500, 2)), random.uniform(0.5, 1.5, 500)
+    last = best = jostle.separate(xy, r, effort="best")
+    for _ in range(8):
+        new = separated(xy, r * random.uniform(0.99, 1.01, 500), effort="best", guess=last)
         assert np.hypot(*(new.xy - last.xy).T).mean() < 0.3
         last = new
     loose = best.xy + np.roll(best.xy - xy, 1, axis=0)
-    assert movement(separated(xy, 1, effort="best", guess=loose)) < 1.05 * movement(best)
+    assert movement(separated(xy, r, effort="best", guess=loose)) < 1.05 * movement(best)
 
 
 def test_progress_rises_to_one():
