@@ -142,6 +142,17 @@ def test_a_power_of_two_in_the_units_changes_no_bit():
     assert (small.xy * 128 == large.xy).all()
 
 
+@pytest.mark.parametrize(("count", "width"), [(300, 10), (1000, 40)])
+def test_a_deep_pit_comes_to_rest_under_a_force_as_under_gravity(count, width):
+    world = pit(count, width)
+    world.gravity = 0, 0
+    for _ in range(900):
+        world.velocity[:, 1] -= 100 * DT
+        world.step(DT)
+    assert speeds(world).max() < 0.1
+    assert depths(world).max() < 0.1
+
+
 def test_a_pile_rests_though_dt_varies():
     world = pit(600, 40)
     for dt in np.random.default_rng(0).uniform(1 / 240, 1 / 20, 700):

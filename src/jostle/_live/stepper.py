@@ -30,6 +30,7 @@ FASTEST = 1e12  # radii a step; beyond this, float64 cannot tell which side of a
 
 _NO_EXTRA = np.empty(0)
 _WORTH_A_THREAD = 4000  # contacts
+_WARY = 100  # steps
 _PAIRS_TO_A_CONTACT, _PAIRS_TO_A_BOUNCE = 25, 4  # sifting or foreseeing so many is the work of one contact
 
 # What a step leaves behind for `Contacts`, and nothing writes to afterwards: Pairs.slots, Pairs.order, an impulse for
@@ -51,23 +52,25 @@ class Stepper:
     def forget(self, effort: float = 0.0) -> None:
         """The next step will be of other circles altogether."""
         self.lookout, self._contacts, self._effort = Lookout(self.walls), 0, effort
+        self.wary = 0  # counts down from when the solver last added energy; till then `steady` may be needed
 
     def move_walls(self, walls: Walls) -> None:
         """The forces are kept, since a deep pile falls into itself without them."""
         self.lookout.renumber(self.lookout.after_renumbering(None))
         self.walls = self.lookout.walls = walls
 
-    def __getstate__(self) -> tuple[Lookout, int, float]:
-        return self.lookout, self._contacts, self._effort
+    def __getstate__(self) -> tuple[Lookout, int, float, int]:
+        return self.lookout, self._contacts, self._effort, self.wary
 
-    def __setstate__(self, state: tuple[Lookout, int, float]) -> None:
-        self.lookout, self._contacts, self._effort = state[0].copy(), *state[1:]
+    def __setstate__(self, state: tuple[Lookout, int, float, int]) -> None:
+        self.lookout, self._contacts, self._effort, self.wary = state[0].copy(), *state[1:]
         self.walls, self._work = self.lookout.walls, Workspace()
 
-    def step(self, circles: Circles, rules: Rules, extra: Floats | None = None) -> Outcome:
+    def step(self, circles: Circles, rules: Rules, extra: Floats | None = None, steady: float = 0.0) -> Outcome:
         """Work out where the circles go, for `store`. Raises InvalidCircles if an array holds a bad value.
 
         Circles that get this one step only come with `extra`: how far each may be pushed.
+        `steady` is for `next_start`.
         """
         work, lookout = self._work, self.lookout
         try:
@@ -81,7 +84,8 @@ class Stepper:
                 if start >= COLD:
                     scene.pairs.force.fill(0.0)
                 gained, suspects, overshot = self._collide(scene, unit, start == PLAIN, ends)
-                if gained > 0 and (safer := next_start(scene, start, gained)) != start:
+                self.wary = _WARY if gained > 0 else self.wary and self.wary - 1
+                if gained > 0 and (safer := next_start(scene, start, gained, steady)) != start:
                     start = safer
                 elif overshot and retries and longest <= lookout.sight:
                     travel = np.sqrt(scene.bodies["vx"] ** 2 + scene.bodies["vy"] ** 2) * rules.dt

@@ -23,17 +23,20 @@ _ROUNDING = 1e-6
 _HOPELESS = 1e-3  # a smaller share of the pushes is not worth a try
 
 
-def _energy_allowed(scene: Scene) -> float:
+def _energy_allowed(scene: Scene, steady: float) -> float:
     bodies = scene.bodies
     with np.errstate(all="ignore"):
         speeds = np.sqrt(bodies["vx"] ** 2 + bodies["vy"] ** 2)
-        added = np.minimum(_SPRING * math.hypot(*scene.rules.kick) + _ROUNDING * speeds, speeds)
+        added = np.minimum(_SPRING * (math.hypot(*scene.rules.kick) + steady) + _ROUNDING * speeds, speeds)
         return float(np.sum(added * (2 * speeds - added) / bodies["weight"], where=bodies["weight"] > 0))
 
 
-def next_start(scene: Scene, start: int, gained: float) -> int:
-    """Judge an answer by twice the kinetic energy that it added. Returns the same `start` if the answer stands."""
-    if start == PLAIN or not gained > (allowed := _energy_allowed(scene)):
+def next_start(scene: Scene, start: int, gained: float, steady: float) -> int:
+    """Judge an answer by twice the kinetic energy that it added. Returns the same `start` if the answer stands.
+
+    `steady` is the speed that the user's own forces add in every step.
+    """
+    if start == PLAIN or not gained > (allowed := _energy_allowed(scene, steady)):
         return start
     if start == WARM and allowed > _HOPELESS * gained:
         scene.pairs.force[:] *= allowed / gained / 2

@@ -27,6 +27,7 @@ from jostle._live.arguments import (
 )
 from jostle._live.contacts import Contacts, Record
 from jostle._live.dragging import dragged
+from jostle._live.forces import Gauge, gauge_of, kick_since
 from jostle._live.particle import Particle
 from jostle._live.queries import Hit, cast_ray, rows_near
 from jostle._live.roster import Roster, UnknownId
@@ -37,7 +38,7 @@ from jostle._types import Ints, Point
 _EVERYWHERE = Box(-math.inf, -math.inf, math.inf, math.inf)
 _SHORTEST_STEP = 1e-30  # forces are divided by its square
 # Attributes that are replaced and never changed, so that copies may share them.
-_NEVER_WRITTEN = "_before", "_damping", "_gap", "_gravity", "_largest", "_period", "_record", "_within"
+_NEVER_WRITTEN = "_before", "_damping", "_gap", "_gauge", "_gravity", "_largest", "_period", "_record", "_within"
 _NO_ROWS, _NO_PAIRS = np.empty(0, np.int64), np.empty((0, 2), np.int64)
 
 
@@ -86,6 +87,7 @@ class World:
         self._targets: dict[int, Point] = {}
         self._record: Record | None = None
         self._before: Record | None = None
+        self._gauge: Gauge | None = None
         self._contacts: Contacts | None = None
         self._gap = number("gap", gap, "not negative")
         self.within, self.gravity, self.damping = within, gravity, damping
@@ -223,32 +225,38 @@ class World:
         with self._lock:
             rules = _rules(dt, self._gravity, self._damping, self._gap, self._period, self._largest)
             circles, ids, before = self._roster.circles, self._roster.ids, self._record
+            kick = steady = 0.0
+            if self._gauge and len(ids):
+                kick = kick_since(self._gauge, ids, circles.velocity)
+                steady = min(self._gauge.kick, kick)  # a single blow is no force
             try:
                 if self._targets:
-                    record: Record | None = self._step_with_drags(rules)
+                    record: Record | None = self._step_with_drags(rules, steady)
                 elif len(ids):
-                    record = Record(self._stepper.step(circles, rules), ids, rules.period, _NO_ROWS, _NO_PAIRS)
+                    outcome = self._stepper.step(circles, rules, None, steady)
+                    record = Record(outcome, ids, rules.period, _NO_ROWS, _NO_PAIRS)
                 else:
                     record = None
             except InvalidCircles:
                 pass
             else:
-                return _whole(self._commit, record, before, rules)
+                return _whole(self._commit, record, before, rules, kick)
             self._check(self._roster.circles)
             velocity = (self.velocity * rules.decay + rules.kick) * ~self.pinned[:, None]
             speeds, rule = np.hypot(*velocity.T) / self.r, f"must not carry a circle over {FASTEST:g} radii in a step"
             refuse("velocity", velocity, speeds >= speeds.max(), rule)
 
-    def _step_with_drags(self, rules: Rules) -> Record:
+    def _step_with_drags(self, rules: Rules, steady: float) -> Record:
         circles, ids = self._roster.circles, self._roster.ids
         self._check(circles)
         held = self.rows(list(self._targets))
         moved, brushed = dragged(circles, held, list(self._targets.values()), self._hopper, rules)
-        return Record(self._stepper.step(moved, rules), ids, rules.period, held, brushed)
+        return Record(self._stepper.step(moved, rules, None, steady), ids, rules.period, held, brushed)
 
-    def _commit(self, record: Record | None, before: Record | None, rules: Rules) -> None:
+    def _commit(self, record: Record | None, before: Record | None, rules: Rules, kick: float) -> None:
         if record is not None:
             self._stepper.store(record.outcome, rules, self._roster.circles)
+        self._gauge = gauge_of(self.ids, self.velocity, kick) if record and self._stepper.wary else None
         self._before, self._record, self._contacts = before, record, None
 
     @property

@@ -88,9 +88,7 @@ def _first_free(
 
 
 @kernel
-def place(
-    board: Board, walls: Walls | None, axis: int, queue: Queue, xy: Floats, touches: Ints, trail: Trail
-) -> int:
+def place(board: Board, walls: Walls | None, axis: int, queue: Queue, xy: Floats, touches: Ints, trail: Trail) -> int:
     """Put these circles down near their places in `xy`, noting whom each touches. Returns how many had no room."""
     (rows, bands, upwards), failed = queue, 0
     for k in range(len(rows)):
