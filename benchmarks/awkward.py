@@ -20,6 +20,7 @@ def _options(n, seed):
     yield "`progress`", xy, r, {"progress": lambda done: None}
     yield "`guess`", xy + 0.01, r, {"guess": jostle.separate(xy, r)}
     yield "`along`", xy, r, {"along": "y"}
+    yield "`along` with `guess`", xy, r * 1.01, {"along": "y", "guess": jostle.separate(xy, r, along="y")}
     side = side_for(r, 1.5)
     yield "`shrink`", xy, r, {"within": jostle.Box(0, 0, side, side), "shrink": True}
     lane = jostle.Box(-side / 8, -np.inf, side / 8, np.inf)

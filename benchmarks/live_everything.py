@@ -123,9 +123,14 @@ def methods(world):
         for id in range(count):
             world.release(id)
 
+    def step_within(container):
+        world.within = container
+        world.step(DT)
+
     return {
         "add all": lambda: jostle.World().add(xy, r),
         "step": lambda: world.step(DT),
+        "step after setting `within`": lambda: step_within(world.within),
         "step with a drag of 7 radii": lambda: drag(7),
         "step with a drag of 30 radii": lambda: drag(30),
         "step with 20 drags of 2 radii": lambda: drag(2, 20),
