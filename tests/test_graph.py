@@ -22,7 +22,14 @@ def test_numbers_in_pinned_are_nodes_and_not_rows():
 
 @pytest.mark.parametrize(
     "pinned",
-    [2, [False, False, True], np.arange(3) == 2, {2: True, 0: False}, pd.Series([True, False, False], [2, 1, 0])],
+    [
+        2,
+        [False, False, True],
+        np.arange(3) == 2,
+        {0: False, 1: False, 2: True}.values(),
+        {2: True, 0: False},
+        pd.Series([True, False, False], [2, 1, 0]),
+    ],
 )
 def test_booleans_in_pinned_are_not_the_nodes_0_and_1(pinned):
     pos = {0: (0, 0), 1: (1, 0), 2: (2, 0)}

@@ -28,7 +28,7 @@ def _pinned_mask(pinned: Any, pos: Mapping[Any, Any]) -> ArrayLike:
     else:
         listed = list(pinned) if isinstance(pinned, Iterable) and not isinstance(pinned, str) else [pinned]
         if listed and all(isinstance(flag, (bool, np.bool_)) for flag in listed):  # else taken for the nodes 0 and 1
-            return _in_order("pinned", pinned, pos)
+            return _in_order("pinned", pinned, pos) if hasattr(pinned, "keys") else listed
     names = set(listed)
     if len(names) < len(listed) == len(pos) and names <= {0, 1}:
         raise ValueError("pinned repeats a node; if it is a 0/1 mask, pass it as booleans")

@@ -52,7 +52,7 @@ class Stepper:
     def forget(self, effort: float = 0.0) -> None:
         """The next step will be of other circles altogether."""
         self.lookout, self._contacts, self._effort = Lookout(self.walls), 0, effort
-        self.wary = 0  # counts down from when the solver last added energy; till then `steady` may be needed
+        self.wary = 0  # steps for which `steady` is worth measuring, since the solver has lately added energy
 
     def move_walls(self, walls: Walls) -> None:
         """The forces are kept, since a deep pile falls into itself without them."""
