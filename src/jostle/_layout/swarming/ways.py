@@ -108,7 +108,7 @@ def queue(crowd: Crowd, rows: Ints, axis: int, way: Way) -> Queue:
     order = order[kinds[order].argsort(kind="stable")]
     numbers = np.empty(len(rows), np.int64)
     _number_bands(order, kinds, bands, numbers)
-    return rows[order], numbers, np.resize([False, True], len(rows))
+    return rows[order], numbers, np.arange(len(rows)) % 2 == 1
 
 
 @kernel
