@@ -46,8 +46,12 @@ class Stepper:
     """Steps circles, and remembers what speeds up the next step: who is near whom, and the forces between them."""
 
     def __init__(self, walls: Walls) -> None:
-        self.walls, self._work = walls, Workspace()
+        self.lookout, self._work = Lookout(walls), Workspace()
         self.forget()
+
+    @property
+    def walls(self) -> Walls:
+        return self.lookout.walls
 
     def forget(self, effort: float = 0.0) -> None:
         """The next step will be of other circles altogether."""
@@ -57,14 +61,14 @@ class Stepper:
     def move_walls(self, walls: Walls) -> None:
         """The forces are kept, since a deep pile falls into itself without them."""
         self.lookout.renumber(self.lookout.after_renumbering(None))
-        self.walls = self.lookout.walls = walls
+        self.lookout.walls = walls
 
     def __getstate__(self) -> tuple[Lookout, int, float, int]:
         return self.lookout, self._contacts, self._effort, self.wary
 
     def __setstate__(self, state: tuple[Lookout, int, float, int]) -> None:
         self.lookout, self._contacts, self._effort, self.wary = state[0].copy(), *state[1:]
-        self.walls, self._work = self.lookout.walls, Workspace()
+        self._work = Workspace()
 
     def step(self, circles: Circles, rules: Rules, extra: Floats | None = None, steady: float = 0.0) -> Outcome:
         """Work out where the circles go, for `store`. Raises InvalidCircles if an array holds a bad value.
