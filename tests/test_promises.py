@@ -143,7 +143,7 @@ def test_a_guess_keeps_a_swarm_steady_and_narrow(breadth, growth):
     for _ in range(25):
         xy, r = xy + random.normal(0, (0, 0.03), xy.shape), r * growth
         new = separated(xy, r, along="x", guess=last)
-        assert np.abs(new.xy - last.xy)[:, 0].mean() < 0.4 * last.moved.mean()  # afresh, it is over 1
+        assert np.abs(new.xy - last.xy)[:, 0].mean() < 0.4 * last.moved.mean()  # afresh, about 1.3 and 0.5
         last = new
     assert movement(last) < 1.5 * movement(jostle.separate(xy, r, along="x"))
 
