@@ -33,6 +33,13 @@ def test_circles_are_round_apart_and_proportional_on_the_plane(crs, plane):
     assert flat.centroid.distance(frame.to_crs(flat.crs), align=False).median() < np.sqrt(flat.area.max())
 
 
+def test_a_series_goes_by_its_labels_and_a_masked_size_is_refused():
+    frame = towns(25832).reset_index(drop=True)
+    assert jostle.geo.dorling(frame[:50], frame.people.sort_values()).equals(jostle.geo.dorling(frame[:50], "people"))
+    with pytest.raises(ValueError, match="size must be finite, but row 3"):
+        jostle.geo.dorling(frame, np.ma.masked_equal(np.arange(80), 3))
+
+
 def test_polygons_become_circles_at_their_mainlands():
     country = shapely.MultiPolygon([shapely.box(90, 0, 95, 5), shapely.box(0, 0, 10, 10)])
     frame = gpd.GeoDataFrame({"n": [1, 1, np.nan, 0]}, geometry=[country, shapely.box(0, 10, 10, 20), None, country])

@@ -1,6 +1,5 @@
 """Dorling cartograms from GeoPandas data frames."""
 
-from numbers import Integral
 from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
@@ -10,6 +9,7 @@ import jostle
 from jostle._circles import number, per_circle, points
 from jostle._containers.shapes import Container, as_container
 from jostle._extras import require
+from jostle._frames import by_labels, column, is_name
 from jostle._naming import with_row_names
 from jostle._projection import Projection
 from jostle._sizes import largest_for_area, largest_for_points, radii_for_sizes
@@ -26,17 +26,14 @@ _BATCH = 2_000  # circles made at once, so that their corners stay in the cache
 
 def _column(frame: Any, name: str, given: Any, rows: Ints) -> Any:
     """An argument that may be a column's name, a series, a sequence or one value, for the rows with a geometry."""
-    if isinstance(given, str) or (name == "size" and isinstance(given, Integral) and given in frame.columns):  # a year
-        if given not in frame.columns:
-            raise ValueError(f"{name}={given!r} is not a column; there are {', '.join(map(repr, frame.columns))}")
-        given = frame[given]
+    if isinstance(given, str) or (name == "size" and is_name(frame, given)):  # one size for all would say nothing
+        given = column(frame, name, given)
     if np.ndim(given) == 0:
         return given
+    given = by_labels(name, given, frame.index)
     if len(given) != len(frame):
         raise ValueError(f"{name} must have one entry for each of {len(frame)} rows, but has {len(given)}")
-    if hasattr(given, "reindex") and not given.index.equals(frame.index):
-        given = given.reindex(frame.index)  # a series goes by its labels, as everywhere in pandas
-    return np.asarray(given)[rows]
+    return np.asanyarray(given)[rows]
 
 
 def _centres(shapes: Any) -> Floats:

@@ -24,6 +24,46 @@ def ticks(axis):
     return [label.get_text() for label in axis.get_ticklabels()]
 
 
+def groups(ax):
+    """Each group's name and its values."""
+    places = drawn(ax)
+    return {name: sorted(places[places[:, 0].round() == at, 1]) for at, name in enumerate(ticks(ax.xaxis))}
+
+
+FRAME = pd.DataFrame(DATA)
+HIGH = FRAME[FRAME.value > 10]
+
+
+@pytest.mark.parametrize(
+    ("arguments", "rows"),
+    [
+        ({"x": FRAME.kind, "y": FRAME.value.sort_values()}, FRAME),
+        ({"data": FRAME.sample(frac=1, random_state=0), "x": "kind", "y": FRAME.value}, FRAME),
+        ({"x": FRAME.kind, "y": HIGH.value}, HIGH),
+        ({"data": HIGH, "x": FRAME.kind, "y": "value"}, HIGH),
+        ({"data": FRAME.set_index(["kind", "sex"]), "x": "kind", "y": "value"}, FRAME),
+        ({"data": pd.concat({"a": FRAME}, axis=1), "x": ("a", "kind"), "y": ("a", "value")}, FRAME),
+        ({"x": DATA["kind"], "y": np.ma.masked_less_equal(DATA["value"], 10)}, HIGH),
+        ({"data": [part.value.rename(name) for name, part in FRAME.groupby("kind")]}, FRAME),
+    ],
+)
+def test_each_value_stays_in_its_own_group(ax, arguments, rows):
+    jostle.plot.swarm(**arguments, s=3, ax=ax)
+    assert groups(ax) == {name: sorted(part.value) for name, part in rows.groupby("kind")}
+
+
+@pytest.mark.parametrize(("labels", "cause"), [(range(len(HIGH)), "differ"), ([0] * len(HIGH), "repeat")])
+def test_a_series_with_other_labels_is_refused(ax, labels, cause):
+    with pytest.raises(ValueError, match=f"y is a series whose row labels {cause}.*to_numpy"):
+        jostle.plot.swarm(HIGH, x="kind", y=HIGH.value.set_axis(labels), ax=ax)
+
+
+@pytest.mark.parametrize(("x", "order"), [([4, 30], ["30", "4"]), (pd.date_range("2020", periods=2), None)])
+def test_groups_go_by_their_text(ax, x, order):
+    jostle.plot.swarm(x=x, y=[1.0, 2.0], order=order, ax=ax)
+    assert groups(ax) == dict(zip(order[::-1] if order else ["2020-01-01", "2020-01-02"], [[1], [2]], strict=True))
+
+
 def test_columns_may_be_named_by_numbers(ax):
     jostle.plot.swarm(pd.DataFrame({0: DATA["kind"], 2020: DATA["value"]}), x=0, y=2020, hue=0, ax=ax)
     assert np.array_equal(drawn(ax)[:, 1], DATA["value"])
@@ -98,7 +138,7 @@ def test_wide_data_has_one_swarm_for_each_numeric_column(ax):
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
-        ({"y": "weight"}, "y='weight' is not a column of data, which has 'value', 'kind'"),
+        ({"y": "weight"}, "y='weight' is not a column; there are 'value', 'kind'"),
         ({"x": "kind", "y": "sex"}, "must be a sequence of numbers"),
         ({"y": "value", "hue": [1, 2]}, "hue must have one entry for each of 300"),
         ({"y": "value", "size": -1}, "size must not be negative"),

@@ -41,13 +41,14 @@ def colouring(color: Any, count: int) -> Colouring:
     """From one colour, a colour for each circle, numbers, or the names of groups."""
     if color is None or (isinstance(color, (str, tuple)) and is_color_like(color)):
         return Colouring(np.broadcast_to(to_rgba(BLUE if color is None else color), (count, 4)))
-    values = np.asarray(one_each("color", color, count))
+    values = np.asanyarray(one_each("color", color, count))
     if values.ndim == 2:
         return Colouring(to_rgba_array(values))
     if values.dtype.kind in "iuf" and count:
         scale = ScalarMappable(Normalize(), "viridis")
-        faces = scale.to_rgba(np.ma.masked_invalid(values))
-        return Colouring(np.where(np.isfinite(values)[:, None], faces, MISSING_COLOUR), scale=scale)
+        values = np.ma.masked_invalid(values)
+        faces = np.where(np.ma.getmaskarray(values)[:, None], MISSING_COLOUR, scale.to_rgba(values))
+        return Colouring(faces, scale=scale)
     levels = levels_of(color)
     # Groups called A, B and C or 0 and 1 are no colours, although matplotlib could read some of them so.
     if all(

@@ -1,6 +1,7 @@
 """Columns of values as groups or as colours."""
 
 from collections.abc import Mapping, Sequence
+from datetime import datetime
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -20,9 +21,13 @@ class Levels(NamedTuple):
     codes: Ints  # each value's index in `names`, or -1 if it is missing or not among them
 
 
+def _text(value: Any) -> str:
+    return str(value).removesuffix(" 00:00:00") if isinstance(value, datetime) else str(value)
+
+
 def plain(value: Any) -> str:
     """Text that matplotlib draws as it is, and not as mathematics."""
-    return str(value).replace("$", r"\$")
+    return _text(value).replace("$", r"\$")
 
 
 def is_missing(value: Any) -> bool:
@@ -34,7 +39,7 @@ def is_missing(value: Any) -> bool:
 
 def levels_of(values: Any, order: Sequence[Any] | None = None) -> Levels:
     """The groups in a column, in `order`, in a categorical's own order, sorted if numbers, or as they first appear."""
-    listed = values.to_list() if hasattr(values, "to_list") else np.asarray(values, object).tolist()
+    listed = values.to_list() if hasattr(values, "to_list") else np.asanyarray(values, object).tolist()
     if order is None:
         order = getattr(getattr(values, "dtype", None), "categories", None)
     if order is None:
@@ -42,7 +47,9 @@ def levels_of(values: Any, order: Sequence[Any] | None = None) -> Levels:
         if all(isinstance(value, (int, float, np.number)) for value in order):
             order = sorted(order)
     index = {name: code for code, name in enumerate(dict.fromkeys(order))}
-    return Levels(list(index), np.array([index.get(value, -1) for value in listed], np.int64))
+    by_text = {value: index.get(_text(value), -1) for value in set(listed) - index.keys() if not is_missing(value)}
+    codes = by_text | index  # an order may give the number 4 as "4"
+    return Levels(list(index), np.array([codes.get(value, -1) for value in listed], np.int64))
 
 
 def palette_for(names: Sequence[Any], palette: Any = None) -> Floats:

@@ -98,7 +98,7 @@ def swarm(
     >>> ax.collections[0].get_offsets()[:, 1].tolist()
     [3.0, 3.0, 4.0]
     """
-    found = swarm_variables(data, x, y, hue, size, orient)
+    found = swarm_variables(data, x, y, hue, options.pop("s", size), orient)
     diameters = per_circle("size", found.size, len(found.values))
     gap, ax = number("gap", gap, "not negative"), ax or current_axes()
     categories = Levels([""], np.zeros(len(found.values), np.int64))
