@@ -51,6 +51,12 @@ def test_a_missing_label_is_left_out(ax, result):
     assert sorted(text.get_text() for text in ax.texts) == ["", "", "a"]
 
 
+@pytest.mark.parametrize("values", [[1, 2, 3], ["one", "two", "three"]])
+def test_a_masked_value_is_drawn_grey(ax, result, values):
+    faces = jostle.plot.layout(result, ax=ax, color=np.ma.array(values, mask=[0, 1, 0])).collections[-1].get_facecolor()
+    assert (np.ptp(faces[:, :3], axis=1) == 0).tolist() == [False, True, False]
+
+
 def test_colour_is_by_name_number_or_group(ax, result):
     for color in (["red", "blue", "red"], [1.0, 5.0, 1.0], ["r", "g", "r"]):
         faces = jostle.plot.layout(result, ax=ax, color=color).collections[-1].get_facecolor()

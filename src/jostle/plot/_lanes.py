@@ -24,6 +24,12 @@ class Lane(NamedTuple):
     values: Floats  # sorted; in points, as are the others
     r: Floats
     width: float
+    earlier: Floats | None  # the places across it in the last frame
+
+
+def _places(lane: Lane, scale: float) -> Floats:
+    guess = None if lane.earlier is None else np.c_[lane.earlier, lane.values]
+    return separate(np.outer(lane.values, (0, 1)), lane.r * scale, along="x", guess=guess).xy[:, 0]
 
 
 def _estimated_room(lane: Lane, scale: float) -> float:
@@ -50,7 +56,7 @@ def fill_lanes(lanes: Sequence[Lane]) -> tuple[list[Floats], float]:
         return [], 1.0
     scale = _estimated_scale(lanes)
     for remaining in reversed(range(_LAYOUTS)):
-        places = [separate(np.outer(lane.values, (0, 1)), lane.r * scale, along="x").xy[:, 0] for lane in lanes]
+        places = [_places(lane, scale) for lane in lanes]
         room = min(lane.width / 2 / (np.abs(x) + lane.r * scale).max() for lane, x in zip(lanes, places, strict=True))
         if not remaining or (room * _NEAR > 1 and (scale == 1 or room < _NEAR)):
             break

@@ -5,7 +5,7 @@ and the size of the axes. Layouts are solved in points from the axes' corner, an
 """
 
 from collections.abc import Callable
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from matplotlib.artist import allow_rasterization
@@ -18,6 +18,33 @@ from jostle._types import Floats
 from jostle.plot._shapes import segments
 
 _SAME = 1e-7  # points; inputs that differ by less, as at another dpi, keep their layout
+_STRIDE = 4  # radii; markers that typically go farther between frames are a new picture
+
+type Solution = tuple[Floats, float]  # each marker's shift in points, and the scale of all
+
+
+class View(NamedTuple):
+    """All that a layout depends on, in points."""
+
+    places: Floats
+    r: Floats
+    size: Floats  # of the axes
+    lanes: Floats | float = 0.0  # the width of each marker's, in a swarm
+
+
+class _Frame(NamedTuple):
+    homes: Floats
+    view: View
+    solution: Solution
+
+
+def _is_next_frame(earlier: _Frame, homes: Floats, view: View) -> bool:
+    """Whether the user has nudged the markers. A mere zoom or resize starts afresh, so going back shows the same."""
+    if np.array_equal(earlier.homes, homes, equal_nan=True) and np.array_equal(earlier.view.r, view.r):
+        return False
+    with np.errstate(invalid="ignore"):
+        steps = np.hypot(*(view.places - earlier.view.places).T)
+    return bool(2 * np.count_nonzero(steps <= _STRIDE * view.r.mean()) > np.count_nonzero(np.isfinite(steps)))
 
 
 def to_points(ax: Axes) -> Transform:
@@ -42,7 +69,7 @@ class Markers(PathCollection):
     leaders: LineCollection | None = None
     _asked: tuple[Floats, Floats]  # sizes and line widths
     _shown: tuple[Floats, Floats, Floats] | None = None
-    _remembered: tuple[list[Floats], Any] | None = None
+    _remembered: _Frame | None = None
 
     @classmethod
     def adopt(cls, collection: PathCollection) -> Any:
@@ -85,16 +112,19 @@ class Markers(PathCollection):
     def _to_points(self) -> Transform:
         return self.get_offset_transform() + to_points(self.axes)  # type: ignore[arg-type]
 
-    def remembered(self, inputs: list[Floats], solve: Callable[[], Any]) -> Any:
-        """`solve()`, or its last result if the inputs are the same."""
-        old = self._remembered[0] if self._remembered else []
-        if [np.shape(values) for values in old] != [np.shape(values) for values in inputs] or not all(
-            np.allclose(before, now, rtol=0, atol=_SAME, equal_nan=True)
-            for before, now in zip(old, inputs, strict=True)
+    def laid_out(self, homes: Floats, view: View, solve: Callable[[View, Floats | None], Solution]) -> Solution:
+        """The last solution if nothing has changed, or else that of `solve`, given shifts to start from or None."""
+        earlier = self._remembered
+        if earlier is None or earlier.homes.shape != homes.shape:
+            solution = solve(view, None)
+        elif all(
+            np.allclose(*pair, rtol=0, atol=_SAME, equal_nan=True) for pair in zip(earlier.view, view, strict=True)
         ):
-            self._remembered = inputs, solve()
-        assert self._remembered is not None
-        return self._remembered[1]
+            return earlier.solution
+        else:
+            solution = solve(view, earlier.solution[0] if _is_next_frame(earlier, homes, view) else None)
+        self._remembered = _Frame(homes, view, solution)
+        return solution
 
     def show(self, shifts: Floats, scale: float) -> None:
         """Draw the markers this many points from their homes. A coordinate with no shift keeps its exact value."""

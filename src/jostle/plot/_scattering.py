@@ -1,6 +1,7 @@
 """`scatter`: `ax.scatter`, with no marker hiding another."""
 
 from collections.abc import Mapping
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -13,25 +14,27 @@ from jostle._containers.shapes import Box, Disk
 from jostle._containers.walls import clearances
 from jostle._layout.separating import separate
 from jostle._types import Floats
-from jostle.plot._markers import Markers, size_in_points
+from jostle.plot._markers import Markers, Solution, View, size_in_points
 from jostle.plot._saving import current_axes
 
 _FULLEST = 0.65  # share of the axes that markers may cover; a tighter fit would be slow at every redraw
 _EDGE_OPTIONS = ("edgecolor", "edgecolors", "ec", "linewidth", "linewidths", "lw", "facecolor", "facecolors", "fc")
 
 
-def _solve(places: Floats, r: Floats, size: Floats, is_round: bool) -> tuple[Floats, float]:
-    """Each marker's shift, and the scale of all. Markers out of view take no part, and none is pushed out of it."""
+def _solve(view: View, earlier: Floats | None, is_round: bool) -> Solution:
+    """Markers out of view take no part, and none is pushed out of it."""
+    places, r, size, _ = view
     shifts = np.zeros_like(places)
     seen = ((places > -r[:, None]) & (places < size + r[:, None])).all(axis=1) & (r > 0)
     home, r = places[seen], r[seen]
     if len(r) < 2 or size.min() <= 0:
         return shifts, 1.0
-    view = Disk(tuple(size / 2), size.min() / 2) if is_round else Box(0, 0, *size)
-    scale = min(1.0, float(np.sqrt(_FULLEST * view.area / (np.pi * np.square(r).sum()))))
-    result = separate(home, r) if scale == 1 else None
-    if result is None or (clearances(view.walls, result.xy) < r)[result.moved > 0].any():
-        result = separate(home, r * scale, within=view, shrink=True)
+    guess = None if earlier is None else home + earlier[seen]
+    frame = Disk(tuple(size / 2), size.min() / 2) if is_round else Box(0, 0, *size)
+    scale = min(1.0, float(np.sqrt(_FULLEST * frame.area / (np.pi * np.square(r).sum()))))
+    result = separate(home, r, guess=guess) if scale == 1 else None
+    if result is None or (clearances(frame.walls, result.xy) < r)[result.moved > 0].any():
+        result = separate(home, r * scale, within=frame, shrink=True, guess=guess)
     shifts[seen] = result.xy - home
     return shifts, scale * result.scale
 
@@ -48,8 +51,8 @@ class Scatter(Markers):
             scatter.refresh()
         places, size = [scatter.places() for scatter in together], size_in_points(ax)
         r = np.concatenate([scatter.radii() + scatter.gap / 2 for scatter in together])
-        inputs = [np.concatenate(places), r, size]
-        shifts, scale = together[0].remembered(inputs, lambda: _solve(inputs[0], r, size, ax.name == "polar"))
+        homes, view = np.concatenate([scatter.homes for scatter in together]), View(np.concatenate(places), r, size)
+        shifts, scale = together[0].laid_out(homes, view, partial(_solve, is_round=ax.name == "polar"))
         self.show(np.split(shifts, np.cumsum([len(part) for part in places]))[together.index(self)], scale)
 
 

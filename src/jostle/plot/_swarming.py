@@ -11,7 +11,7 @@ from jostle._circles import number, per_circle
 from jostle._types import Floats
 from jostle.plot._lanes import Lane, fill_lanes
 from jostle.plot._levels import Levels, add_legend, levels_of, palette_for, plain
-from jostle.plot._markers import Markers, size_in_points, to_points
+from jostle.plot._markers import Markers, Solution, View, size_in_points, to_points
 from jostle.plot._saving import current_axes
 from jostle.plot._variables import swarm_variables
 
@@ -33,14 +33,18 @@ class Swarm(Markers):
             spans = transform.transform(self.homes + half) - transform.transform(self.homes - half)
         return np.abs(spans[:, self.across])
 
-    def _solve(self, places: Floats, r: Floats, widths: Floats, size: Floats) -> tuple[Floats, float]:
-        """Each marker's shift, and the scale of all. Those out of view take no part, so a zoom gives the rest room."""
+    def _solve(self, view: View, earlier: Floats | None) -> Solution:
+        """Markers out of view take no part, so a zoom gives the rest room."""
         assert self.homes is not None
+        places, r, size, widths = *view[:3], np.asarray(view.lanes)
         values, centres = places[:, 1 - self.across], self.homes[:, self.across]
         seen = np.flatnonzero((values > -r) & (values < size[1 - self.across] + r) & (r > 0) & (widths > 0))
         seen = seen[np.lexsort((values[seen], centres[seen]))]
         members = np.split(seen, np.flatnonzero(np.diff(centres[seen])) + 1) if len(seen) else []
-        offsets, scale = fill_lanes([Lane(values[rows], r[rows], widths[rows[0]]) for rows in members])
+        starts = [None if earlier is None else earlier[rows, self.across] for rows in members]
+        offsets, scale = fill_lanes(
+            [Lane(values[rows], r[rows], widths[rows[0]], start) for rows, start in zip(members, starts, strict=True)]
+        )
         shifts = np.zeros_like(places)
         shifts[seen, self.across] = np.concatenate([[], *offsets])
         return shifts, scale
@@ -48,8 +52,9 @@ class Swarm(Markers):
     def arrange(self) -> None:
         self.refresh()
         size = size_in_points(self.axes)  # type: ignore[arg-type]
-        inputs = [self.places(), self.radii() + self.gap / 2, self._lane_widths(), size]
-        self.show(*self.remembered(inputs, lambda: self._solve(*inputs)))
+        assert self.homes is not None
+        view = View(self.places(), self.radii() + self.gap / 2, size, self._lane_widths())
+        self.show(*self.laid_out(self.homes, view, self._solve))
 
 
 def _category_places(ax: Axes, across: int, categories: list[Any]) -> Floats:
