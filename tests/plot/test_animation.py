@@ -31,7 +31,7 @@ def test_an_animation_does_not_flicker(markers, clearance, change):
             markers.set_sizes(sizes * (1 + frame * DRIFT[:, 0]))
         assert clearance(markers.axes) >= 0
         frames.append(in_radii(markers))
-    assert np.linalg.norm(np.diff(frames, axis=0), axis=2).mean() < 0.3
+    assert np.linalg.norm(np.diff(frames, axis=0), axis=2).mean() < (0.3 if change == "offsets" else 0.03)
 
 
 def test_other_views_and_other_data_leave_no_trace(markers):
