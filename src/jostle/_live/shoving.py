@@ -28,6 +28,7 @@ _TOLERANCE = 0.004  # radii of overlap
 _OVERDONE, _MOST_OVERDONE = 0.8, 0.25  # a push goes this share too far, up to so many radii, so that it spreads sooner
 _MOST_NEIGHBOURS = 24  # more are a stack, or a giant's dust
 _MOST_WAITING, _MOST_TURNS = 64, 2000  # in one hop
+_TURNS_ALONE = 24  # a held circle that takes more, with nothing loose to shove, is wedged between pins and walls
 _RING = 2 * _MOST_WAITING  # with room for all that one more turn can add
 
 
@@ -91,10 +92,13 @@ def _make_way(crowd: Crowd, pins: Obstacles, queue: Queue, held: int) -> bool:
     """Returns whether the shove died away."""
     queue.ends[:] = 0
     _join(queue, held)
-    while queue.ends[0] < min(queue.ends[1], _MOST_TURNS) and queue.ends[1] - queue.ends[0] < _MOST_WAITING:
+    alone = True
+    while queue.ends[0] < min(queue.ends[1], _TURNS_ALONE if alone else _MOST_TURNS):
         queue.ends[0] += 1
-        if not _take_turn(crowd, pins, queue, held, queue.rows[(queue.ends[0] - 1) % _RING]):
+        row = queue.rows[(queue.ends[0] - 1) % _RING]
+        if not _take_turn(crowd, pins, queue, held, row) or queue.ends[1] - queue.ends[0] >= _MOST_WAITING:
             return False
+        alone &= row == held
     return queue.ends[0] == queue.ends[1]
 
 
@@ -115,6 +119,7 @@ def shove(crowd: Crowd, pins: Obstacles, queue: Queue, held: int, goal: Point) -
     if not _make_way(crowd, pins, queue, held):
         return False
     dx, dy, distance = way_to(crowd, held, goal)
+    nearest = distance  # a wedged circle rocks to and fro, so only a new best counts as getting somewhere
     while distance > 0 and patience and crowd.work[0] > pins.spent[0]:
         hop = min(max(leap, LONGEST_HOP * r), distance, longest)
         smallest = _smallest_near(crowd, held, hop)
@@ -129,6 +134,6 @@ def shove(crowd: Crowd, pins: Obstacles, queue: Queue, held: int, goal: Point) -
         move_to(crowd, pins, held, (xy[held, 0] + hop / distance * dx, xy[held, 1] + hop / distance * dy))
         if smallest < math.inf and not _make_way(crowd, pins, queue, held):
             return False
-        dx, dy, left = way_to(crowd, held, goal)
-        patience, distance = PATIENCE if distance - left > STUCK * hop else patience - 1, left
+        dx, dy, distance = way_to(crowd, held, goal)
+        patience, nearest = PATIENCE if nearest - distance > STUCK * hop else patience - 1, min(nearest, distance)
     return True
