@@ -20,7 +20,9 @@ from jostle._types import Mask
 
 BRIEFLY = 100  # sweeps
 _ROUGHLY = 20  # sweeps for a stage that a later one will finish
-_SPECKS = 0.03  # the share of all area under which the last stages go into gaps, one circle at a time
+# The share of all area under which the last stages go into gaps, one circle at a time, by whether masses are areas.
+# If not, the long trips of those that fit no gap nearby are dear.
+_SPECKS = {False: 0.01, True: 0.03}
 _MOST = 0.6  # once this share of the circles is placed, the remaining stages are relaxed together
 _SHORT, _FAR = 8.0, 100.0  # typical radii, for a jump
 
@@ -80,7 +82,8 @@ class _Group:
         if self.calm is None or stages == [first]:
             return stages
         areas = np.square(self.crowd.r + self.crowd.gap / 2).cumsum()
-        return [stage for stage in stages if stage == first or areas[stage.start - 1] <= (1 - _SPECKS) * areas[-1]]
+        bulk = (1 - _SPECKS[self.problem.by_area]) * areas[-1]
+        return [stage for stage in stages if stage == first or areas[stage.start - 1] <= bulk]
 
     def _place(self, stages: list[Stage], are_specks: bool = False) -> float:
         crowd, end, left = self.crowd, stages[-1].stop, 0.0
@@ -88,7 +91,7 @@ class _Group:
         for stage in stages:
             typical = crowd.part(slice(stage.start, stage.stop)).typical_radius()
             if self.calm is not None and typical > 0:
-                carried, fixed = slice(stage.start, len(crowd.r)), crowd.part(slice(stage.start))
+                carried, fixed = slice(stage.start, len(crowd.r)), self._obstacles(stage)
                 spacing = spacing_for(self.problem, stage, typical, self.jammed)
                 is_even = spread(crowd.part(carried), fixed, spacing, self.calm[carried], self.tick, hasty=are_specks)
                 if are_specks and not is_even:  # they have many gaps to choose from now, and pushes would take long
@@ -101,6 +104,12 @@ class _Group:
             elif stage.stop <= _MOST * end:
                 relax(part, Relaxing(self.unit, _ROUGHLY), self.tick, anchored)
         return left
+
+    def _obstacles(self, stage: Stage) -> Crowd:
+        """The circles before a stage, with those of heavier groups as if pinned."""
+        fixed = self.crowd.part(slice(stage.start))
+        first = next(other.start for other in self.problem.stages if other.carried == stage.carried)
+        return fixed._replace(give=np.r_[np.zeros(first), fixed.give[first:]])
 
     def _longest_leap(self, part: Crowd) -> float:
         """A straggler may jump as far as the crowd has moved anyway. Among pins, that is often its only way out."""

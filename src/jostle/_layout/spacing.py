@@ -25,7 +25,7 @@ _GAP_FILL = 0.03, -0.03  # added, if positive, when smaller circles will fill ga
 _WIDENING = 1.5, 1.0  # of cells then, or a large circle would overfill its own and move when only small ones need to
 _LATER_WIDENING = 1.0, 1.4  # of cells among larger circles, whose insides would else take most of the cells
 _WASTE = 0.15, 0.3  # typical radii, round each obstacle
-_RIGID_WASTE = 0.25  # added when obstacles will not give way
+_RIGID_WASTE = 0.25  # added round those that will not give way
 _LIGHTEST_FILL, _LIGHTEST_WASTE = (0.0, -0.03), (0.0, 0.06)  # added for circles that far heavier ones may shut in
 _JAMMED_FILL, _JAMMED_WASTE = -0.04, 0.15  # added after a jam
 _RIM = 0.12  # cells; left free along a coast, since a small island cannot swell as a crowd with an open side can
@@ -58,7 +58,8 @@ def spacing_for(problem: Problem, stage: Stage, typical: float, jammed: bool) ->
     if stage.start >= first.carried and stage.carried == len(problem.order):
         fill, waste = fill + by_size(_LIGHTEST_FILL), waste + by_size(_LIGHTEST_WASTE)
     least = problem.cover_from(stage.start) + 0.01
-    spacing = Spacing(cell * typical, max(fill, least), waste * typical)
+    yielding = 1 - _RIGID_WASTE * rigid / waste
+    spacing = Spacing(cell * typical, max(fill, least), waste * typical, yielding=yielding)
     if walls is None or not problem.homes.in_polygon:
         return spacing
     coast = walls.perimeter / problem.area

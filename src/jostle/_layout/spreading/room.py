@@ -30,7 +30,7 @@ from jostle._layout.spreading.cells import (
 from jostle._neighbours.board import Board, neighbours
 from jostle._neighbours.grid import R, X, Y
 from jostle._threads import run_ranges
-from jostle._types import Ints, Point
+from jostle._types import Floats, Ints, Point
 
 MOST_OBSTACLES = 100  # in one cell, to add up
 _ALL_FOUR = 0b1111
@@ -49,7 +49,8 @@ class Demand(NamedTuple):
 class Obstacles(NamedTuple):
     board: Board
     near: Ints  # scratch, for MOST_OBSTACLES or for every edge of the walls
-    waste: float  # the width of the rim round each that a crowd cannot use
+    waste: float  # the width of the rim round each that a crowd cannot use, at most
+    shares: Floats  # of that width, for each
 
 
 @inline
@@ -65,12 +66,13 @@ def _share_covered(obstacles: Obstacles, x: float, y: float, size: Point) -> flo
     """Roughly the share of a cell, centred on (x, y), that obstacles cover. Each one's shares add up to its area."""
     board, (width, height), near = obstacles.board, size, obstacles.near[:MOST_OBSTACLES]
     found = neighbours(board, x, y, 0.71 * width + obstacles.waste - board.gap / 2, near)
-    covered, left_by_large = 0.0, 1.0
+    covered, left_by_large, rims = 0.0, 1.0, 0.0
     for k in range(found):
         j = near[k]
         dx, dy = nearest_image(board.disks[j, X] - x, board.disks[j, Y] - y, board.period)
         radius = board.disks[j, R] + board.gap / 2
-        radius += min(obstacles.waste, radius)
+        rim = min(obstacles.waste * obstacles.shares[j], radius)
+        rims, radius = rims + rim, radius + rim
         if radius > width:
             left_by_large *= min(max(0.5 + (math.sqrt(dx * dx + dy * dy) - radius) / width, 0.0), 1.0)
         else:  # as a square of the same area
@@ -83,7 +85,7 @@ def _share_covered(obstacles: Obstacles, x: float, y: float, size: Point) -> flo
         hits = 0
         for k in range(_POLLED):
             dx, dy = (k + 0.5) / _POLLED - 0.5, (k * _POLL_STEP % _POLLED + 0.5) / _POLLED - 0.5
-            hits += neighbours(board, x + dx * width, y + dy * height, obstacles.waste - board.gap / 2, near[:1])
+            hits += neighbours(board, x + dx * width, y + dy * height, rims / found - board.gap / 2, near[:1])
         return max(hits / _POLLED, share)
     return share
 

@@ -43,10 +43,9 @@ def spread(crowd: Crowd, fixed: Crowd, spacing: Spacing, calm: Mask, tick: Tick,
     frame = make_frame((x, y), spacing.cell, fixed.period)
     if len(fixed.r) and not (is_bulky := fixed.r + fixed.gap / 2 > _BULKY * spacing.cell).all():
         fixed = fixed.take(np.flatnonzero(is_bulky))
-    widest = spacing.cell + float(np.ptp(fixed.xy)) if len(fixed.r) else 0.0
     if len(fixed.r) > _CACHED:
         fixed = fixed.take(fixed.grid_order())
-    survey = Survey(crowd, walls, fixed.board(widest=widest), spacing)
+    survey = Survey(crowd, walls, fixed, spacing)
     lowest, shortest = frame.levels, math.inf
     for done in range(_MOST_PASSES):
         if is_band:

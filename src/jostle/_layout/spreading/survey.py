@@ -11,7 +11,6 @@ from jostle._layout.progress import Tick
 from jostle._layout.spreading.cells import Cells, Frame, deposit, make_cells
 from jostle._layout.spreading.pressure import solve
 from jostle._layout.spreading.room import MOST_OBSTACLES, Demand, Obstacles
-from jostle._neighbours.board import Board
 from jostle._types import Mask
 
 _LONGEST_TRIP = 8.0  # cells, on average
@@ -29,21 +28,23 @@ class Spacing(NamedTuple):
     waste: float  # the rim round an obstacle that does not count as open
     rim: float = 0.0  # likewise along a polygon's walls, if the crowd is shut in
     least: float = 0.0  # the fill that holds the crowd then
+    yielding: float = 1.0  # the share of `waste` round an obstacle that will give way
 
 
 class Survey:
     """What it gives up in one pass stays given up in the next."""
 
-    def __init__(self, crowd: Crowd, walls: Walls | None, obstacles: Board, spacing: Spacing) -> None:
+    def __init__(self, crowd: Crowd, walls: Walls | None, fixed: Crowd, spacing: Spacing) -> None:
         count, self.crowd, self.walls, self.spacing = len(crowd.r), crowd, walls, spacing
         self.radius = crowd.r + crowd.gap / 2 if crowd.gap else crowd.r
         self.holder = np.empty(count, np.int32)  # each circle's cell
         near = np.empty(max(MOST_OBSTACLES, len(walls.edges) if walls else 0), np.int32)
-        self.obstacles = Obstacles(obstacles, near, spacing.waste)
+        board = fixed.board(widest=spacing.cell + float(np.ptp(fixed.xy)) if len(fixed.r) else 0.0)
+        self.obstacles = Obstacles(board, near, spacing.waste, np.where(fixed.give > 0, spacing.yielding, 1.0))
         patience = _PATIENCE * (count + 2000) if crowd.in_polygon else 0
         self.demand = self._walled_in = Demand(spacing.fill, _LONGEST_TRIP, 2 * count + 2000, patience=patience)
         by_walls = int(min(2 * walls.perimeter / spacing.cell, 2 * count)) if walls else 0
-        self.capacity = count // 2 + min(6 * len(obstacles.disks) + by_walls, 2 * count) + 1000
+        self.capacity = count // 2 + min(6 * len(fixed.r) + by_walls, 2 * count) + 1000
 
     def solve(self, frame: Frame, calm: Mask, tick: Tick) -> tuple[Cells, int, float] | None:
         """The cells, the finest level solved and the trip there; or None if pushing would cost less."""
