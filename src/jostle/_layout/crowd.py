@@ -8,6 +8,7 @@ from numpy.typing import ArrayLike
 
 from jostle._circles import per_circle, pinned_mask
 from jostle._containers.walls import POLYGON, Walls, confine, is_clear
+from jostle._geometry import nearest_image
 from jostle._jit import inline, kernel
 from jostle._neighbours.board import Board, make_board
 from jostle._neighbours.grid import build_grid
@@ -54,8 +55,12 @@ class Crowd(NamedTuple):
         return _typical_radius(self.r, self.gap)
 
     def mass(self) -> float:
-        """Of the free circles, in the units of `Problem.cost`."""
+        """Of the free circles, in the units of `cost_to`."""
         return float((1 / self.give[self.give > 0]).sum())
+
+    def cost_to(self, xy: Floats) -> float:
+        """The sum of mass times squared distance to these positions."""
+        return _cost(self.xy, xy, self.give, self.period)
 
     def board(self, **options: Any) -> Board:
         return make_board(self.xy, self.r, self.gap, self.period, **options)
@@ -85,6 +90,16 @@ def is_inside(walls: Walls | None, x: float, y: float, r: float) -> bool:
     if walls is None:
         return True
     return is_clear(walls, x, y, r * (1 - 1e-10))
+
+
+@kernel
+def _cost(home: Floats, xy: Floats, give: Floats, period: Point) -> float:
+    total = 0.0
+    for i in range(len(give)):
+        if give[i] > 0:
+            dx, dy = nearest_image(xy[i, 0] - home[i, 0], xy[i, 1] - home[i, 1], period)
+            total += (dx * dx + dy * dy) / give[i]
+    return total
 
 
 @kernel

@@ -67,7 +67,7 @@ class Problem:
 
     def cost(self, xy: Floats) -> float:
         """The sum of mass times squared distance from home, of the first so many circles, in units of its own."""
-        return _cost(self.homes.xy, xy, self.homes.give[: len(xy)], self.homes.period)
+        return self.homes.part(slice(len(xy))).cost_to(xy)
 
     def between(self, xy: Floats, share: float) -> Floats:
         """The places that are `share` of the way from home to `xy`."""
@@ -130,16 +130,6 @@ def _read_guess(guess: Any, xy: Floats) -> Floats | None:
     if len(start) != len(xy):
         raise ValueError(f"guess must have one row for each of the {len(xy)} circles, but has {len(start)}")
     return start + (xy - guess.home) if isinstance(guess, Layout) else start  # each follows its home
-
-
-@kernel
-def _cost(home: Floats, xy: Floats, give: Floats, period: Point) -> float:
-    total = 0.0
-    for i in range(len(give)):
-        if give[i] > 0:
-            dx, dy = nearest_image(xy[i, 0] - home[i, 0], xy[i, 1] - home[i, 1], period)
-            total += (dx * dx + dy * dy) / give[i]
-    return total
 
 
 @kernel

@@ -14,6 +14,7 @@ from jostle._layout.progress import Tick
 from jostle._layout.relaxing import BUDGET, Relaxing, relax
 from jostle._layout.slipping import slip_in
 from jostle._layout.spacing import spacing_for
+from jostle._layout.spreading.solids import MOST_SOLIDS
 from jostle._layout.spreading.spread import spread
 from jostle._layout.stages import FEW, Stage
 from jostle._types import Mask
@@ -68,7 +69,7 @@ class _Group:
         while specks:
             if left and self.jammed and self.is_last and self.unit:
                 left = not self._evict(specks[0].start)
-            slipped, homeless = slip_in(self.crowd, specks, self.problem.by_area, self.tick)
+            slipped, homeless = slip_in(self.crowd, specks, self.problem, self.tick)
             if slipped == len(self.crowd.r):
                 unit = self.unit or self.crowd.typical_radius() or 1.0
                 return (left or homeless) and relax(self.crowd, Relaxing(unit, self.budget), self.tick)
@@ -93,9 +94,10 @@ class _Group:
             if self.calm is not None and typical > 0:
                 carried, fixed = slice(stage.start, len(crowd.r)), self._obstacles(stage)
                 spacing = spacing_for(self.problem, stage, typical, self.jammed)
-                is_even = spread(crowd.part(carried), fixed, spacing, self.calm[carried], self.tick, hasty=are_specks)
+                hasty = are_specks and stage.start > MOST_SOLIDS
+                is_even = spread(crowd.part(carried), fixed, spacing, self.calm[carried], self.tick, hasty)
                 if are_specks and not is_even:  # they have many gaps to choose from now, and pushes would take long
-                    slip_in(crowd.part(slice(stage.stop)), [stage], self.problem.by_area, self.tick, persistent=True)
+                    slip_in(crowd.part(slice(stage.stop)), [stage], self.problem, self.tick, persistent=True)
             if stage.start <= _MOST * end or stage == stages[0]:
                 self.unit = typical or self.unit or float(crowd.r.max())
             part = crowd.part(slice(stage.stop))

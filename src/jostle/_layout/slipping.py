@@ -1,11 +1,13 @@
 """Slip the smallest circles into the gaps that the others leave."""
 
+import math
 from itertools import pairwise, product
 
 import numpy as np
 
 from jostle._layout.crowd import Crowd
 from jostle._layout.holes import Search
+from jostle._layout.problem import Problem
 from jostle._layout.progress import Tick
 from jostle._layout.scouting import house
 from jostle._layout.stages import Stage
@@ -15,12 +17,17 @@ from jostle._types import Floats
 # By whether masses are areas. If so, a speck's trip costs next to nothing, and it leaves a full heap in longer steps.
 _SEARCH = {False: Search(6, 40, 1.25, True, hasty=True), True: Search(3, 40, 1.45, True, hasty=True)}
 _CROWDED = 10.0  # probes still to come for each circle, at which spreading the stage is quicker
+# Specks are in each other's way if a layer costs so many times what the first did, plus a radius each. Spreading them
+# is worth its time if that comes to such a share of what has been spent on the rest.
+_DEARER, _NOTICED = 2.0, 0.25
 _LAYERS = 16  # a layer takes every so many circles, so that few want the same hole and a crowded spot shows early
 _ROUNDS = 0, 1, 2, 4, 8  # the first layer of each; a round takes one band at a time, while that is in the cache
 _BATCH, _THINNEST = 2048, 64  # circles in one layer of a band
 
 
-def slip_in(crowd: Crowd, stages: list[Stage], by_area: bool, tick: Tick, persistent: bool = False) -> tuple[int, bool]:
+def slip_in(
+    crowd: Crowd, stages: list[Stage], problem: Problem, tick: Tick, persistent: bool = False
+) -> tuple[int, bool]:
     """Put these last stages into holes, up to one that is too crowded for that, unless `persistent`.
 
     Returns the row at which it stopped, and whether any circle before that was left overlapping.
@@ -29,18 +36,23 @@ def slip_in(crowd: Crowd, stages: list[Stage], by_area: bool, tick: Tick, persis
     order = np.concatenate([a + crowd.part(slice(a, b)).grid_order() for a, b in pairwise(starts)])
     trial, left = crowd.take(order), False
     board = trial.board(rows=np.arange(stages[0].start))
+    spent = problem.cost(crowd.xy)
     for start, stop, _ in stages:
         homeless, layers = 0, min(_LAYERS, 2 + (stop - start) // _THINNEST)
         own = _levels_holding(board, trial.r[start:stop])
+        specks, usual = trial.part(slice(start, stop)), math.inf
         for first, last in pairwise((*(layer for layer in _ROUNDS if layer < layers), layers)):
-            probes = 0
+            probes, before = 0, specks.at(specks.xy)
             for band, layer in product(range(start, stop, _BATCH * layers), range(first, last)):
                 rows = np.arange(band + layer, min(band + _BATCH * layers, stop), layers)
-                counts = house(trial, board, own, rows, _SEARCH[by_area])
+                counts = house(trial, board, own, rows, _SEARCH[problem.by_area])
                 homeless, probes = homeless + counts[0], probes + counts[1]
             to_come = probes / (last - first) * (layers - last)
-            if to_come > len(crowd.r) / 8 + _CROWDED * (stop - start) and not persistent:
+            cost = before.cost_to(specks.xy) / (last - first) * layers
+            is_slow = to_come > len(crowd.r) / 8 + _CROWDED * (stop - start)
+            if (is_slow or cost > max(_DEARER * usual, _NOTICED * spent)) and not persistent:
                 return start, left
+            usual = usual if first else cost + specks.mass() * specks.typical_radius() ** 2
         crowd.xy[order[start:stop]], left = trial.xy[start:stop], left or homeless > 0
         tick()
     return len(crowd.r), left

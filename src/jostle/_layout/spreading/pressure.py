@@ -3,7 +3,7 @@
 Area flows from cell to cell by the difference in pressure, so a cell ends with `area + laplacian(pressure)`. That must
 not pass its room; the pressure is never negative; and it is 0 wherever room is left. This is an obstacle problem, and
 its flow is the smallest that makes everything fit. Walls let nothing through, unless they are porous. Obstacles have
-no room but do let the flow through, since circles may jump over them.
+no room but do let the flow through, since circles may jump over them; for vast ones, see `solids`.
 
 Gauss-Seidel sweeps carry news by one cell each, so the problem is solved on the coarsest cells first, and each answer
 is the start for cells half as wide.

@@ -27,6 +27,7 @@ from jostle._layout.spreading.cells import (
     address,
     plane_position,
 )
+from jostle._layout.spreading.solids import is_buried
 from jostle._neighbours.board import Board, neighbours
 from jostle._neighbours.grid import R, X, Y
 from jostle._threads import run_ranges
@@ -51,6 +52,7 @@ class Obstacles(NamedTuple):
     near: Ints  # scratch, for MOST_OBSTACLES or for every edge of the walls
     waste: float  # the width of the rim round each that a crowd cannot use, at most
     shares: Floats  # of that width, for each
+    solids: Floats  # those that let no flow through
 
 
 @inline
@@ -125,6 +127,8 @@ def measure(cells: Cells, cell: int, demand: Demand, walls: Walls | None, obstac
         share, cells.gates[cell, RIGHT_GATE], cells.gates[cell, UP_GATE] = part
         passable = _share_in_bounds(walls, x, y, size) if demand.porous else share
         cells.gates[cell, WALLED] = min(1 - passable, 1 - 0.05 / (1 << level))
+    if is_buried(obstacles.solids, x, y, 0.71 * size[0], obstacles.board.period):
+        passable = 0.0
     cells.links[cell, STATE] = MEASURED if passable > 0 or cells.values[cell, AREA] > 0 else CLOSED
     children = cells.links[cell, CHILDREN]
     if walls is not None and children and len(obstacles.board.disks):  # polls of all of it would mostly miss a channel

@@ -14,6 +14,7 @@ from jostle._layout.spreading.cells import make_frame
 from jostle._layout.spreading.evening import even_out
 from jostle._layout.spreading.flow import carry
 from jostle._layout.spreading.pressure import AT_EASE
+from jostle._layout.spreading.solids import bring_out
 from jostle._layout.spreading.survey import Spacing, Survey
 from jostle._layout.spreading.unfolding import unfolded
 from jostle._types import Mask
@@ -46,6 +47,9 @@ def spread(crowd: Crowd, fixed: Crowd, spacing: Spacing, calm: Mask, tick: Tick,
     if len(fixed.r) > _CACHED:
         fixed = fixed.take(fixed.grid_order())
     survey = Survey(crowd, walls, fixed, spacing)
+    if len(survey.obstacles.solids):
+        bring_out(crowd, survey.obstacles.solids, calm)
+        bring_inside(crowd)
     lowest, shortest = frame.levels, math.inf
     for done in range(_MOST_PASSES):
         if is_band:
@@ -58,6 +62,7 @@ def spread(crowd: Crowd, fixed: Crowd, spacing: Spacing, calm: Mask, tick: Tick,
         with unfolded(crowd, frame, level, calm):
             places, evened = even_out(cells, level, xy, survey.radius, survey.holder)
             longest = carry(cells, level, survey.holder, places, xy, calm)
+        bring_out(crowd, survey.obstacles.solids, calm)
         bring_inside(crowd)
         tick()
         # Long trips out of deep cells stretch them unevenly. Over an obstacle, though, any trip is long.

@@ -11,6 +11,7 @@ from jostle._layout.progress import Tick
 from jostle._layout.spreading.cells import Cells, Frame, deposit, make_cells
 from jostle._layout.spreading.pressure import solve
 from jostle._layout.spreading.room import MOST_OBSTACLES, Demand, Obstacles
+from jostle._layout.spreading.solids import solids_among
 from jostle._types import Mask
 
 _LONGEST_TRIP = 8.0  # cells, on average
@@ -31,6 +32,10 @@ class Spacing(NamedTuple):
     yielding: float = 1.0  # the share of `waste` round an obstacle that will give way
 
 
+def _is_shut_in(trip: float, stuck: float) -> bool:
+    return stuck > _SHUT_IN + _UNSETTLED * trip
+
+
 class Survey:
     """What it gives up in one pass stays given up in the next."""
 
@@ -40,8 +45,9 @@ class Survey:
         self.holder = np.empty(count, np.int32)  # each circle's cell
         near = np.empty(max(MOST_OBSTACLES, len(walls.edges) if walls else 0), np.int32)
         board = fixed.board(widest=spacing.cell + float(np.ptp(fixed.xy)) if len(fixed.r) else 0.0)
-        self.obstacles = Obstacles(board, near, spacing.waste, np.where(fixed.give > 0, spacing.yielding, 1.0))
-        patience = _PATIENCE * (count + 2000) if crowd.in_polygon else 0
+        shares = np.where(fixed.give > 0, spacing.yielding, 1.0)
+        self.obstacles = Obstacles(board, near, spacing.waste, shares, solids_among(fixed, crowd))
+        patience = _PATIENCE * (count + 2000) if crowd.in_polygon or len(self.obstacles.solids) else 0
         self.demand = self._walled_in = Demand(spacing.fill, _LONGEST_TRIP, 2 * count + 2000, patience=patience)
         by_walls = int(min(2 * walls.perimeter / spacing.cell, 2 * count)) if walls else 0
         self.capacity = count // 2 + min(6 * len(fixed.r) + by_walls, 2 * count) + 1000
@@ -57,11 +63,17 @@ class Survey:
                 if self.capacity > 3 * self.demand.most_cells:
                     return None
                 self.capacity *= 3
-            elif not (self._open_walls(trip, stuck) or self._narrow_rims(stuck)):
+            elif not (self._open_solids(trip, stuck) or self._open_walls(trip, stuck) or self._narrow_rims(stuck)):
                 return cells, level, trip
 
+    def _open_solids(self, trip: float, stuck: float) -> bool:
+        if not len(solids := self.obstacles.solids) or not _is_shut_in(trip, stuck):
+            return False
+        self.obstacles = self.obstacles._replace(solids=solids[:0])
+        return True
+
     def _open_walls(self, trip: float, stuck: float) -> bool:
-        spacing, is_shut_in = self.spacing, stuck > _SHUT_IN + _UNSETTLED * trip or trip > _DETOUR
+        spacing, is_shut_in = self.spacing, _is_shut_in(trip, stuck) or trip > _DETOUR
         if not (self.crowd.in_polygon and is_shut_in) or self.demand.porous:
             return False
         fill = max(spacing.fill, spacing.least)
