@@ -60,3 +60,10 @@ def test_small_circles_with_a_mass_of_their_own_are_not_sent_far(mass_spread):
     xy, _ = blob(r, 1.5)
     fast, best = (separated(xy, r, mass=mass, effort=effort) for effort in ("fast", "best"))
     assert movement(fast, mass) < 1.6 * movement(best, mass)
+
+
+def test_a_far_giant_does_not_spoil_the_best_effort():
+    r = np.ones(200)
+    xy, spread = blob(r, 3)
+    layout = separated(np.r_[xy, [(200 * spread, 0)]], np.r_[r, 20 * spread], effort="best")
+    assert movement(layout, r) < 1.04 * movement(jostle.separate(xy, r, effort="best"), r)

@@ -45,10 +45,9 @@ _ALIKE = 2.5  # at first, the largest ratio of radii that may trade places; it f
 def tighten(problem: Problem, xy: Floats, tick: Tick) -> Floats:
     """A valid layout that costs no more than the valid layout `xy`."""
     homes, cost = problem.homes, problem.cost(xy)
-    typical = homes.part(slice(problem.stages[0].start, None)).typical_radius() if cost else 0.0
-    if typical == 0:
+    if not cost or not (typical := (concerned := _concerned(homes, xy)).typical_radius()):
         return xy
-    distance = math.sqrt(cost / homes.mass()) / typical
+    distance = math.sqrt(cost / concerned.mass()) / typical
     parted = homes.at(homes.xy)
     part_lone_pairs(parted, assess(problem, parted))
     exact = (wrap(parted.xy, parted.period) == xy).all(axis=1, keepdims=True)
@@ -61,6 +60,12 @@ def tighten(problem: Problem, xy: Floats, tick: Tick) -> Floats:
         if finish(problem, crowd, polish=1) and (new := problem.cost(crowd.xy)) < cost:
             xy, cost = crowd.xy, new
     return xy if cost < enough else start
+
+
+def _concerned(homes: Crowd, xy: Floats) -> Crowd:
+    """The free circles, but for those at home that are larger or heavier than any which moved."""
+    moved = (homes.xy != xy).any(axis=1) & (homes.give > 0)
+    return homes.take(np.flatnonzero((homes.r <= homes.r[moved].max()) & (homes.give >= homes.give[moved].min())))
 
 
 def _press(crowd: Crowd, anchors: Floats, typical: float, distance: float, pressing: Pressing, tick: Tick) -> None:
