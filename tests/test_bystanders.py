@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 import shapely
 from oracle import separated
+from scipy.spatial.distance import cdist
 
 import jostle
 
@@ -67,3 +68,22 @@ def test_a_far_giant_does_not_spoil_the_best_effort():
     xy, spread = blob(r, 3)
     layout = separated(np.r_[xy, [(200 * spread, 0)]], np.r_[r, 20 * spread], effort="best")
     assert movement(layout, r) < 1.04 * movement(jostle.separate(xy, r, effort="best"), r)
+
+
+def nearest_clearing(home, radius, pin_xy, pin_r):
+    """How far a circle must go to be clear of the pins, by trying every place on a fine grid."""
+    steps = np.mgrid[-8:8:0.1, -8:8:0.1].reshape(2, -1).T * radius
+    is_clear = (cdist(home + steps, pin_xy) >= pin_r + radius).all(axis=1)
+    return np.hypot(*steps[is_clear].T).min()
+
+
+def test_the_largest_circle_among_pins_goes_to_a_clearing_nearby():
+    detours = []
+    for seed in range(8):
+        r = np.random.default_rng(seed).lognormal(0, 0.7, 2000)
+        xy, _ = blob(r, 0.5, seed + 100)
+        row = 200 + r[200:].argmax()
+        xy[row] = 0
+        layout = separated(xy, r, pinned=np.arange(200))
+        detours.append((layout.moved[row] - nearest_clearing(xy[row], r[row], xy[:200], r[:200])) / r[row])
+    assert np.mean(detours) < 1

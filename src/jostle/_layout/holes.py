@@ -34,6 +34,7 @@ class Search(NamedTuple):
     farthest: float = math.inf
     hasty: bool = False  # from under a far larger circle, search round the nearest part of its rim, in long steps
     landings: int = 0  # probes of the shores, for when the spiral has found nothing among far islands
+    stride: float = 1.0  # radii between the first probes
 
 
 NEARBY = Search(20, 28, 1.15, True)
@@ -167,7 +168,7 @@ def find_hole(
     board: Board, give: Floats, walls: Walls | None, i: int, xy: Floats, search: Search, near: Ints
 ) -> tuple[float, float, float, int]:
     """A place near its own for a circle that is off the board, its burden (0 if it is free), and the probes spent."""
-    start_x, start_y, step = xy[i, 0], xy[i, 1], board.disks[i, R] + board.gap / 2
+    start_x, start_y, step = xy[i, 0], xy[i, 1], search.stride * (board.disks[i, R] + board.gap / 2)
     best_x, best_y, least, radius = start_x, start_y, math.inf, 0.0
     for probe in range(search.probes):
         if radius > search.farthest:

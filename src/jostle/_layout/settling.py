@@ -12,6 +12,7 @@ from jostle._layout.holes import evict, offenders
 from jostle._layout.problem import Problem
 from jostle._layout.progress import Tick
 from jostle._layout.relaxing import BUDGET, Relaxing, relax
+from jostle._layout.seating import seat
 from jostle._layout.slipping import slip_in
 from jostle._layout.spacing import spacing_for
 from jostle._layout.spreading.solids import MOST_SOLIDS
@@ -105,6 +106,8 @@ class _Group:
                 left = relax(part, Relaxing(self.unit, self.budget, leap=self._longest_leap(part)), self.tick, anchored)
             elif stage.stop <= _MOST * end:
                 relax(part, Relaxing(self.unit, _ROUGHLY), self.tick, anchored)
+            if stage.stop < end and (pins := self.problem.stages[0].start):
+                seat(crowd, pins, stage)
         return left
 
     def _obstacles(self, stage: Stage) -> Crowd:
