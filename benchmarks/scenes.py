@@ -58,6 +58,9 @@ def awkward(n, seed=0):
     yield "far islands", random.uniform(0, 1e9, (50, 2))[index % 50] + crowd / 15, ones, {}
     yield "one outlier", np.vstack([crowd[1:], [(1e12, -1e12)]]), ones, {}
     yield "points with a gap", crowd, 0 * ones, {"gap": 2}
+    vast = np.where(index, 1.0, 10 * np.sqrt(n))
+    yield "beside a vast pin", np.vstack([(-9.5 * np.sqrt(n), 0), crowd[1:]]), vast, {"pinned": index == 0}
+    yield "heavy tail, a tenth pinned", *still("heavytail", n, seed), {"pinned": index % 10 == 0}
 
 
 def islands(middle, side):

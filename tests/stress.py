@@ -77,6 +77,11 @@ def generate(seed, fewest=0):
     r, gap = radii(random, n), random.choice([0, 0, 0, 0.3])
     full_side = np.sqrt(np.pi * np.sum((r + gap / 2) ** 2)) + 1
     xy = centres(random, n, full_side * 10 ** random.uniform(-0.7, 0.5))
+    if n > 3 and (own := np.random.default_rng([seed, 1])).random() < 0.06:  # circles that dwarf all the rest
+        count = own.integers(1, 4)
+        r[-count:] = full_side * 10 ** own.uniform(0, 1.5)
+        xy[-count:] += own.normal(0, r[-1], (count, 2)) * own.integers(2)
+        full_side = np.sqrt(np.pi * np.sum((r + gap / 2) ** 2))
     unit, origin = random.choice([1, 1, 1e-9, 1e9]), np.zeros(2)
     if random.random() < 0.15:
         origin = random.uniform(-1e6, 1e6, 2) * unit
