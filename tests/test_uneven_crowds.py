@@ -256,7 +256,9 @@ def test_mixed_radii_fill_an_archipelago(seed):
 
 @pytest.mark.parametrize("within", [jostle.Box(0, 0, 1500, 14), jostle.Periodic(1500, 14)])
 def test_mixed_radii_among_many_pins_are_not_stirred_along_a_channel(within):
-    random = np.random.default_rng(0)
-    r, xy = np.minimum(random.lognormal(-0.3, 0.6, 4000), 2.5), random.random((4000, 2)) * (1500, 14)
-    layout = separated(xy, r, within=within, pinned=np.arange(4000) % 2 == 0)
-    assert np.square(layout.moved).mean() ** 0.5 < 20
+    movements = []  # a few long jumps decide each, so one draw says little
+    for random in map(np.random.default_rng, range(4)):
+        r, xy = np.minimum(random.lognormal(-0.3, 0.6, 4000), 2.5), random.random((4000, 2)) * (1500, 14)
+        layout = separated(xy, r, within=within, pinned=np.arange(4000) % 2 == 0)
+        movements.append(np.square(layout.moved).mean() ** 0.5)
+    assert np.mean(movements) < 20
