@@ -103,7 +103,8 @@ def relax(crowd: Crowd, how: Relaxing, tick: Tick, anchored: bool = False) -> fl
             continue
         if done - improved >= _LONGEST and overlapping <= _TOLERATED * count and done >= next_leap:
             rows, levels, near = near.troubled(), near.levels, None
-            _leap(crowd, rows, levels, farthest)
+            # Trouble that outlasts a leap of the light ones comes from a heavy one that pins toss about.
+            _leap(crowd, rows if farthest > how.leap else _light_among(crowd, rows), levels, farthest)
             next_leap, farthest = done + 2 * _LONGEST, 3 * farthest
             continue
         everywhere = pulling or overlapping > local_limit
@@ -129,9 +130,13 @@ def relax(crowd: Crowd, how: Relaxing, tick: Tick, anchored: bool = False) -> fl
     return max(overlapping, 1) / count
 
 
-def _leap(crowd: Crowd, troubled: Ints, levels: np.ndarray, farthest: float) -> None:
-    """Move the light ones to holes, or all if none is light, the lightest first."""
-    rows = troubled[crowd.give[troubled] * np.mean(1 / crowd.give[crowd.give > 0]) > 0.5]
-    rows = rows if len(rows) else troubled
+def _light_among(crowd: Crowd, rows: Ints) -> Ints:
+    """All of them, if none is light."""
+    light = rows[crowd.give[rows] * np.mean(1 / crowd.give[crowd.give > 0]) > 0.5]
+    return light if len(light) else rows
+
+
+def _leap(crowd: Crowd, rows: Ints, levels: np.ndarray, farthest: float) -> None:
+    """Move these circles to holes, the lightest first, so that a heavy one stays if only light ones were in its way."""
     rows = rows[np.lexsort((rows, -crowd.give[rows]))]
     rehouse(crowd, crowd.board(levels=levels), rows, Search(24, 150, 1.06, True, farthest))

@@ -18,12 +18,12 @@ _REACH = 6.0  # the second half of a search widens it some e ** (_REACH / 2) tim
 
 
 def seat(crowd: Crowd, pins: int, stage: Stage) -> None:
-    """Move those of a stage that no nudge frees from the first `pins` rows to holes among all earlier rows."""
+    """Move those of a stage that no nudge frees from the first `pins` rows to holes among the rows so far."""
     part, own = crowd.part(slice(stage.stop)), np.arange(stage.start, stage.stop)
     caught = own[~scout(part.at(part.xy), part.board(rows=np.arange(pins)), own, _NUDGE)[0]]
     if len(caught):
         budget = _BUDGET * len(crowd.r)
         probes = min(max(budget // len(caught), _FEWEST), _MOST)
         caught = caught[np.argsort(-crowd.r[caught], kind="stable")[: budget // probes + 1]]
-        board = part.board(rows=np.arange(stage.start))
+        board = part.board(rows=np.delete(np.arange(stage.stop), caught))
         house(part, board, board, caught, Search(probes // 2, probes, 1 + _REACH / probes, True, stride=_STRIDE))
