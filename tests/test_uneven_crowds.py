@@ -192,6 +192,14 @@ def test_a_shrunken_swarm_fills_a_waist_that_is_far_from_its_fullest_level():
         jostle.separate(np.outer(y, (0, 1)), layout.r * 1.15, along="x", within=waisted)
 
 
+def test_a_shrunken_swarm_leaves_just_enough_room_for_dust_beside_a_giant():
+    y = np.random.default_rng(0).uniform(0, 6000, 6000)
+    xy, r = np.outer(np.r_[3000, y], (0, 1)), np.r_[60, np.full(6000, 0.5)]
+    lane = {"along": "x", "within": jostle.Box(-30, -np.inf, 30, np.inf), "shrink": True}
+    best = jostle.separate(xy, r, effort="best", **lane).scale
+    assert 0.97 * best < separated(xy, r, **lane).scale < 0.5
+
+
 def test_a_circle_under_a_stack_of_other_sizes_is_pushed():
     random = np.random.default_rng(0)
     r = np.geomspace(1, 1000, 3000)

@@ -17,6 +17,8 @@ from jostle._types import Floats, Ints, Mask, Point
 # full; and the circle that the last walk, in any band, met next.
 _NOTE = np.dtype([("skip", np.float64), ("band", np.int32), ("next", np.int32)])
 
+NO_ROOM = -2  # in place of the circle that one touches
+
 type Queue = tuple[Ints, Ints, Mask]  # rows in turn, the band of each, and whether it looks upwards first
 
 
@@ -88,12 +90,12 @@ def _first_free(
 
 
 @kernel
-def place(board: Board, walls: Walls | None, axis: int, queue: Queue, xy: Floats, touches: Ints, trail: Trail) -> int:
-    """Put these circles down near their places in `xy`, noting whom each touches. Returns how many had no room."""
-    (rows, bands, upwards), failed = queue, 0
+def place(board: Board, walls: Walls | None, axis: int, queue: Queue, xy: Floats, touches: Ints, trail: Trail) -> None:
+    """Put these circles down near their places in `xy`, noting whom each touches, or NO_ROOM."""
+    rows, bands, upwards = queue
     for k in range(len(rows)):
         i = int64(rows[k])
-        target, best, touches[i] = xy[i, axis], math.inf, NOBODY
+        target, best, touches[i] = xy[i, axis], math.inf, NO_ROOM
         for turn in range(2):
             side, most = (upwards[k] + turn) & 1, abs(best - target)
             along, touched = _first_free(board, walls, axis, xy, i, side, most, bands[k], trail)
@@ -101,12 +103,9 @@ def place(board: Board, walls: Walls | None, axis: int, queue: Queue, xy: Floats
                 best, touches[i] = along, touched
             if best == target:
                 break
-        if best == math.inf:
-            failed += 1
-        else:
+        if best < math.inf:
             xy[i, axis] = best
             put_down(board, i, xy[i, 0], xy[i, 1])
-    return failed
 
 
 def new_trail(count: int, patience: float) -> Trail:

@@ -16,7 +16,7 @@ from jostle._layout.homing import send_home
 from jostle._layout.problem import Attempt, Problem
 from jostle._layout.progress import Tick
 from jostle._layout.swarming.centring import join, shift_groups
-from jostle._layout.swarming.placing import new_trail, place
+from jostle._layout.swarming.placing import NO_ROOM, new_trail, place
 from jostle._layout.swarming.ways import MANY, Way, lane_of, likely_cost, queue, ways_for
 from jostle._layout.trouble import assess
 from jostle._neighbours.board import NOBODY, Board, lift
@@ -52,14 +52,14 @@ def swarm(problem: Problem, axis: int, thorough: bool, tick: Tick, hasty: bool =
     return min(ranked, key=itemgetter(0, 1))[2]
 
 
-def has_room(homes: Crowd, axis: int, way: Way, tick: Tick) -> bool:
-    """Whether this way would find every circle a place."""
+def left_out(homes: Crowd, axis: int, way: Way, tick: Tick) -> Ints:
+    """The first rows for which this way would find no room, if there are any."""
     crowd, board = _started(homes, axis, way, None)
     for failed in _put_down(crowd, board, np.flatnonzero(homes.give), axis, way, np.empty(len(homes.r), np.int32)):
         tick()
-        if failed:
-            return False
-    return True
+        if len(failed):
+            return failed
+    return np.empty(0, np.intp)
 
 
 def _side_by_side(jobs: list[Job], threaded: bool, tick: Tick) -> list[Attempt]:
@@ -99,7 +99,7 @@ def _try(problem: Problem, axis: int, way: Way, levels: np.ndarray, hasty: bool)
     while len(waiting):
         homeless = 0
         for failed in _put_down(crowd, board, waiting, axis, way, touches):
-            homeless += failed
+            homeless += len(failed)
             if homeless and hasty:
                 break
             yield
@@ -119,14 +119,15 @@ def _try(problem: Problem, axis: int, way: Way, levels: np.ndarray, hasty: bool)
     return Attempt(crowd.xy, True)
 
 
-def _put_down(crowd: Crowd, board: Board, rows: Ints, axis: int, way: Way, touches: Ints) -> Iterator[int]:
-    """Yields, batch by batch, how many circles found no room."""
+def _put_down(crowd: Crowd, board: Board, rows: Ints, axis: int, way: Way, touches: Ints) -> Iterator[Ints]:
+    """Yields, batch by batch, the rows that found no room."""
     rows, bands, upwards = queue(crowd, rows, axis, way)
     trail = new_trail(len(crowd.r), math.inf if way.outwards is None else float(_PATIENCE))
     size = min(_BATCH, len(rows) // 8 + 100)
     for start in range(0, len(rows), size):
         batch = slice(start, start + size)
-        yield place(board, crowd.walls, axis, (rows[batch], bands[batch], upwards[batch]), crowd.xy, touches, trail)
+        place(board, crowd.walls, axis, (rows[batch], bands[batch], upwards[batch]), crowd.xy, touches, trail)
+        yield rows[batch][touches[rows[batch]] == NO_ROOM]
 
 
 @kernel
