@@ -1,6 +1,7 @@
 """One attempt at a layout with no overlap, in two dimensions."""
 
 import math
+from typing import NamedTuple
 
 import numpy as np
 
@@ -9,6 +10,7 @@ from jostle._layout.ballast import with_ballast
 from jostle._layout.crowd import Crowd
 from jostle._layout.finishing import finish
 from jostle._layout.layering import lay_in_layers
+from jostle._layout.mending import is_nearly_right, mend
 from jostle._layout.problem import Attempt, Problem
 from jostle._layout.progress import Tick
 from jostle._layout.relaxing import BUDGET, Relaxing, relax
@@ -33,6 +35,15 @@ _LOOSE_COVER = 0.72  # a random start this loose needs no spreading, which might
 _CRUSHED, _FULL = 0.6, 0.8  # a try ends beyond both: overlaps for each circle, before and after; a container's cover
 _POLISHED = 24  # circles; among so few, each one's place shows
 _SCATTERED = 1000  # circles for each overlap, at which these count as isolated
+
+
+class Start(NamedTuple):
+    """What is kept of `Trouble`, which is too large to keep whole."""
+
+    pairs: int
+    levels: np.ndarray
+    calm: Mask | None  # None if spreading is not worth while
+    depth: Floats | None  # None if masses are areas
 
 
 class _TooDear(Exception):
@@ -61,33 +72,54 @@ def arrange_for_less(problem: Problem, start: Floats | None, cost: float, tick: 
 
 
 def _arrange(problem: Problem, start: Floats | None, crowd: Crowd, tick: Tick) -> Attempt:
-    trouble, count = assess(problem, crowd), len(crowd.r)
-    levels, pairs = trouble.levels, trouble.overlaps
+    trouble = assess(problem, crowd)
+    levels, pairs, mended = trouble.levels, trouble.overlaps, None
     if pairs:
         part_lone_pairs(crowd, trouble)
         jitter(crowd.xy, crowd.r, crowd.give, crowd.gap, trouble.depth)
         crowd.keep_inside()
-        calm = trouble.depth < _SLIGHT if _is_worth_spreading(problem, pairs) else None
-        if problem.fills and calm is not None and pairs > _SAMPLED * count and not crowd.in_polygon:
-            # A stack against a wall stands in order of size, and would be spread so. Mixed sizes pack closer.
-            crowd._replace(r=np.maximum(crowd.r, np.quantile(crowd.r, 0.97))).keep_inside()
-        slight, isolated = calm is not None and calm.all(), pairs * _SCATTERED <= count
+        spreads = _is_worth_spreading(problem, pairs)
+        if (spreads or len(problem.stages) > 1) and is_nearly_right(problem, trouble):
+            mended = mend(problem, crowd, trouble, tick)
+        if mended and mended.is_final:
+            return Attempt(mended.xy, True)
+        calm = trouble.depth < _SLIGHT if spreads else None
         depth = None if problem.by_area else trouble.depth
         del trouble
-        if calm is not None and start is None and _spread_beforehand(problem, crowd, calm, pairs, tick):
-            calm = None
-        weighed = crowd if depth is None or count <= _POLISHED else with_ballast(crowd, problem.homes.xy, depth)
-        if left := settle(problem, weighed, calm, tick, budget=BRIEFLY if isolated else BUDGET):
-            if min(left, pairs / count) > _CRUSHED and problem.cover > _FULL:
-                return Attempt(wrap(crowd.xy, crowd.period), False)
-            # A packing that is already tight passes a push on without end. Its odd ones out do better to jump.
-            if isolated and finish(problem, jumped := _inside(problem, start), levels):
-                return Attempt(jumped.xy, True)
-            weighed = crowd if depth is None else with_ballast(crowd, problem.homes.xy, depth, jammed=True)
-            settle(problem, weighed, np.zeros(count, np.bool_), tick, jammed=True)
-            if slight and problem.container is None and crowd.give.all():
-                crowd = min(crowd, _dilated(_inside(problem, start)), key=lambda one: problem.cost(one.xy))
-    return Attempt(crowd.xy, finish(problem, crowd, levels, polish=3 * (count <= _POLISHED and problem.seeks_home)))
+        attempt = _resolved(problem, start, crowd, Start(pairs, levels, calm, depth), tick)
+    else:
+        attempt = _finished(problem, crowd, levels)
+    if mended and not (attempt.valid and problem.cost(attempt.xy) < problem.cost(mended.xy)):
+        return Attempt(mended.xy, True)
+    return attempt
+
+
+def _resolved(problem: Problem, start: Floats | None, crowd: Crowd, first: Start, tick: Tick) -> Attempt:
+    """Spread and relax, and once more with more room if that jams."""
+    (pairs, levels, calm, depth), count = first, len(crowd.r)
+    if problem.fills and calm is not None and pairs > _SAMPLED * count and not crowd.in_polygon:
+        # A stack against a wall stands in order of size, and would be spread so. Mixed sizes pack closer.
+        crowd._replace(r=np.maximum(crowd.r, np.quantile(crowd.r, 0.97))).keep_inside()
+    slight, isolated = calm is not None and calm.all(), pairs * _SCATTERED <= count
+    if calm is not None and start is None and _spread_beforehand(problem, crowd, calm, pairs, tick):
+        calm = None
+    weighed = crowd if depth is None or count <= _POLISHED else with_ballast(crowd, problem.homes.xy, depth)
+    if left := settle(problem, weighed, calm, tick, budget=BRIEFLY if isolated else BUDGET):
+        if min(left, pairs / count) > _CRUSHED and problem.cover > _FULL:
+            return Attempt(wrap(crowd.xy, crowd.period), False)
+        # A packing that is already tight passes a push on without end. Its odd ones out do better to jump.
+        if isolated and finish(problem, jumped := _inside(problem, start), levels):
+            return Attempt(jumped.xy, True)
+        weighed = crowd if depth is None else with_ballast(crowd, problem.homes.xy, depth, jammed=True)
+        settle(problem, weighed, np.zeros(count, np.bool_), tick, jammed=True)
+        if slight and problem.container is None and crowd.give.all():
+            crowd = min(crowd, _dilated(_inside(problem, start)), key=lambda one: problem.cost(one.xy))
+    return _finished(problem, crowd, levels)
+
+
+def _finished(problem: Problem, crowd: Crowd, levels: np.ndarray) -> Attempt:
+    polish = 3 * (len(crowd.r) <= _POLISHED and problem.seeks_home)
+    return Attempt(crowd.xy, finish(problem, crowd, levels, polish))
 
 
 def sketch(problem: Problem) -> Floats:

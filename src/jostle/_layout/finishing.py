@@ -10,6 +10,7 @@ from jostle._layout.holes import evict, offenders
 from jostle._layout.homing import draw_in, send_home
 from jostle._layout.problem import Problem
 from jostle._layout.trading import trade_places
+from jostle._layout.unpinning import unpin
 from jostle._neighbours.board import Board
 from jostle._neighbours.grid import build_grid
 from jostle._neighbours.pairs import count_pairs
@@ -29,10 +30,14 @@ def finish(problem: Problem, crowd: Crowd, levels: np.ndarray | None = None, pol
     board = crowd.board(levels=levels)
     for _ in range(polish):
         draw_in(crowd, board, problem.homes.xy)
+    pins = problem.stages[0].start
     while True:
         send_home(crowd, board, problem.homes.xy)
         if len(left := still_overlapping(crowd, board)) == 0:
             return True
+        if pins:  # once, so that a large circle keeps its pocket and what it then overlaps makes way
+            unpin(crowd, pins, left)
+            left, pins = offenders(crowd, board := crowd.board(levels=levels)), 0
         if not evict(crowd, board, left, math.isfinite(problem.area)):
             if not evict_by_rank(crowd):
                 return False

@@ -35,6 +35,7 @@ class Relaxing(NamedTuple):
     budget: int = BUDGET
     margin: float = 0.005  # how far past contact a push aims, in the smaller radius
     leap: float = 0.0  # how far the last few circles in trouble may jump at first, rather than hold the rest up
+    patience: int = 0  # if not 0, in place of the tempo's
 
 
 class _Tempo(NamedTuple):
@@ -88,7 +89,7 @@ def relax(crowd: Crowd, how: Relaxing, tick: Tick, anchored: bool = False) -> fl
         if overlapping < tempo.progress * fewest or done < 2 * _PULLED:
             fewest, improved = overlapping, done
         if (overlapping == 0 and not pulling) or (
-            done - improved > tempo.patience and overlapping > _TOLERATED * count
+            done - improved > (how.patience or tempo.patience) and overlapping > _TOLERATED * count
         ):
             return overlapping and overlapping / count
 

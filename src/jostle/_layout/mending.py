@@ -1,0 +1,56 @@
+"""Mend a layout that is nearly right, such as an earlier result after an edit or rounding, by pushes alone.
+
+Spreading would take it for a random heap, which needs more room than circles that already nest in each other's gaps.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from jostle._layout.ballast import with_ballast
+from jostle._layout.crowd import Crowd
+from jostle._layout.finishing import finish
+from jostle._layout.problem import Problem
+from jostle._layout.progress import Tick
+from jostle._layout.relaxing import Relaxing, relax
+from jostle._layout.trouble import Trouble
+from jostle._types import Floats
+
+_PAIRS = 1.5  # overlaps for each circle, at most
+_DEPTH, _DEPTH_BY_AREA = 0.4, 0.2  # the most that `Trouble.depth` averages; random crowds have more
+_SWEEPS, _PATIENCE = 300, 60
+_LEFT = 0.05  # overlaps for each circle; no more are moved to holes
+# Times the cost of moving each circle by its own overlap, within which spreading is not tried as well: if pushes
+# sufficed, if some circles had to jump, and if masses are not areas, when a push may move the wrong circle.
+_AFTER_PUSHES, _AFTER_JUMPS, _NOT_BY_AREA = 100, 10, 1
+_NEGLIGIBLE = 0.05  # of the cost of the start
+
+
+class Mended(NamedTuple):
+    xy: Floats
+    is_final: bool
+
+
+def is_nearly_right(problem: Problem, trouble: Trouble) -> bool:
+    rows = slice(problem.stages[0].start, None)
+    free, depth = problem.homes.part(rows), trouble.depth[rows]
+    if not 0 < trouble.overlaps <= _PAIRS * len(problem.order) or depth.mean() > _DEPTH:
+        return False
+    radius = free.r + free.gap / 2
+    return bool(radius.any() and np.average(depth, weights=np.square(radius / radius.max())) <= _DEPTH_BY_AREA)
+
+
+def mend(problem: Problem, crowd: Crowd, trouble: Trouble, tick: Tick) -> Mended | None:
+    """A valid layout, unless pushes fall far short of one. The crowd itself stays as it is."""
+    rows = slice(problem.stages[0].start, None)
+    free, depth = crowd.part(rows), trouble.depth[rows]
+    pushed = crowd.at(crowd.xy)
+    weighed = pushed if problem.by_area else with_ballast(pushed, problem.homes.xy, trouble.depth, jammed=True)
+    left = relax(weighed, Relaxing(free.typical_radius(), _SWEEPS, patience=_PATIENCE), tick, problem.seeks_home)
+    if left > _LEFT or not finish(problem, pushed, trouble.levels):
+        return None
+    times = _NOT_BY_AREA if not problem.by_area else _AFTER_JUMPS if left else _AFTER_PUSHES
+    allowed = times * (np.square(depth * (2 * free.r + free.gap)) / free.give).sum() + _NEGLIGIBLE * problem.cost(
+        crowd.xy
+    )
+    return Mended(pushed.xy, crowd.cost_to(pushed.xy) <= float(allowed))
