@@ -105,6 +105,11 @@ def generate(seed, fewest=0):
     return xy * unit + origin, r * unit, options
 
 
+def disturbed(layout, random):
+    reach = layout.r * (random.random(len(layout.r)) < random.choice([0.05, 1])) * 10 ** random.uniform(-4, 0)
+    return layout.xy + random.normal(size=layout.xy.shape) * reach[:, None]
+
+
 def check(seed, fewest=0):
     """Assert every promise that one input can show, and say how `separate` ended."""
     xy, r, options = generate(seed, fewest)
@@ -117,7 +122,10 @@ def check(seed, fewest=0):
     assert np.isfinite(pushed).all()
 
     try:
-        check_layout(jostle.separate(xy, r, **options), xy, r, **options)
+        check_layout(layout := jostle.separate(xy, r, **options), xy, r, **options)
+        if seed % 3 == 0 or len(r) > 400:  # a layout that is nearly right takes another path
+            edited = disturbed(layout, np.random.default_rng([seed, 2]))
+            check_layout(jostle.separate(edited, layout.r, **options), edited, layout.r, **options)
         outcome = "separated"
     except jostle.DoesNotFit as error:
         assert within is not None, "the open plane always has room"

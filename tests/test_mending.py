@@ -44,6 +44,18 @@ def test_a_small_change_moves_circles_about_as_far_as_undoing_it(spread, mass, p
     assert np.median([movement_over_undoing(kind, spread, seed, pins, walled, mass) for seed in range(3)]) < 1.5
 
 
+@pytest.mark.parametrize("along", ["x", "y"])
+@pytest.mark.parametrize("pins", [0, 0.2])
+@pytest.mark.parametrize("walled", [False, True])
+def test_rounding_along_an_axis_is_undone_by_nudges(along, pins, walled):
+    assert movement_over_undoing("rounding", 0.7, 0, pins, walled, along=along) < 1
+
+
+def test_a_swarm_that_was_saved_with_two_decimals_stays_as_it_was():
+    swarm = jostle.separate(np.outer(np.random.default_rng(0).normal(0, 90, 2000), (0, 1)), 1, along="x")
+    assert separated(swarm.xy.round(2), 1, along="x").moved.max() < 0.1
+
+
 def test_a_large_circle_keeps_a_pocket_of_pins_that_only_just_holds_it():
     turn = np.linspace(0, 2 * np.pi, 40, endpoint=False)
     ring = 101.0005 * np.column_stack([np.cos(turn), np.sin(turn)])

@@ -20,8 +20,8 @@ _PAIRS = 1.5  # overlaps for each circle, at most
 _DEPTH, _DEPTH_BY_AREA = 0.4, 0.2  # the most that `Trouble.depth` averages; random crowds have more
 _SWEEPS, _PATIENCE = 300, 60
 _LEFT = 0.05  # overlaps for each circle; no more are moved to holes
-# Times the cost of moving each circle by its own overlap, within which spreading is not tried as well: if pushes
-# sufficed, if some circles had to jump, and if masses are not areas, when a push may move the wrong circle.
+# Times the `_overlap_cost`, within which spreading is not tried as well: if pushes sufficed, if some circles had to
+# jump, and if masses are not areas, when a push may move the wrong circle.
 _AFTER_PUSHES, _AFTER_JUMPS, _NOT_BY_AREA = 100, 10, 1
 _NEGLIGIBLE = 0.05  # of the cost of the start
 
@@ -40,17 +40,20 @@ def is_nearly_right(problem: Problem, trouble: Trouble) -> bool:
     return bool(radius.any() and np.average(depth, weights=np.square(radius / radius.max())) <= _DEPTH_BY_AREA)
 
 
+def _overlap_cost(problem: Problem, trouble: Trouble) -> float:
+    """The cost of moving each circle by the depth of its own worst overlap."""
+    rows = slice(problem.stages[0].start, None)
+    free = problem.homes.part(rows)
+    return float((np.square(trouble.depth[rows] * (2 * free.r + free.gap)) / free.give).sum())
+
+
 def mend(problem: Problem, crowd: Crowd, trouble: Trouble, tick: Tick) -> Mended | None:
     """A valid layout, unless pushes fall far short of one. The crowd itself stays as it is."""
-    rows = slice(problem.stages[0].start, None)
-    free, depth = crowd.part(rows), trouble.depth[rows]
-    pushed = crowd.at(crowd.xy)
+    pushed, typical = crowd.at(crowd.xy), crowd.part(slice(problem.stages[0].start, None)).typical_radius()
     weighed = pushed if problem.by_area else with_ballast(pushed, problem.homes.xy, trouble.depth, jammed=True)
-    left = relax(weighed, Relaxing(free.typical_radius(), _SWEEPS, patience=_PATIENCE), tick, problem.seeks_home)
+    left = relax(weighed, Relaxing(typical, _SWEEPS, patience=_PATIENCE), tick, problem.seeks_home)
     if left > _LEFT or not finish(problem, pushed, trouble.levels):
         return None
     times = _NOT_BY_AREA if not problem.by_area else _AFTER_JUMPS if left else _AFTER_PUSHES
-    allowed = times * (np.square(depth * (2 * free.r + free.gap)) / free.give).sum() + _NEGLIGIBLE * problem.cost(
-        crowd.xy
-    )
-    return Mended(pushed.xy, crowd.cost_to(pushed.xy) <= float(allowed))
+    allowed = times * _overlap_cost(problem, trouble) + _NEGLIGIBLE * problem.cost(crowd.xy)
+    return Mended(pushed.xy, crowd.cost_to(pushed.xy) <= allowed)

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Generator, Iterator
+from functools import partial
 from itertools import batched
 from operator import itemgetter
 
@@ -13,9 +14,11 @@ from jostle._jit import kernel
 from jostle._layout.crowd import Crowd
 from jostle._layout.finishing import still_overlapping
 from jostle._layout.homing import send_home
+from jostle._layout.mending import is_nearly_right
 from jostle._layout.problem import Attempt, Problem
 from jostle._layout.progress import Tick
 from jostle._layout.swarming.centring import join, shift_groups
+from jostle._layout.swarming.nudging import nudged
 from jostle._layout.swarming.placing import NO_ROOM, new_trail, place
 from jostle._layout.swarming.ways import MANY, Way, lane_of, likely_cost, queue, ways_for
 from jostle._layout.trouble import assess
@@ -28,6 +31,7 @@ _AT_ONCE = 2  # ways in progress, each with a board of its own
 _THREADED = 2_000  # circles
 _DEEP = 30.0  # radii; in a large swarm, a group so far from home is hemmed in
 _PATIENCE = 128  # circles passed by a walk outwards, which cannot use the notes of others; then its way is given up
+_NUDGE = 0.5  # radii; if no circle has to move farther, no jump could do better
 
 type Job = Generator[None, None, Attempt]  # it pauses after each batch
 
@@ -35,9 +39,18 @@ type Job = Generator[None, None, Attempt]  # it pauses after each batch
 def swarm(problem: Problem, axis: int, thorough: bool, tick: Tick, hasty: bool = False) -> Attempt:
     """If `hasty`, a way that fails is not finished, and last resorts are tried only if `thorough`."""
     homes, is_new = problem.homes, problem.guess is None
-    levels, tied = assess(problem, homes).levels, np.ptp(homes.xy[:, axis]) == 0
+    trouble, tied = assess(problem, homes), np.ptp(homes.xy[:, axis]) == 0
+    levels, may_nudge = trouble.levels, is_new and not tied and is_nearly_right(problem, trouble)
+    del trouble  # for the sake of memory
     ways, least = list(ways_for(problem, axis, thorough, tied)), 0.0 if is_new else likely_cost(problem, axis)
     ranked: list[tuple[bool, float, Attempt]] = []
+    if may_nudge:
+        way = ways[0]._replace(targets=partial(nudged, homes, axis))
+        (attempt,) = _side_by_side([_try(problem, axis, way, levels, True)], False, tick)
+        moved = np.abs(attempt.xy[:, axis] - homes.xy[:, axis])
+        if attempt.valid and not thorough and (moved <= _NUDGE * (homes.r + homes.gap / 2)).all():
+            return attempt
+        ranked += [(False, problem.cost(attempt.xy), attempt)] if attempt.valid else []
     for last_resort in (False, True) if thorough or not hasty else (False,):
         for chosen in batched((way for way in ways if way.last_resort == last_resort), _AT_ONCE, strict=False):
             if any(not failed and cost < least * chosen[0].handicap for failed, cost, _ in ranked):
