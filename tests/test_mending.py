@@ -56,6 +56,25 @@ def test_a_swarm_that_was_saved_with_two_decimals_stays_as_it_was():
     assert separated(swarm.xy.round(2), 1, along="x").moved.max() < 0.1
 
 
+@pytest.mark.parametrize("mass", [None, 1])
+@pytest.mark.parametrize("growth", [1.001, 1.01, 1.05])
+def test_circles_that_grow_move_no_farther_than_in_an_enlarged_picture(growth, mass):
+    random = np.random.default_rng(0)
+    r = random.lognormal(0, 2, COUNT)
+    xy = jostle.separate(random.normal(0, r.max(), (COUNT, 2)), r).xy
+    weight = np.broadcast_to(mass or r**2, COUNT)
+    enlarging = (growth - 1) * np.hypot(*(xy - np.average(xy, axis=0, weights=weight)).T)
+    assert np.sum(weight * separated(xy, r * growth, mass=mass).moved ** 2) < 1.01 * np.sum(weight * enlarging**2)
+
+
+def test_enlarging_a_tight_picture_leaves_bystanders_and_lone_pairs_alone():
+    rows, columns = np.divmod(np.arange(400), 20)
+    lattice = 1.998 * np.column_stack([columns + rows % 2 / 2, rows * np.sqrt(0.75)])
+    layout = separated(np.vstack([lattice, (1e12, 0), (-90, 0), (-91.999, 0)]), 1)
+    assert layout.moved[:400] == pytest.approx(separated(lattice, 1).moved, rel=0.01)
+    assert layout.moved[400:] == pytest.approx([0, 0.0005, 0.0005])
+
+
 def test_a_large_circle_keeps_a_pocket_of_pins_that_only_just_holds_it():
     turn = np.linspace(0, 2 * np.pi, 40, endpoint=False)
     ring = 101.0005 * np.column_stack([np.cos(turn), np.sin(turn)])

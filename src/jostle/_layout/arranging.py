@@ -8,6 +8,7 @@ import numpy as np
 from jostle._geometry import wrap
 from jostle._layout.ballast import with_ballast
 from jostle._layout.crowd import Crowd
+from jostle._layout.enlarging import enlargement
 from jostle._layout.finishing import finish
 from jostle._layout.layering import lay_in_layers
 from jostle._layout.mending import is_nearly_right, mend
@@ -21,7 +22,6 @@ from jostle._layout.spreading.spread import spread
 from jostle._layout.spreading.survey import Spacing
 from jostle._layout.stages import FEW
 from jostle._layout.trouble import assess, jitter, part_lone_pairs
-from jostle._neighbours.overlapping import overlaps
 from jostle._types import Floats, Mask
 
 _SLIGHT = 0.05  # diameters; circles that overlap no more than this lie well as they are
@@ -37,7 +37,7 @@ _POLISHED = 24  # circles; among so few, each one's place shows
 _SCATTERED = 1000  # circles for each overlap, at which these count as isolated
 
 
-class Start(NamedTuple):
+class _Start(NamedTuple):
     """What is kept of `Trouble`, which is too large to keep whole."""
 
     pairs: int
@@ -72,35 +72,33 @@ def arrange_for_less(problem: Problem, start: Floats | None, cost: float, tick: 
 
 
 def _arrange(problem: Problem, start: Floats | None, crowd: Crowd, tick: Tick) -> Attempt:
-    trouble = assess(problem, crowd)
-    levels, pairs, mended = trouble.levels, trouble.overlaps, None
-    if pairs:
-        part_lone_pairs(crowd, trouble)
-        jitter(crowd.xy, crowd.r, crowd.give, crowd.gap, trouble.depth)
-        crowd.keep_inside()
-        spreads = _is_worth_spreading(problem, pairs)
-        if (spreads or len(problem.stages) > 1) and is_nearly_right(problem, trouble):
-            mended = mend(problem, crowd, trouble, tick)
-        if mended and mended.is_final:
-            return Attempt(mended.xy, True)
-        calm = trouble.depth < _SLIGHT if spreads else None
-        depth = None if problem.by_area else trouble.depth
-        del trouble
-        attempt = _resolved(problem, start, crowd, Start(pairs, levels, calm, depth), tick)
-    else:
-        attempt = _finished(problem, crowd, levels)
-    if mended and not (attempt.valid and problem.cost(attempt.xy) < problem.cost(mended.xy)):
-        return Attempt(mended.xy, True)
-    return attempt
+    trouble, mended = assess(problem, crowd), None
+    if not trouble.overlaps:
+        return _finished(problem, crowd, trouble.levels)
+    part_lone_pairs(crowd, trouble)
+    larger, spreads = enlargement(problem, crowd, trouble), _is_worth_spreading(problem, trouble.overlaps)
+    jitter(crowd.xy, crowd.r, crowd.give, crowd.gap, trouble.depth)
+    crowd.keep_inside()
+    if (spreads or len(problem.stages) > 1) and is_nearly_right(problem, trouble):
+        mended = mend(problem, crowd, trouble, tick)
+    calm, depth = trouble.depth < _SLIGHT if spreads else None, None if problem.by_area else trouble.depth
+    first = _Start(trouble.overlaps, trouble.levels, calm, depth)
+    del trouble
+    attempts = [Attempt(mended.xy, True)] if mended else []
+    if not (mended and mended.is_final):
+        attempts.append(_spread_and_relaxed(problem, start, crowd, first, tick))
+    if larger and larger.least_cost < min(problem.cost(attempt.xy) for attempt in attempts):
+        attempts.append(_finished(problem, larger.tidied(), first.levels))
+    return attempts[0] if len(attempts) == 1 else min(attempts, key=lambda one: (not one.valid, problem.cost(one.xy)))
 
 
-def _resolved(problem: Problem, start: Floats | None, crowd: Crowd, first: Start, tick: Tick) -> Attempt:
-    """Spread and relax, and once more with more room if that jams."""
+def _spread_and_relaxed(problem: Problem, start: Floats | None, crowd: Crowd, first: _Start, tick: Tick) -> Attempt:
+    """If that jams, it is done once more, with more room."""
     (pairs, levels, calm, depth), count = first, len(crowd.r)
     if problem.fills and calm is not None and pairs > _SAMPLED * count and not crowd.in_polygon:
         # A stack against a wall stands in order of size, and would be spread so. Mixed sizes pack closer.
         crowd._replace(r=np.maximum(crowd.r, np.quantile(crowd.r, 0.97))).keep_inside()
-    slight, isolated = calm is not None and calm.all(), pairs * _SCATTERED <= count
+    isolated = pairs * _SCATTERED <= count
     if calm is not None and start is None and _spread_beforehand(problem, crowd, calm, pairs, tick):
         calm = None
     weighed = crowd if depth is None or count <= _POLISHED else with_ballast(crowd, problem.homes.xy, depth)
@@ -112,8 +110,6 @@ def _resolved(problem: Problem, start: Floats | None, crowd: Crowd, first: Start
             return Attempt(jumped.xy, True)
         weighed = crowd if depth is None else with_ballast(crowd, problem.homes.xy, depth, jammed=True)
         settle(problem, weighed, np.zeros(count, np.bool_), tick, jammed=True)
-        if slight and problem.container is None and crowd.give.all():
-            crowd = min(crowd, _dilated(_inside(problem, start)), key=lambda one: problem.cost(one.xy))
     return _finished(problem, crowd, levels)
 
 
@@ -172,12 +168,3 @@ def _is_worth_spreading(problem: Problem, pairs: int) -> bool:
     hemmed = pins > _HEMMED * count and r.max() < 2 * r.min()  # no circle fits the gaps between pins, so pushes jam
     enough = _COASTAL if problem.homes.in_polygon else _DEEP / (1 + hemmed)
     return count > FEW or (count > _POLISHED and pairs > enough * count)
-
-
-def _dilated(crowd: Crowd) -> Crowd:
-    """Enlarged about its centre of mass until nothing overlaps, which suits a lattice that is a little too tight."""
-    found = overlaps(crowd.xy, crowd.r, gap=crowd.gap, max_pairs=2**62)
-    reach = crowd.r[found.pairs].sum(axis=1) + crowd.gap
-    factor = (reach / np.maximum(reach - found.depth, 1e-9 * reach)).max() * (1 + 1e-6)
-    centre = np.average(crowd.xy, axis=0, weights=1 / crowd.give)
-    return crowd.at(centre + (crowd.xy - centre) * factor)

@@ -28,6 +28,7 @@ class Trouble(NamedTuple):
     pairs: list[Ints]
     overlaps: int  # at least; `pairs` may be a thin sample
     levels: np.ndarray  # of the grid that found them
+    nearest: float  # the least distance of those pairs, in their reach
 
 
 def assess(problem: Problem, crowd: Crowd) -> Trouble:
@@ -39,10 +40,10 @@ def assess(problem: Problem, crowd: Crowd) -> Trouble:
         overlaps = sum(map(len, shares))
     except TooManyPairs:  # deep nearly everywhere, so a thin sample tells as much
         shares = find_pairs(grid, depth=0.05, expected=ROOMY)
-    trouble = Trouble(np.zeros(count, np.int32), np.zeros(count), shares, overlaps, grid.levels)
+    partners, depth, nearest = np.zeros(count, np.int32), np.zeros(count), 1.0
     run_all(lambda pairs: as_rows(pairs, grid.order), shares)
     for pairs in shares:
-        too_fine = _tally(crowd.without_walls(), pairs, trouble.partners, trouble.depth)
+        too_fine, nearest = _tally(crowd.without_walls(), pairs, partners, depth, nearest)
         if too_fine >= 0:
             i, j = sorted(problem.order[pairs[too_fine]].tolist())
             raise ValueError(
@@ -50,25 +51,26 @@ def assess(problem: Problem, crowd: Crowd) -> Trouble:
                 f" small for the precision of coordinates such as {tuple(problem.given_xy[i].tolist())};"
                 " shift or rescale them"
             )
-    return trouble
+    return Trouble(partners, depth, shares, overlaps, grid.levels, nearest)
 
 
 @kernel
-def _tally(crowd: Crowd, pairs: Ints, partners: Ints, depth: Floats) -> int:
-    """Returns the index of a pair that is too fine, or -1."""
+def _tally(crowd: Crowd, pairs: Ints, partners: Ints, depth: Floats, nearest: float) -> tuple[int, float]:
+    """Returns the index of a pair that is too fine, or -1, and the `nearest` so far."""
     xy, r, give, gap, period, _ = crowd
     for k in range(len(pairs)):
         i, j = uint32(pairs[k, 0]), uint32(pairs[k, 1])
         if give[i] + give[j] > 0:
             reach = r[i] + r[j] + gap
             if reach < max(_FINEST * max(abs(xy[i, 0]), abs(xy[i, 1])), _SMALLEST):
-                return k
+                return k, nearest
             dx, dy = nearest_image(xy[j, 0] - xy[i, 0], xy[j, 1] - xy[i, 1], period)
             overlap, felt = reach - math.sqrt(dx * dx + dy * dy), 2 * give[i] / (give[i] + give[j])
             partners[i], partners[j] = partners[i] + 1, partners[j] + 1
             depth[i] = max(depth[i], min(overlap / (2 * r[i] + gap + 1e-300), 1.0) * min(felt, 1.0))
             depth[j] = max(depth[j], min(overlap / (2 * r[j] + gap + 1e-300), 1.0) * min(2 - felt, 1.0))
-    return -1
+            nearest = min(nearest, 1 - overlap / reach)
+    return -1, nearest
 
 
 def part_lone_pairs(crowd: Crowd, trouble: Trouble) -> None:
