@@ -18,9 +18,13 @@ def _options(n, seed):
     yield "`clusters`", xy, r, {}
     yield "`gap`", xy, r, {"gap": 0.5}
     yield "`progress`", xy, r, {"progress": lambda done: None}
-    yield "`guess`", xy + 0.01, r, {"guess": jostle.separate(xy, r)}
+    earlier, swarm = jostle.separate(xy, r), jostle.separate(xy, r, along="y")
+    yield "`guess`", xy + 0.01, r, {"guess": earlier}
+    yield "a result, rounded", earlier.xy.round(2), r, {}
+    yield "a result, radii 2% larger", earlier.xy, r * 1.02, {}
+    yield "`along`, a result, rounded", swarm.xy.round(2), r, {"along": "y"}
     yield "`along`", xy, r, {"along": "y"}
-    yield "`along` with `guess`", xy, r * 1.01, {"along": "y", "guess": jostle.separate(xy, r, along="y")}
+    yield "`along` with `guess`", xy, r * 1.01, {"along": "y", "guess": swarm}
     side = side_for(r, 1.5)
     yield "`shrink`", xy, r, {"within": jostle.Box(0, 0, side, side), "shrink": True}
     lane = jostle.Box(-side / 8, -np.inf, side / 8, np.inf)

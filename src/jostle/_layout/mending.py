@@ -48,12 +48,13 @@ def _overlap_cost(problem: Problem, trouble: Trouble) -> float:
 
 
 def mend(problem: Problem, crowd: Crowd, trouble: Trouble, tick: Tick) -> Mended | None:
-    """A valid layout, unless pushes fall far short of one. The crowd itself stays as it is."""
-    pushed, typical = crowd.at(crowd.xy), crowd.part(slice(problem.stages[0].start, None)).typical_radius()
-    weighed = pushed if problem.by_area else with_ballast(pushed, problem.homes.xy, trouble.depth, jammed=True)
+    """A valid layout, unless pushes fall far short of one. `tick` sees the crowd move, but it ends as it began."""
+    start, typical = crowd.xy.copy(), crowd.part(slice(problem.stages[0].start, None)).typical_radius()
+    weighed = crowd if problem.by_area else with_ballast(crowd, problem.homes.xy, trouble.depth, jammed=True)
     left = relax(weighed, Relaxing(typical, _SWEEPS, patience=_PATIENCE), tick, problem.seeks_home)
+    pushed, crowd.xy[:] = crowd.at(crowd.xy), start
     if left > _LEFT or not finish(problem, pushed, trouble.levels):
         return None
     times = _NOT_BY_AREA if not problem.by_area else _AFTER_JUMPS if left else _AFTER_PUSHES
-    allowed = times * _overlap_cost(problem, trouble) + _NEGLIGIBLE * problem.cost(crowd.xy)
-    return Mended(pushed.xy, crowd.cost_to(pushed.xy) <= allowed)
+    allowed = times * _overlap_cost(problem, trouble) + _NEGLIGIBLE * problem.cost(start)
+    return Mended(pushed.xy, pushed.cost_to(start) <= allowed)
