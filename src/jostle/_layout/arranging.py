@@ -79,7 +79,7 @@ def _arrange(problem: Problem, start: Floats | None, crowd: Crowd, tick: Tick) -
     larger, spreads = enlargement(problem, crowd, trouble), _is_worth_spreading(problem, trouble.overlaps)
     jitter(crowd.xy, crowd.r, crowd.give, crowd.gap, trouble.depth)
     crowd.keep_inside()
-    if (spreads or len(problem.stages) > 1) and is_nearly_right(problem, trouble):
+    if problem.seeks_home and (spreads or len(problem.stages) > 1) and is_nearly_right(problem, trouble):
         mended = mend(problem, crowd, trouble, tick)
     calm, depth = trouble.depth < _SLIGHT if spreads else None, None if problem.by_area else trouble.depth
     first = _Start(trouble.overlaps, trouble.levels, calm, depth)

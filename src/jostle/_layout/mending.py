@@ -51,7 +51,7 @@ def mend(problem: Problem, crowd: Crowd, trouble: Trouble, tick: Tick) -> Mended
     """A valid layout, unless pushes fall far short of one. `tick` sees the crowd move, but it ends as it began."""
     start, typical = crowd.xy.copy(), crowd.part(slice(problem.stages[0].start, None)).typical_radius()
     weighed = crowd if problem.by_area else with_ballast(crowd, problem.homes.xy, trouble.depth, jammed=True)
-    left = relax(weighed, Relaxing(typical, _SWEEPS, patience=_PATIENCE), tick, problem.seeks_home)
+    left = relax(weighed, Relaxing(typical, _SWEEPS, patience=_PATIENCE), tick, anchored=True)
     pushed, crowd.xy[:] = crowd.at(crowd.xy), start
     if left > _LEFT or not finish(problem, pushed, trouble.levels):
         return None
