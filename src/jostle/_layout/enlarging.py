@@ -7,10 +7,8 @@ import numpy as np
 from jostle._layout.crowd import Crowd
 from jostle._layout.homing import send_home
 from jostle._layout.problem import Problem
-from jostle._layout.trouble import Trouble
+from jostle._layout.trouble import SHALLOW, Trouble
 from jostle._types import Floats
-
-_NEAREST = 0.75  # as in `Trouble`; a crowd with a nearer pair is not worth enlarging
 
 
 class Enlargement(NamedTuple):
@@ -25,7 +23,7 @@ class Enlargement(NamedTuple):
 
 def enlargement(problem: Problem, crowd: Crowd, trouble: Trouble) -> Enlargement | None:
     """About the centre of mass of the troubled circles, if there are no walls or pins to forbid it."""
-    if trouble.nearest < _NEAREST or problem.container is not None or problem.stages[0].start:
+    if trouble.nearest < SHALLOW or problem.container is not None or problem.stages[0].start:
         return None
     if not len(rows := np.flatnonzero(trouble.depth)):
         return None

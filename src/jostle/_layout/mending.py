@@ -13,16 +13,14 @@ from jostle._layout.finishing import finish
 from jostle._layout.problem import Problem
 from jostle._layout.progress import Tick
 from jostle._layout.relaxing import Relaxing, relax
-from jostle._layout.trouble import Trouble
+from jostle._layout.trouble import SHALLOW, Trouble
 from jostle._types import Floats
 
 _PAIRS = 1.5  # overlaps for each circle, at most
 _DEPTH, _DEPTH_BY_AREA = 0.4, 0.2  # the most that `Trouble.depth` averages; random crowds have more
 _SWEEPS, _PATIENCE = 300, 60
 _LEFT = 0.05  # overlaps for each circle; no more are moved to holes
-# Times the `_overlap_cost`, within which spreading is not tried as well: if pushes sufficed, if some circles had to
-# jump, and if masses are not areas, when a push may move the wrong circle.
-_AFTER_PUSHES, _AFTER_JUMPS, _NOT_BY_AREA = 100, 10, 1
+_AFTER_PUSHES, _AFTER_JUMPS = 100, 10  # times the `_overlap_cost`, within which spreading is not tried as well
 _NEGLIGIBLE = 0.05  # of the cost of the start
 
 
@@ -55,6 +53,8 @@ def mend(problem: Problem, crowd: Crowd, trouble: Trouble, tick: Tick) -> Mended
     pushed, crowd.xy[:] = crowd.at(crowd.xy), start
     if left > _LEFT or not finish(problem, pushed, trouble.levels):
         return None
-    times = _NOT_BY_AREA if not problem.by_area else _AFTER_JUMPS if left else _AFTER_PUSHES
+    times = _AFTER_JUMPS if left else _AFTER_PUSHES
+    if not problem.by_area:  # a push may move the wrong circle, unless it is slight
+        times = int(trouble.nearest > SHALLOW)
     allowed = times * _overlap_cost(problem, trouble) + _NEGLIGIBLE * problem.cost(start)
     return Mended(pushed.xy, pushed.cost_to(start) <= allowed)

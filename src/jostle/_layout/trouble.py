@@ -16,6 +16,8 @@ from jostle._rule import part_pair
 from jostle._threads import run_all
 from jostle._types import Floats, Ints
 
+SHALLOW = 0.75  # `Trouble.nearest`, above which no overlap is deep
+
 _FINEST = 2**8 * EPSILON  # of its coordinates: the smallest reach at which a pair can be arranged
 _SMALLEST = 1e-140  # a reach whose square is still a normal float
 _JITTER = 0.05  # of the depth of a circle's worst overlap
