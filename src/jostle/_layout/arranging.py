@@ -123,7 +123,7 @@ def sketch(problem: Problem) -> Floats:
     crowd = _inside(problem, None)
     typical, cover = crowd.typical_radius(), problem.cover
     if typical > 0:
-        free = crowd.part(slice(problem.stages[0].start, None))
+        free = crowd.part(problem.free)
         jitter(crowd.xy, crowd.r, crowd.give, crowd.gap, np.ones(len(crowd.r)))
         spacing = Spacing(CELL * typical / max(cover, 1) ** 0.5, max(cover * 1.05, 0.85), 0.0)
         spread(free, crowd.part(slice(0)), spacing, np.zeros(len(free.r), np.bool_), lambda: None)
@@ -143,7 +143,7 @@ def _spread_beforehand(problem: Problem, crowd: Crowd, calm: Mask, pairs: int, t
 
 def _unstack(problem: Problem, crowd: Crowd) -> bool:
     """Scatter the small circles of a stack that one of the usual cells would hold. Large ones part best by pushes."""
-    pinned, free = crowd.part(slice(problem.stages[0].start)), crowd.part(slice(problem.stages[0].start, None))
+    pinned, free = crowd.part(slice(problem.stages[0].start)), crowd.part(problem.free)
     radius, typical = free.r + free.gap / 2, free.typical_radius()
     breadth, small = math.sqrt(np.square(radius).sum()), radius < _SMALL * typical
     if breadth > CELL * typical or small.sum() < _FEWEST_SMALL:

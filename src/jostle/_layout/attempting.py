@@ -60,7 +60,7 @@ def _from_guess(problem: Problem, options: Options) -> Attempt:
 def _dealt(problem: Problem) -> Floats:
     """An even start, for a container whose parts the flow from the homes does not reach."""
     assert problem.container is not None
-    xy, free = problem.homes.xy.copy(), slice(problem.stages[0].start, None)
+    xy, free = problem.homes.xy.copy(), problem.free
     clearance = float(np.median(problem.homes.r[free]))
     xy[free] = matched(xy[free], random_places(problem.container, len(xy[free]), np.random.default_rng(0), clearance))
     return xy

@@ -30,8 +30,7 @@ class Mended(NamedTuple):
 
 
 def is_nearly_right(problem: Problem, trouble: Trouble) -> bool:
-    rows = slice(problem.stages[0].start, None)
-    free, depth = problem.homes.part(rows), trouble.depth[rows]
+    free, depth = problem.homes.part(problem.free), trouble.depth[problem.free]
     if not 0 < trouble.overlaps <= _PAIRS * len(problem.order) or depth.mean() > _DEPTH:
         return False
     radius = free.r + free.gap / 2
@@ -40,14 +39,13 @@ def is_nearly_right(problem: Problem, trouble: Trouble) -> bool:
 
 def _overlap_cost(problem: Problem, trouble: Trouble) -> float:
     """The cost of moving each circle by the depth of its own worst overlap."""
-    rows = slice(problem.stages[0].start, None)
-    free = problem.homes.part(rows)
-    return float((np.square(trouble.depth[rows] * (2 * free.r + free.gap)) / free.give).sum())
+    free, depth = problem.homes.part(problem.free), trouble.depth[problem.free]
+    return float((np.square(depth * (2 * free.r + free.gap)) / free.give).sum())
 
 
 def mend(problem: Problem, crowd: Crowd, trouble: Trouble, tick: Tick) -> Mended | None:
     """A valid layout, unless pushes fall far short of one. `tick` sees the crowd move, but it ends as it began."""
-    start, typical = crowd.xy.copy(), crowd.part(slice(problem.stages[0].start, None)).typical_radius()
+    start, typical = crowd.xy.copy(), crowd.part(problem.free).typical_radius()
     weighed = crowd if problem.by_area else with_ballast(crowd, problem.homes.xy, trouble.depth, jammed=True)
     left = relax(weighed, Relaxing(typical, _SWEEPS, patience=_PATIENCE), tick, anchored=True)
     pushed, crowd.xy[:] = crowd.at(crowd.xy), start

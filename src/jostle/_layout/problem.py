@@ -46,6 +46,11 @@ class Problem:
         """The same problem with the caller's radii times `scale`."""
         return replace(self, homes=self.homes._replace(r=self.given_r.take(self.order) * scale), scale=scale)
 
+    @property
+    def free(self) -> slice:
+        """The rows of the circles that are not pinned."""
+        return slice(self.stages[0].start, None)
+
     @cached_property
     def area(self) -> float:
         return math.inf if self.container is None else self.container.area

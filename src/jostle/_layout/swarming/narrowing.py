@@ -96,7 +96,7 @@ def _largest(
 
 def _scale_of_ends(problem: Problem, axis: int) -> float:
     """At a larger scale some circle would cross a wall that it cannot move away from."""
-    free = problem.homes.part(slice(problem.stages[0].start, None))
+    free = problem.homes.part(problem.free)
     (low, high), level = lane_of(free, 1 - axis), free.xy[:, 1 - axis]
     with np.errstate(over="ignore"):
         return max(float((np.minimum(level - low, high - level) / np.maximum(free.r, 1e-300)).min()), 0.0)
@@ -104,7 +104,7 @@ def _scale_of_ends(problem: Problem, axis: int) -> float:
 
 def _scale_of_ties(problem: Problem, axis: int, lane: float) -> float:
     """Circles on the very same level lie in one row, which no larger scale fits into the lane."""
-    free = problem.homes.part(slice(problem.stages[0].start, None))
+    free = problem.homes.part(problem.free)
     _, level, count = np.unique(free.xy[:, 1 - axis], return_inverse=True, return_counts=True)
     room = np.maximum(lane - (count - 1) * free.gap, 0.0)
     with np.errstate(over="ignore"):
@@ -113,7 +113,7 @@ def _scale_of_ties(problem: Problem, axis: int, lane: float) -> float:
 
 def _likeliest(problem: Problem, axis: int, lane: float, ceiling: float) -> _Estimate:
     """The least of the estimates for all circles and for ever smaller ones, which crowd into thinner strips."""
-    free, estimates = problem.homes.part(slice(problem.stages[0].start, None)), []
+    free, estimates = problem.homes.part(problem.free), []
     fewest = min(max(len(free.r) / 4, FEWEST), len(free.r))
     while len(free.r) >= fewest and (radius := free._replace(gap=0.0).typical_radius()) * ceiling and lane < math.inf:
         estimates.append(_estimate(free, radius, axis, lane, ceiling))
