@@ -62,6 +62,14 @@ class Crowd(NamedTuple):
         """The sum of mass times squared distance to these positions."""
         return _cost(self.xy, xy, self.give, self.period)
 
+    def distances_to(self, xy: Floats) -> Floats:
+        return np.hypot(*self.offsets_to(xy).T)
+
+    def offsets_to(self, xy: Floats) -> Floats:
+        """The shortest way from each circle to its row of `xy`."""
+        offsets, period = xy - self.xy, np.array(self.period)
+        return offsets - period * np.rint(offsets / period) if period.any() else offsets
+
     def board(self, **options: Any) -> Board:
         return make_board(self.xy, self.r, self.gap, self.period, **options)
 

@@ -76,8 +76,7 @@ class Problem:
 
     def between(self, xy: Floats, share: float) -> Floats:
         """The places that are `share` of the way from home to `xy`."""
-        offsets, period = xy - self.homes.xy, np.array(self.homes.period)
-        return self.homes.xy + share * (offsets - period * np.rint(offsets / period) if period.any() else offsets)
+        return self.homes.xy + share * self.homes.offsets_to(xy)
 
     def layout(self, xy: Floats) -> Layout:
         count = len(xy)

@@ -6,6 +6,7 @@ from jostle._layout.obstruction import failure, proof
 from jostle._layout.problem import Attempt, Problem
 from jostle._results import Layout
 lazy from jostle._layout.fitting import shrunk, squeezed
+lazy from jostle._layout.recalling import recall
 lazy from jostle._layout.swarming.narrowing import narrowed
 lazy from jostle._layout.tightening import tighten
 
@@ -22,6 +23,8 @@ def solve(problem: Problem, options: Options) -> Layout:
     if not attempt.valid:
         raise failure(problem, attempt.xy, reason, options.best, options.shrink)
     xy = attempt.xy
+    if options.axis is None and problem.guess is None and problem.stages and problem.stages[0].start:
+        xy = recall(problem, xy, options.meter.tick)
     if options.best and options.axis is None and problem.seeks_home:
         options.meter.aim(0.99, 200)
         xy = tighten(problem, xy, options.meter.tick)
