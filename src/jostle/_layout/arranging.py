@@ -143,7 +143,7 @@ def _spread_beforehand(problem: Problem, crowd: Crowd, calm: Mask, pairs: int, t
 
 def _unstack(problem: Problem, crowd: Crowd) -> bool:
     """Scatter the small circles of a stack that one of the usual cells would hold. Large ones part best by pushes."""
-    pinned, free = crowd.part(slice(problem.stages[0].start)), crowd.part(problem.free)
+    pinned, free = crowd.part(slice(problem.pins)), crowd.part(problem.free)
     radius, typical = free.r + free.gap / 2, free.typical_radius()
     breadth, small = math.sqrt(np.square(radius).sum()), radius < _SMALL * typical
     if breadth > CELL * typical or small.sum() < _FEWEST_SMALL:
@@ -164,7 +164,7 @@ def _is_worth_spreading(problem: Problem, pairs: int) -> bool:
     count = len(problem.order)
     if not problem.seeks_home and problem.cover < _LOOSE_COVER:
         return len(problem.stages) > 1
-    r, pins = problem.homes.r, problem.stages[0].start
+    r, pins = problem.homes.r, problem.pins
     hemmed = pins > _HEMMED * count and r.max() < 2 * r.min()  # no circle fits the gaps between pins, so pushes jam
     enough = _COASTAL if problem.homes.in_polygon else _DEEP / (1 + hemmed)
     return count > FEW or (count > _POLISHED and pairs > enough * count)

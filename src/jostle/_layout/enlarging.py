@@ -23,7 +23,7 @@ class Enlargement(NamedTuple):
 
 def enlargement(problem: Problem, crowd: Crowd, trouble: Trouble) -> Enlargement | None:
     """About the centre of mass of the troubled circles, if there are no walls or pins to forbid it."""
-    if trouble.nearest < SHALLOW or problem.container is not None or problem.stages[0].start:
+    if trouble.nearest < SHALLOW or problem.container is not None or problem.pins:
         return None
     if not len(rows := np.flatnonzero(trouble.depth)):
         return None

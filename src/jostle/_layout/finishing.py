@@ -30,7 +30,7 @@ def finish(problem: Problem, crowd: Crowd, levels: np.ndarray | None = None, pol
     board = crowd.board(levels=levels)
     for _ in range(polish):
         draw_in(crowd, board, problem.homes.xy)
-    pins = problem.stages[0].start
+    pins = problem.pins
     while True:
         send_home(crowd, board, problem.homes.xy)
         if len(left := still_overlapping(crowd, board)) == 0:

@@ -66,7 +66,7 @@ def proof(problem: Problem, axis: int | None) -> str | None:
         if len(outside):
             row, place = problem.order[outside[0]], f"{'yx'[axis]} = {level[outside[0]]:g}"
             return f"row {row} crosses a wall at {place}, which it may not leave"
-    pinned = slice(problem.stages[0].start)
+    pinned = slice(problem.pins)
     if pinned.stop and math.isfinite(problem.area):
         if not _may_fit(problem, largest, pinned):
             return f"the pinned circles leave no room for {circle[:-1]}"
@@ -88,7 +88,7 @@ def failure(problem: Problem, closest: Floats, reason: str | None, tried_best: b
 
 def _too_large_a_pair(problem: Problem) -> list[int]:
     """The caller's rows of the two largest free circles, if they overlap even at opposite ends of the container."""
-    container, pins = problem.container, problem.stages[0].start
+    container, pins = problem.container, problem.pins
     if not isinstance(container, Box | Disk) or len(free := problem.homes.r[pins:]) < 2:
         return []
     xmin, ymin, xmax, ymax = container.bounds
@@ -101,7 +101,7 @@ def _too_large_a_pair(problem: Problem) -> list[int]:
 
 
 def _area_of_free(problem: Problem) -> float:
-    return math.pi * float(np.square(problem.homes.r[problem.stages[0].start :]).sum())
+    return math.pi * float(np.square(problem.homes.r[problem.pins :]).sum())
 
 
 def _area_of_pinned(problem: Problem, pinned: slice) -> float:

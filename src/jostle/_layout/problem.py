@@ -47,9 +47,14 @@ class Problem:
         return replace(self, homes=self.homes._replace(r=self.given_r.take(self.order) * scale), scale=scale)
 
     @property
+    def pins(self) -> int:
+        """How many circles are pinned. They come first."""
+        return self.stages[0].start if self.stages else len(self.order)
+
+    @property
     def free(self) -> slice:
         """The rows of the circles that are not pinned."""
-        return slice(self.stages[0].start, None)
+        return slice(self.pins, None)
 
     @cached_property
     def area(self) -> float:

@@ -23,6 +23,8 @@ _SWEEPS = 200
 
 def recall(problem: Problem, xy: Floats, tick: Tick) -> Floats:
     """A valid layout that costs no more than the valid layout `xy`."""
+    if not problem.pins:
+        return xy
     homes, cost = problem.homes, problem.cost(xy)
     rows = _exiles(problem, xy, cost)
     exiles = homes.take(rows)

@@ -106,7 +106,7 @@ class _Group:
                 left = relax(part, Relaxing(self.unit, self.budget, leap=self._longest_leap(part)), self.tick, anchored)
             elif stage.stop <= _MOST * end:
                 relax(part, Relaxing(self.unit, _ROUGHLY), self.tick, anchored)
-            if stage.stop < end and (pins := self.problem.stages[0].start):
+            if stage.stop < end and (pins := self.problem.pins):
                 seat(crowd, pins, stage)
         return left
 

@@ -23,7 +23,7 @@ def solve(problem: Problem, options: Options) -> Layout:
     if not attempt.valid:
         raise failure(problem, attempt.xy, reason, options.best, options.shrink)
     xy = attempt.xy
-    if options.axis is None and problem.guess is None and problem.stages and problem.stages[0].start:
+    if options.axis is None and problem.guess is None and problem.pins:
         xy = recall(problem, xy, options.meter.tick)
     if options.best and options.axis is None and problem.seeks_home:
         options.meter.aim(0.99, 200)

@@ -12,6 +12,7 @@ from jostle._layout.finishing import finish
 from jostle._layout.neighbourhood import Neighbourhood
 from jostle._layout.problem import Problem
 from jostle._layout.progress import Tick
+from jostle._layout.recalling import recall
 from jostle._layout.relaxing import Relaxing, relax
 from jostle._layout.sweeps import MOMENTUM
 from jostle._layout.trading import trade_places
@@ -29,6 +30,7 @@ class Pressing(NamedTuple):
 
 _RESHAPE = Pressing(0.05, 0.1, 0.98, 60, 2.0)  # long, light rounds change the outline of a deep crowd
 _COMPACT = Pressing(0.3, 0.005, 0.9, 24, 8.0)
+_AMONG_PINS = 0.3  # of the force; pins would hold a crowd that was pressed harder, and it could not ease off
 _DEEP = 2.0  # typical radii of movement
 _FEWEST_ROUNDS, _MOST_ROUNDS, _MOST_WORK = 10, 200, 3_000_000  # the last in circles times rounds
 _STRONGEST_PULL = 0.15  # of the way home, in one sweep
@@ -54,11 +56,11 @@ def tighten(problem: Problem, xy: Floats, tick: Tick) -> Floats:
     anchors = np.where(exact, xy, homes.xy)  # a lone pair is at its best already
     start, enough = xy, cost * (1 if problem.guess is None else _WORTH_A_SHUFFLE)
     for pressing in (_RESHAPE, _COMPACT) if distance > _DEEP else (_COMPACT,):
-        crowd = homes.at(xy)
-        _press(crowd, anchors, typical, distance, pressing, tick)
+        crowd, force = homes.at(xy), pressing.force * (_AMONG_PINS if problem.pins else 1.0)
+        _press(crowd, anchors, typical, distance, pressing._replace(force=force), tick)
         relax(crowd, Relaxing(typical, margin=_MARGIN), tick)
-        if finish(problem, crowd, polish=1) and (new := problem.cost(crowd.xy)) < cost:
-            xy, cost = crowd.xy, new
+        if finish(problem, crowd, polish=1) and (new := problem.cost(eased := recall(problem, crowd.xy, tick))) < cost:
+            xy, cost = eased, new
     return xy if cost < enough else start
 
 

@@ -21,7 +21,7 @@ _BESIDE = 2  # of its own radii; a larger circle so near a full level has a say 
 
 def fullest_levels(problem: Problem, axis: int, scale: float, radius: float) -> Mask:
     """Pins, giants, and all but dust near the levels that are fullest for circles of `radius`."""
-    homes, pins = problem.homes, problem.stages[0].start
+    homes, pins = problem.homes, problem.pins
     if len(homes.r) <= 2 * FEWEST or radius * scale == 0:
         return np.ones(len(homes.r), np.bool_)
     free = homes.part(slice(pins, None))
@@ -46,7 +46,7 @@ def overfull_levels(problem: Problem, axis: int, tick: Tick) -> Mask:
 
 def sample_of(problem: Problem, chosen: Mask) -> Problem:
     """Only the chosen circles, unless they are most."""
-    pins, rows = problem.stages[0].start, np.flatnonzero(chosen)
+    pins, rows = problem.pins, np.flatnonzero(chosen)
     if len(rows) > len(chosen) / 2:
         return problem
     stages = [Stage(pins, len(rows), len(rows))]
