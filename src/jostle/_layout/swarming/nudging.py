@@ -1,4 +1,4 @@
-"""Targets for a swarm that is nearly right: neighbours keep their order and push each other along their lines.
+"""Targets for a swarm that is loose or nearly right: neighbours keep their order and push each other along their lines.
 
 Placed one by one from their homes, circles in a full row would have to jump to its end.
 """

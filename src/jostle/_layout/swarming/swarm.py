@@ -17,6 +17,7 @@ from jostle._layout.homing import send_home
 from jostle._layout.mending import is_nearly_right
 from jostle._layout.problem import Attempt, Problem
 from jostle._layout.progress import Tick
+from jostle._layout.stages import FEW
 from jostle._layout.swarming.centring import join, shift_groups
 from jostle._layout.swarming.nudging import nudged
 from jostle._layout.swarming.placing import NO_ROOM, new_trail, place
@@ -31,6 +32,7 @@ _AT_ONCE = 2  # ways in progress, each with a board of its own
 _THREADED = 2_000  # circles
 _DEEP = 30.0  # radii; in a large swarm, a group so far from home is hemmed in
 _PATIENCE = 128  # circles passed by a walk outwards, which cannot use the notes of others; then its way is given up
+_CROWDED = 1.25  # overlaps for each circle, beyond which most must jump, and it matters who goes first
 _NUDGE = 0.5  # radii; if no circle has to move farther, no jump could do better
 
 type Job = Generator[None, None, Attempt]  # it pauses after each batch
@@ -40,12 +42,19 @@ def swarm(problem: Problem, axis: int, thorough: bool, tick: Tick, hasty: bool =
     """If `hasty`, a way that fails is not finished, and last resorts are tried only if `thorough`."""
     homes, is_new = problem.homes, problem.guess is None
     trouble, tied = assess(problem, homes), np.ptp(homes.xy[:, axis]) == 0
-    levels, may_nudge = trouble.levels, is_new and not tied and is_nearly_right(problem, trouble)
+    levels, is_crowded = trouble.levels, trouble.overlaps > _CROWDED * len(homes.r)
+    has_time = thorough or len(homes.r) <= FEW
+    may_nudge = is_new and not tied and ((has_time and not is_crowded) or is_nearly_right(problem, trouble))
     del trouble  # for the sake of memory
     ways, least = list(ways_for(problem, axis, thorough, tied)), 0.0 if is_new else likely_cost(problem, axis)
+    plain = ways[0]
+    if is_new and not problem.by_area and (has_time or is_crowded):
+        ways.append(plain._replace(densest_first=True))
+        if not has_time and problem.container is None:  # only walls could leave large circles no room then
+            ways.remove(plain)
     ranked: list[tuple[bool, float, Attempt]] = []
     if may_nudge:
-        way = ways[0]._replace(targets=partial(nudged, homes, axis))
+        way = plain._replace(targets=partial(nudged, homes, axis))
         (attempt,) = _side_by_side([_try(problem, axis, way, levels, True)], False, tick)
         moved = np.abs(attempt.xy[:, axis] - homes.xy[:, axis])
         if attempt.valid and not thorough and (moved <= _NUDGE * (homes.r + homes.gap / 2)).all():

@@ -17,6 +17,7 @@ from jostle._types import Floats, Ints, Point
 _BANDS = 1 / 24, 1 / 6  # radii, for few circles and for many; within a band of levels, a gap is tried only once
 MANY = 20_000
 STRIP = 4.0  # radii; circles whose levels are this close are lined up together
+_SIZES, _MOST_DENSITIES = 32, 8  # kinds of circle; each kind searches a row anew
 _FILLS = (0.75, 0.7, 0.8, 0.65, 0.85)  # the cover that lined-up targets aim at; the default effort tries the first
 # How many times over a way's cost counts, as it keeps less of a guess: the gaps close, the rows are dealt again in
 # their order, or nothing is kept.
@@ -30,6 +31,7 @@ class Way(NamedTuple):
     last_resort: bool = False  # worth trying only for a tight fit
     handicap: float = 1.0
     outwards: Floats | None = None  # offsets from the middle, to work through in place of the levels
+    densest_first: bool = False  # in place of the heaviest and largest
 
 
 def lane_of(crowd: Crowd, axis: int) -> Point:
@@ -97,18 +99,27 @@ def _lined_up(homes: Crowd, axis: int, keys: Floats, fill: float) -> Floats:
 
 
 def queue(crowd: Crowd, rows: Ints, axis: int, way: Way) -> Queue:
-    """Unless the way goes outwards, heavy and large circles come first, and then level after level."""
+    """Unless the way goes outwards, kind after kind, and within each, level after level."""
     if way.outwards is not None:
         rows = rows[np.abs(way.outwards[rows]).argsort(kind="stable")]
         return rows, np.arange(len(rows)), way.outwards[rows] > 0
     level = way.direction * crowd.xy[rows, 1 - axis]
     kinds, bands = np.empty(len(rows), np.int16), np.empty(len(rows))
     _classify(crowd.without_walls(), rows, level, way.band, kinds, bands)
+    if way.densest_first:
+        kinds[:] = _SIZES * _density_ranks(crowd, rows) + kinds % _SIZES
     order = level.argsort(kind="stable")
     order = order[kinds[order].argsort(kind="stable")]
     numbers = np.empty(len(rows), np.int64)
     _number_bands(order, kinds, bands, numbers)
     return rows[order], numbers, np.arange(len(rows)) % 2 == 1
+
+
+def _density_ranks(crowd: Crowd, rows: Ints) -> Ints:
+    """0 for the most mass for the room taken, which lies between a circle's width and its area."""
+    radius = crowd.r[rows] + crowd.gap / 2
+    thinness = np.log2(crowd.give[rows]) + 1.5 * np.log2(np.maximum(radius, 1e-9 * radius.max() or 1.0))
+    return (thinness - thinness.min()) // max(np.ptp(thinness) / _MOST_DENSITIES, 1.0)
 
 
 @kernel
@@ -120,7 +131,7 @@ def _classify(crowd: Crowd, rows: Ints, level: Floats, height: float, kinds: Int
     largest = largest or 1.0
     for k in range(len(rows)):
         size = int(math.log2(largest / max(crowd.r[rows[k]] + crowd.gap / 2, largest * 1e-9)))
-        kinds[k] = 32 * int(math.log2(crowd.give[rows[k]] / least_give) / 4) + size
+        kinds[k] = _SIZES * int(math.log2(crowd.give[rows[k]] / least_give) / 4) + size
         bands[k] = np.floor((level[k] - level[0]) / (height * largest) * (1 << size))
 
 

@@ -1,0 +1,73 @@
+"""Circles move no farther than slow, plain methods would take them."""
+
+import numpy as np
+import pytest
+from oracle import separated
+
+
+def cost(moved, mass):
+    return np.sqrt(np.sum(mass * moved**2))
+
+
+def one_by_one(level, r, order):
+    """A swarm about x = 0 in which each circle in turn takes the nearest free place."""
+    x = np.zeros(len(r))
+    for done, i in enumerate(order):
+        placed = order[:done]
+        squared = (r[placed] + r[i]) ** 2 - (level[placed] - level[i]) ** 2
+        at, half = x[placed][squared > 0], np.sqrt(squared[squared > 0])
+        places = np.concatenate([[0], at - half, at + half])
+        free = places[(np.abs(places[:, None] - at) >= half - 1e-9).all(axis=1)]
+        x[i] = free[np.abs(free).argmin()]
+    return x
+
+
+@pytest.mark.parametrize("count", [150, 1200])
+@pytest.mark.parametrize(("spread", "mass_spread"), [(0.7, 0), (0, 1.5), (0.7, 1.5)])
+def test_a_swarm_keeps_its_middle_for_the_densest_circles(count, spread, mass_spread):
+    random = np.random.default_rng(count)
+    r, mass = random.lognormal(0, spread, count), random.lognormal(0, mass_spread, count)
+    level = random.normal(0, np.sqrt(count), count)
+    layout = separated(np.c_[np.zeros(count), level], r, mass=mass, along="x")
+    assert cost(layout.moved, mass) < 1.1 * cost(one_by_one(level, r, np.argsort(r * r / mass)), mass)
+
+
+def pushed_along(xy, r):
+    """How far equal pushes along x take each circle."""
+    x, (i, j) = xy[:, 0].copy(), np.triu_indices(len(r), 1)
+    apart = np.sqrt(np.maximum((r[i] + r[j]) ** 2 - (xy[i, 1] - xy[j, 1]) ** 2, 0))
+    while (depth := np.maximum(apart - np.abs(x[j] - x[i]), 0)).max() > 1e-6:
+        push = depth * np.sign(x[j] - x[i]) / 4
+        x += np.bincount(j, push, len(r)) - np.bincount(i, push, len(r))
+    return x - xy[:, 0]
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_a_few_scattered_circles_need_not_jump_along_their_axis(seed):
+    random = np.random.default_rng(seed)
+    xy, r = random.uniform(0, 10, (12, 2)), random.uniform(0.5, 1.5, 12)
+    assert cost(separated(xy, r, mass=1, along="x").moved, 1) < 1.1 * cost(pushed_along(xy, r), 1)
+
+
+def way_out_of_pins(home, radius, pins, pin_r):
+    """The distance to the nearest point of a fine lattice at which the circle overlaps no pin."""
+    offsets = np.mgrid[-10:10:201j, -10:10:201j].reshape(2, -1).T * radius
+    is_free = (np.linalg.norm(home + offsets[:, None] - pins, axis=2) >= radius + pin_r).all(axis=1)
+    return np.hypot(*offsets[is_free].T).min()
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_a_large_circle_among_pins_is_not_driven_out_of_the_crowd(seed):
+    random = np.random.default_rng(seed)
+    xy, r, pinned = random.uniform(0, 60, (300, 2)), np.ones(300), np.arange(300) >= 240
+    xy[0], r[0] = (30, 30), 4
+    nearest = way_out_of_pins(xy[0], r[0], xy[pinned], r[pinned])
+    assert separated(xy, r, pinned=pinned).moved[0] < nearest + 2 * r[0]
+
+
+@pytest.mark.parametrize("seed", range(2))
+def test_the_best_effort_gains_in_a_large_crowd_with_some_pins(seed):
+    random = np.random.default_rng(seed)
+    xy, pinned = random.normal(0, 70, (10_000, 2)), random.random(10_000) < 0.05
+    fast, best = (cost(separated(xy, 1, pinned=pinned, effort=effort).moved, 1) for effort in ("fast", "best"))
+    assert best < 0.97 * fast
