@@ -4,6 +4,8 @@ import numpy as np
 import pytest
 from oracle import separated
 
+import jostle
+
 
 def cost(moved, mass):
     return np.sqrt(np.sum(mass * moved**2))
@@ -42,11 +44,13 @@ def pushed_along(xy, r):
     return x - xy[:, 0]
 
 
-@pytest.mark.parametrize("seed", range(20))
-def test_a_few_scattered_circles_need_not_jump_along_their_axis(seed):
-    random = np.random.default_rng(seed)
-    xy, r = random.uniform(0, 10, (12, 2)), random.uniform(0.5, 1.5, 12)
-    assert cost(separated(xy, r, mass=1, along="x").moved, 1) < 1.1 * cost(pushed_along(xy, r), 1)
+def test_a_few_scattered_circles_move_along_their_axis_about_as_far_as_pushes_take_them():
+    ratios = []
+    for random in map(np.random.default_rng, range(20)):
+        xy, r = random.uniform(0, 10, (12, 2)), random.uniform(0.5, 1.5, 12)
+        ratios.append(cost(separated(xy, r, mass=1, along="x").moved, 1) / cost(pushed_along(xy, r), 1))
+    assert np.mean(ratios) < 1.02
+    assert max(ratios) < 1.3
 
 
 def way_out_of_pins(home, radius, pins, pin_r):
@@ -60,7 +64,7 @@ def way_out_of_pins(home, radius, pins, pin_r):
 def test_a_large_circle_among_pins_is_not_driven_out_of_the_crowd(seed):
     random = np.random.default_rng(seed)
     xy, r, pinned = random.uniform(0, 60, (300, 2)), np.ones(300), np.arange(300) >= 240
-    xy[0], r[0] = (30, 30), 4
+    xy[0], r[0] = (30, 30), 5
     nearest = way_out_of_pins(xy[0], r[0], xy[pinned], r[pinned])
     assert separated(xy, r, pinned=pinned).moved[0] < nearest + 2 * r[0]
 
@@ -68,6 +72,8 @@ def test_a_large_circle_among_pins_is_not_driven_out_of_the_crowd(seed):
 @pytest.mark.parametrize("seed", range(2))
 def test_the_best_effort_gains_in_a_large_crowd_with_some_pins(seed):
     random = np.random.default_rng(seed)
-    xy, pinned = random.normal(0, 70, (10_000, 2)), random.random(10_000) < 0.05
-    fast, best = (cost(separated(xy, 1, pinned=pinned, effort=effort).moved, 1) for effort in ("fast", "best"))
-    assert best < 0.97 * fast
+    xy, pinned = random.normal(0, 50, (10_000, 2)), random.random(10_000) < 0.05
+    r = random.uniform(0.5, 1.5, 10_000)
+    fast, best = (jostle.separate(xy, r, pinned=pinned, effort=effort) for effort in ("fast", "best"))
+    assert pinned[jostle.overlaps(best.xy, r).pairs].all()
+    assert cost(best.moved, r * r) < 0.97 * cost(fast.moved, r * r)

@@ -1,4 +1,4 @@
-"""Targets for a swarm that is loose or nearly right: neighbours keep their order and push each other along their lines.
+"""Targets for a swarm that is loose or nearly right: neighbours push each other along their lines.
 
 Placed one by one from their homes, circles in a full row would have to jump to its end.
 """
@@ -23,12 +23,16 @@ def nudged(homes: Crowd, axis: int) -> Floats:
     (low, high), is_free, xy = lane_of(homes, axis), homes.give > 0, homes.xy.copy()
     least, most = (np.where(is_free, wall, xy[:, axis]) for wall in (low + homes.r, high - homes.r))
     for _ in range(_ROUNDS):
-        pairs, along = _pairs_in_order(homes, xy, axis), xy[:, axis].copy()
+        along = xy[:, axis].copy()
+        pairs = _in_order(_near_pairs(homes, xy), along)
         apart = _distances(homes, pairs, axis, along)
         is_bound = (apart > 0) & is_free[pairs].any(axis=1)
         pairs, apart = pairs[is_bound], apart[is_bound]
         if not _push(pairs, apart, homes.give, along):
             break
+        if (along[pairs[:, 0]] > along[pairs[:, 1]]).any():
+            pairs = _in_order(pairs, along)
+            apart = _distances(homes, pairs, axis, along)
         # Sweeps share a push by mass, but never quite end. This does: a mean, least or most of two answers is one too.
         up, down = np.array([along, least]), np.array([along, most])
         _pass_on(pairs, apart, up, down)
@@ -36,12 +40,16 @@ def nudged(homes: Crowd, axis: int) -> Floats:
     return xy[:, axis]
 
 
-def _pairs_in_order(homes: Crowd, xy: Floats, axis: int) -> Ints:
-    """Near pairs, each with its lower end first, sorted by that end."""
+def _near_pairs(homes: Crowd, xy: Floats) -> Ints:
     grid = build_grid(xy, homes.r + _SKIN * (homes.r + homes.gap / 2), homes.gap, OPEN)
     pairs = np.concatenate(find_pairs(grid, depth=_DEPTH))
     as_rows(pairs, grid.order)
-    rank = xy[:, axis].argsort(kind="stable").argsort()
+    return pairs
+
+
+def _in_order(pairs: Ints, along: Floats) -> Ints:
+    """Each pair with its lower end first, sorted by that end."""
+    rank = along.argsort(kind="stable").argsort()
     pairs = np.where((rank[pairs[:, 0]] < rank[pairs[:, 1]])[:, None], pairs, pairs[:, ::-1])
     return pairs[(rank[pairs[:, 0]] * len(rank) + rank[pairs[:, 1]]).argsort()]
 
@@ -59,10 +67,13 @@ def _distances(homes: Crowd, pairs: Ints, axis: int, along: Floats) -> Floats:
 def _push(pairs: Ints, apart: Floats, give: Floats, along: Floats) -> bool:
     """Says whether any pair was too near."""
     pushed = False
-    for _ in range(_SWEEPS):
+    for sweep in range(_SWEEPS):
+        strength = min(0.3 + 0.1 * sweep, 1.0)  # a full push at first would overshoot, and none is taken back
         for k in range(len(pairs)):
             i, j = pairs[k, 0], pairs[k, 1]
-            depth = apart[k] - (along[j] - along[i])
+            if along[j] < along[i]:  # others have pushed one past the other
+                i, j = j, i
+            depth = strength * (apart[k] - (along[j] - along[i]))
             if depth > 0:
                 share, pushed = give[i] / (give[i] + give[j]), pushed or depth > 1e-13 * apart[k]
                 along[i], along[j] = along[i] - depth * share, along[j] + depth * (1 - share)
