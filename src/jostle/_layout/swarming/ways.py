@@ -119,7 +119,7 @@ def _density_ranks(crowd: Crowd, rows: Ints) -> Ints:
     """0 for the most mass for the room taken, which lies between a circle's width and its area."""
     radius = crowd.r[rows] + crowd.gap / 2
     thinness = np.log2(crowd.give[rows]) + 1.5 * np.log2(np.maximum(radius, 1e-9 * radius.max() or 1.0))
-    return (thinness - thinness.min()) // max(np.ptp(thinness) / _MOST_DENSITIES, 1.0)
+    return ((thinness - thinness.min()) / max(np.ptp(thinness) / _MOST_DENSITIES, 1.0)).astype(np.int16)
 
 
 @kernel
