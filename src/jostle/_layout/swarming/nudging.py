@@ -22,14 +22,14 @@ def nudged(homes: Crowd, axis: int) -> Floats:
     """Places along the axis that mostly overlap nothing. Only a box's walls count, and no periodic seam."""
     (low, high), is_free, xy = lane_of(homes, axis), homes.give > 0, homes.xy.copy()
     least, most = (np.where(is_free, wall, xy[:, axis]) for wall in (low + homes.r, high - homes.r))
+    skin = _SKIN * (homes.r + homes.gap / 2)
     for _ in range(_ROUNDS):
-        along = xy[:, axis].copy()
-        pairs = _in_order(_near_pairs(homes, xy), along)
+        along, start = xy[:, axis].copy(), xy[:, axis].copy()
+        pairs = _in_order(_near_pairs(xy, homes.r + skin, homes.gap), along)
         apart = _distances(homes, pairs, axis, along)
         is_bound = (apart > 0) & is_free[pairs].any(axis=1)
         pairs, apart = pairs[is_bound], apart[is_bound]
-        if not _push(pairs, apart, homes.give, along):
-            break
+        _push(pairs, apart, homes.give, along)
         if (along[pairs[:, 0]] > along[pairs[:, 1]]).any():
             pairs = _in_order(pairs, along)
             apart = _distances(homes, pairs, axis, along)
@@ -37,11 +37,13 @@ def nudged(homes: Crowd, axis: int) -> Floats:
         up, down = np.array([along, least]), np.array([along, most])
         _pass_on(pairs, apart, up, down)
         xy[is_free, axis] = ((up[0] + down[0]) / 2).clip(up[1], down[1])[is_free]
+        if (np.abs(xy[:, axis] - start) <= skin).all():  # no other pair can have met
+            break
     return xy[:, axis]
 
 
-def _near_pairs(homes: Crowd, xy: Floats) -> Ints:
-    grid = build_grid(xy, homes.r + _SKIN * (homes.r + homes.gap / 2), homes.gap, OPEN)
+def _near_pairs(xy: Floats, r: Floats, gap: float) -> Ints:
+    grid = build_grid(xy, r, gap, OPEN)
     pairs = np.concatenate(find_pairs(grid, depth=_DEPTH))
     as_rows(pairs, grid.order)
     return pairs
@@ -64,9 +66,7 @@ def _distances(homes: Crowd, pairs: Ints, axis: int, along: Floats) -> Floats:
 
 
 @kernel
-def _push(pairs: Ints, apart: Floats, give: Floats, along: Floats) -> bool:
-    """Says whether any pair was too near."""
-    pushed = False
+def _push(pairs: Ints, apart: Floats, give: Floats, along: Floats) -> None:
     for sweep in range(_SWEEPS):
         strength = min(0.3 + 0.1 * sweep, 1.0)  # a full push at first would overshoot, and none is taken back
         for k in range(len(pairs)):
@@ -75,9 +75,8 @@ def _push(pairs: Ints, apart: Floats, give: Floats, along: Floats) -> bool:
                 i, j = j, i
             depth = strength * (apart[k] - (along[j] - along[i]))
             if depth > 0:
-                share, pushed = give[i] / (give[i] + give[j]), pushed or depth > 1e-13 * apart[k]
+                share = give[i] / (give[i] + give[j])
                 along[i], along[j] = along[i] - depth * share, along[j] + depth * (1 - share)
-    return pushed
 
 
 @kernel
