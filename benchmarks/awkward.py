@@ -25,6 +25,7 @@ def _options(n, seed):
     yield "`along`, a result, rounded", swarm.xy.round(2), r, {"along": "y"}
     yield "`along`", xy, r, {"along": "y"}
     yield "`along` with `guess`", xy, r * 1.01, {"along": "y", "guess": swarm}
+    yield "`along` with `guess`, radii 10% larger", xy, r * 1.1, {"along": "y", "guess": swarm}
     side = side_for(r, 1.5)
     yield "`shrink`", xy, r, {"within": jostle.Box(0, 0, side, side), "shrink": True}
     lane = jostle.Box(-side / 8, -np.inf, side / 8, np.inf)

@@ -32,6 +32,14 @@ class Trail(NamedTuple):
     patience: float  # the circles that a walk may pass
 
 
+class Fronts(NamedTuple):
+    """How far a swarm that grows outwards has got in each strip of levels."""
+
+    strips: Ints  # of each circle
+    reached: Floats  # for each strip and side, with the sign of that side
+    depth: float  # behind a front, in which there may still be holes
+
+
 @inline
 def point(axis: int, along: float, level: float) -> Point:
     return (along, level) if axis == 0 else (level, along)
@@ -106,6 +114,22 @@ def place(board: Board, walls: Walls | None, axis: int, queue: Queue, xy: Floats
         if best < math.inf:
             xy[i, axis] = best
             put_down(board, i, xy[i, 0], xy[i, 1])
+
+
+@kernel
+def place_outwards(
+    board: Board, walls: Walls | None, axis: int, queue: Queue, xy: Floats, touches: Ints, trail: Trail, fronts: Fronts
+) -> None:
+    """As `place`. A circle whose target is far behind its strip's front starts nearer, as the way there is full."""
+    rows, bands, upwards = queue
+    for k in range(len(rows)):
+        i, side, turn = int64(rows[k]), int64(upwards[k]), slice(k, k + 1)
+        sign, strip = 2 * side - 1, fronts.strips[i]
+        front = max(fronts.reached[strip, side], sign * xy[i, axis])
+        xy[i, axis] = sign * max(sign * xy[i, axis], front - fronts.depth)
+        place(board, walls, axis, (rows[turn], bands[turn], upwards[turn]), xy, touches, trail)
+        # One long jump must not take the whole front with it.
+        fronts.reached[strip, side] = front + min(max(sign * xy[i, axis] - front, 0), 2 * board.disks[i, R] + board.gap)
 
 
 def new_trail(count: int, patience: float) -> Trail:

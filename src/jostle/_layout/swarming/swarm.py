@@ -20,8 +20,8 @@ from jostle._layout.progress import Tick
 from jostle._layout.stages import FEW
 from jostle._layout.swarming.centring import join, shift_groups
 from jostle._layout.swarming.nudging import nudged
-from jostle._layout.swarming.placing import NO_ROOM, new_trail, place
-from jostle._layout.swarming.ways import MANY, Way, lane_of, likely_cost, queue, ways_for
+from jostle._layout.swarming.placing import NO_ROOM, new_trail, place, place_outwards
+from jostle._layout.swarming.ways import MANY, Way, lane_of, likely_cost, new_fronts, queue, ways_for
 from jostle._layout.trouble import assess
 from jostle._neighbours.board import NOBODY, Board, lift
 from jostle._threads import run_all
@@ -145,10 +145,11 @@ def _put_down(crowd: Crowd, board: Board, rows: Ints, axis: int, way: Way, touch
     """Yields, batch by batch, the rows that found no room."""
     rows, bands, upwards = queue(crowd, rows, axis, way)
     trail = new_trail(len(crowd.r), math.inf if way.outwards is None else float(_PATIENCE))
+    put = place if way.outwards is None else partial(place_outwards, fronts=new_fronts(crowd, axis))
     size = min(_BATCH, len(rows) // 8 + 100)
     for start in range(0, len(rows), size):
         batch = slice(start, start + size)
-        place(board, crowd.walls, axis, (rows[batch], bands[batch], upwards[batch]), crowd.xy, touches, trail)
+        put(board, crowd.walls, axis, (rows[batch], bands[batch], upwards[batch]), crowd.xy, touches, trail)
         yield rows[batch][touches[rows[batch]] == NO_ROOM]
 
 

@@ -11,12 +11,13 @@ from jostle._jit import kernel
 from jostle._layout.crowd import Crowd
 from jostle._layout.problem import Problem
 from jostle._layout.swarming.centring import line_up
-from jostle._layout.swarming.placing import Queue
+from jostle._layout.swarming.placing import Fronts, Queue
 from jostle._types import Floats, Ints, Point
 
 _BANDS = 1 / 24, 1 / 6  # radii, for few circles and for many; within a band of levels, a gap is tried only once
 MANY = 20_000
 STRIP = 4.0  # radii; circles whose levels are this close are lined up together
+_FRONT = 16.0  # radii; the depth of the ragged edge of a swarm
 _SIZES, _MOST_DENSITIES = 32, 8  # kinds of circle; each kind searches a row anew
 _FILLS = (0.75, 0.7, 0.8, 0.65, 0.85)  # the cover that lined-up targets aim at; the default effort tries the first
 # How many times over a way's cost counts, as it keeps less of a guess: the gaps close, the rows are dealt again in
@@ -73,12 +74,22 @@ def _distinct(values: Floats) -> int:
     return 1 + int(np.count_nonzero(values[1:] != values[:-1]))
 
 
+def _strips(level: Floats, typical: float) -> Floats:
+    return np.floor((level - np.median(level)) / (STRIP * typical) + 0.5)
+
+
+def new_fronts(crowd: Crowd, axis: int) -> Fronts:
+    typical = crowd.typical_radius() or 1.0
+    found, strips = np.unique(_strips(crowd.xy[:, 1 - axis], typical), return_inverse=True)
+    return Fronts(strips, np.full((len(found), 2), -np.inf), _FRONT * typical)
+
+
 def _lined_up(homes: Crowd, axis: int, keys: Floats, fill: float) -> Floats:
     """Targets near the homes, in the order of `keys` within each strip of levels, with room for each circle's area."""
     radius, level, typical = homes.r + homes.gap / 2, homes.xy[:, 1 - axis], homes.typical_radius()
     if typical == 0:
         return homes.xy[:, axis]
-    strips = np.floor((level - np.median(level)) / (STRIP * typical) + 0.5)
+    strips = _strips(level, typical)
     scrambled = np.arange(len(level)) * 0.6180339887498949 % 1  # so that equal homes do not line up by level
     order = np.lexsort((scrambled, keys, strips))
     strips, level, radius, along = strips[order], level[order], radius[order], homes.xy[order, axis]
