@@ -7,7 +7,7 @@ import numpy as np
 
 from jostle._layout.crowd import Crowd
 from jostle._layout.finishing import finish
-from jostle._layout.holes import Search
+from jostle._layout.holes import Search, offenders
 from jostle._layout.problem import Problem
 from jostle._layout.progress import Tick
 from jostle._layout.relaxing import Relaxing, relax
@@ -17,6 +17,7 @@ from jostle._types import Floats, Ints
 _DEAR = 0.02  # of the whole cost, for one circle
 _FAR = 2.0  # of its own radii
 _WORTHWHILE = 0.1  # of the whole cost
+_IN_THE_WAY = 300  # circles, for a gain of half the cost
 _SEARCH = Search(100, 200, 1.03, False, stride=0.3)
 _SWEEPS = 200
 
@@ -34,7 +35,7 @@ def recall(problem: Problem, xy: Floats, tick: Tick) -> Floats:
     _seat_near_home(crowd, rows, exiles.xy)
     is_nearer = exiles.distances_to(crowd.xy[rows]) < exiles.distances_to(xy[rows])
     crowd.xy[rows[~is_nearer]] = xy[rows[~is_nearer]]
-    if problem.cost(crowd.xy) > (1 - _WORTHWHILE) * cost:
+    if not _is_worth_pushing(crowd, cost, problem.cost(crowd.xy)):
         return xy
     held = crowd._replace(give=crowd.give.copy())
     held.give[rows[is_nearer]] = 0  # or they might be pressed against the pins, and driven out again
@@ -49,6 +50,12 @@ def _exiles(problem: Problem, xy: Floats, cost: float) -> Ints:
     is_dear = np.square(distances) > _DEAR * cost * homes.give
     rows = np.flatnonzero(is_dear & (distances > _FAR * (homes.r + homes.gap / 2)))
     return rows[homes.give[rows].argsort(kind="stable")]
+
+
+def _is_worth_pushing(crowd: Crowd, before: float, after: float) -> bool:
+    """The more circles must make way, the longer that takes, and the more it has to gain."""
+    gain = before - after
+    return gain > _WORTHWHILE * before and len(offenders(crowd, crowd.board())) * after < _IN_THE_WAY * gain
 
 
 def _seat_near_home(crowd: Crowd, rows: Ints, home: Floats) -> None:
