@@ -12,7 +12,7 @@ from jostle._layout.finishing import finish
 from jostle._layout.giants import fill_round, giant_rows, jam_giants
 from jostle._layout.obstruction import area_limit, proof, scale_to_cover
 from jostle._layout.problem import Attempt, Problem
-from jostle._layout.sampling import share_by_walls
+from jostle._layout.sampling import random_places, share_by_walls, share_covered
 from jostle._layout.squeezing.hopping import Freedom, squeeze, squeeze_briefly
 
 _SQUEEZED = {False: 3_000, True: 20_000}  # the most circles to squeeze, by whether the effort is the best
@@ -23,7 +23,9 @@ _SOME, _SOME_AWKWARD = 80, 600  # circles, in plain cases and in others; for mor
 _FULL, _HOPELESS = 0.8, 0.95  # over that cover, whole radii are not tried if the giants alone jam under this scale
 _LIMITING = 0.99  # giants that jam under this share of the scale sought decide it
 _WALL_LOSS = 0.35  # of the room within a radius of a polygon's walls, which pushes cannot fill
+_PIN_LOSS = 0.55  # radii round each pin, likewise
 _SOUNDINGS = 20_000  # places at which that room is measured
+_BOLD = 0.08  # of cover beyond that of pushes, at which whole radii get only one try
 _FEW = 30  # circles; the scale of so few is searched out in full at any effort
 _POLISHED = 300  # circles; at the default effort, more are not drawn towards home afterwards
 
@@ -62,29 +64,45 @@ def largest_scale(problem: Problem) -> float:
 
 def shrunk(problem: Problem, options: Options, may_fit: bool) -> tuple[Problem, Attempt]:
     """The radii as they are if they fit, or else as large as the giants allow, or else as a search finds."""
-    ceiling, is_full = largest_scale(problem), may_fit and problem.cover > _FULL
+    ceiling, is_full = largest_scale(problem), may_fit and problem.cover > _FULL and not problem.pins
     pushed = _pushed_cover(problem, options)
     goal = min(ceiling, 1.0 if is_full else _scale_for(problem, pushed))
     jammed = cache(lambda: None if options.best else jam_giants(problem, goal))
     if is_full and (giants := jammed()):
         may_fit = giants.scale > _HOPELESS
-    if may_fit and (attempt := attempt_layout(problem, options)).valid:
+    retry = options.best or problem.cover < pushed + _BOLD
+    if may_fit and (attempt := attempt_layout(problem, options, retry=retry)).valid:
         return problem, attempt
     options.meter.aim(0.9, 60)
     if (giants := jammed()) and (giants.scale < _LIMITING * goal or goal == 1):
         fitted = problem.scaled(min(giants.scale, goal))
         if (attempt := fill_round(giants, fitted, options.meter.tick)).valid:
             return fitted, attempt
+        ceiling = min(ceiling, giants.scale) if problem.pins else ceiling
     return _searched(problem, options, ceiling, pushed, tried_whole=may_fit)
 
 
 def _pushed_cover(problem: Problem, options: Options) -> float:
     cover = float(np.interp(len(problem.order), *_PUSHED))
     walls, count = problem.homes.walls, len(problem.order)
-    if options.best or walls is None or not problem.homes.in_polygon or not problem.cover or count < _FEW:
+    if options.best or not problem.cover or count < _FEW:
         return cover
-    radius = float(np.median(problem.homes.r)) * min(_scale_for(problem, cover), 1.0)
-    return cover * (1 - _WALL_LOSS * share_by_walls(walls, problem.area, radius, min(2 * count, _SOUNDINGS)))
+    soundings = min(2 * count, _SOUNDINGS)
+    if walls is not None and problem.homes.in_polygon:
+        radius = float(np.median(problem.homes.r)) * min(_scale_for(problem, cover), 1.0)
+        cover *= 1 - _WALL_LOSS * share_by_walls(walls, problem.area, radius, soundings)
+    return _cover_among_pins(problem, cover, soundings) if problem.pins and count > _SOME_AWKWARD else cover
+
+
+def _cover_among_pins(problem: Problem, fill: float, soundings: int) -> float:
+    """The cover at which free circles `fill` the room between the pins, which shrink as they do."""
+    assert problem.container is not None
+    places, cover = random_places(problem.container, soundings, np.random.default_rng(0)), fill
+    for _ in range(4):
+        homes = problem.scaled(min(_scale_for(problem, cover), 1.0)).homes
+        rim = homes.gap / 2 + _PIN_LOSS * (math.sqrt(np.square(homes.r[problem.free]).mean()) + homes.gap / 2)
+        cover = (cover + fill * (1 - share_covered(homes.part(slice(problem.pins)), rim, places))) / 2
+    return cover
 
 
 def _scale_for(problem: Problem, cover: float) -> float:

@@ -11,9 +11,12 @@ from jostle._layout.arranging import arrange
 from jostle._layout.crowd import Crowd
 from jostle._layout.finishing import finish, plainly_valid
 from jostle._layout.holes import through_container
+from jostle._layout.obstruction import proof
 from jostle._layout.problem import Attempt, Problem
 from jostle._layout.progress import Tick
+from jostle._layout.ranking import evict_by_rank
 from jostle._layout.scouting import house
+from jostle._layout.shedding import bring_inside
 from jostle._layout.squeezing.hopping import squeeze_briefly
 from jostle._layout.stages import FEW, plan
 from jostle._layout.trouble import jitter
@@ -21,6 +24,9 @@ from jostle._types import Floats, Ints
 
 _LARGE = 0.3  # typical radii; smaller circles fit the gaps between giants
 _MOST = 30  # giants, among at least as many circles
+_OUTSIZED = 3.0  # mean radii; among pins, such a circle may have few holes to choose from
+_TOLERANCE, _SMALLEST = 1.02, 1e-3  # of the scale that is found for those
+_SPARSE = 0.2  # their cover; beyond it they are in each other's way, and pushes find a larger scale
 _STEPS = 300  # at each pressure
 _DOUBLE = 2 + 1e-8  # giants start at half their size, so that they can pass each other
 _WORTH_A_TRIP = 1.02  # the gain in scale for which a giant crosses its box
@@ -40,10 +46,13 @@ def giant_rows(crowd: Crowd) -> Ints:
 
 
 def jam_giants(problem: Problem, goal: float) -> Giants | None:
-    """None if no few circles stand out, or if pins, a guess or a polygon's parts have a say in where they go."""
-    homes, count = problem.homes, len(problem.order)
-    is_steered = problem.guess is not None or homes.in_polygon or not homes.give.all()
-    if is_steered or count < _MOST or problem.cover * goal == 0 or not len(rows := giant_rows(homes)):
+    """None if no few circles stand out, or if a guess or a polygon's parts have a say in where they go."""
+    homes = problem.homes
+    if problem.guess is not None or len(problem.order) < _MOST or problem.cover * goal == 0:
+        return None
+    if problem.pins:
+        return _among_pins(problem, goal) if len(problem.order) > FEW else None
+    if homes.in_polygon or not len(rows := giant_rows(homes)):
         return None
     alone = replace(problem, homes=homes.take(rows), order=problem.order[rows])
     if plainly_valid(alone.scaled(goal).homes):
@@ -58,6 +67,26 @@ def jam_giants(problem: Problem, goal: float) -> Giants | None:
         other = squeeze_briefly(alone, _cornered(jammed, problem.container), _DOUBLE, _STEPS)
         jam = other if other.scale > _WORTH_A_TRIP * jam.scale else jam
     return Giants(rows, jam.xy, jam.scale * alone.scale * (1 - 1e-9)) if jam.scale > 0 else None
+
+
+def _among_pins(problem: Problem, goal: float) -> Giants | None:
+    """Giants cannot slide past pins, so they look for holes, at a scale that is bisected."""
+    pins, r = problem.pins, problem.homes.r[problem.free]
+    large = np.flatnonzero(r > _OUTSIZED * r.mean())
+    if not len(rows := pins + large[(-r[large]).argsort(kind="stable")[:_MOST]]):
+        return None
+    both = np.r_[:pins, rows]
+    alone = replace(problem, homes=problem.homes.take(both), order=problem.order[both])
+    found, start, low, high, scale = None, alone.homes.xy, 0.0, goal, goal
+    while high > low * _TOLERANCE and scale > _SMALLEST * goal:
+        scaled = alone.scaled(scale)
+        bring_inside(crowd := scaled.homes.at(start))
+        if proof(scaled, None) is None and evict_by_rank(crowd):
+            found, start, low = Giants(rows, crowd.xy[pins:], scale), crowd.xy, scale
+        else:
+            high = scale
+        scale = (low + high) / 2
+    return found if low == goal or alone.scaled(low).cover < _SPARSE else None
 
 
 def _cornered(crowd: Crowd, box: Box) -> Floats:
@@ -82,9 +111,9 @@ def fill_round(giants: Giants, problem: Problem, tick: Tick) -> Attempt:
     crowd, give = problem.homes.at(problem.homes.xy), problem.homes.give.copy()
     crowd.xy[giants.rows], give[giants.rows] = wrap(giants.xy, crowd.period), 0
     if len(give) <= FEW:
-        return Attempt(crowd.xy, not _house_the_rest(crowd, giants.rows) and finish(problem, crowd))
+        return Attempt(crowd.xy, not _house_the_rest(crowd, np.flatnonzero(give == 0)) and finish(problem, crowd))
     rows, stages = plan(pinned := crowd._replace(give=give), problem.by_area)
     assert rows is not None
     attempt = arrange(replace(problem, homes=pinned.take(rows), order=problem.order[rows], stages=stages), None, tick)
     crowd.xy[rows] = attempt.xy
-    return Attempt(crowd.xy, attempt.valid and plainly_valid(crowd))  # pins were not tested
+    return Attempt(crowd.xy, attempt.valid and finish(problem, crowd))  # giants were not tested as pins

@@ -6,6 +6,8 @@ import numpy as np
 
 from jostle._containers.shapes import Container
 from jostle._containers.walls import Walls, are_clear
+from jostle._layout.crowd import Crowd
+from jostle._neighbours.board import blocked, make_board
 from jostle._types import Floats, Ints
 
 _FEW = 20  # tries
@@ -47,6 +49,13 @@ def share_by_walls(walls: Walls, area: float, distance: float, tries: int) -> fl
     inside = places[are_clear(walls, places, 0.0)]
     by_perimeter = min(walls.perimeter * distance / area, 1.0)
     return (np.count_nonzero(~are_clear(walls, inside, distance)) + _FEW * by_perimeter) / (len(inside) + _FEW)
+
+
+def share_covered(circles: Crowd, rim: float, places: Floats) -> float:
+    """The share of these places that lie within `rim` of a circle."""
+    xy, r = np.concatenate([circles.xy, places]), np.append(circles.r + rim, np.zeros(len(places)))
+    board = make_board(xy, r, 0.0, circles.period)
+    return np.count_nonzero(blocked(board, np.arange(len(r)) >= len(circles.r))) / len(places)
 
 
 def lattice_places(container: Container, count: int, random: np.random.Generator) -> Floats:
