@@ -14,9 +14,9 @@ from jostle._layout.relaxing import Relaxing, relax
 from jostle._layout.scouting import house
 from jostle._types import Floats, Ints
 
-_DEAR = 0.02  # of the whole cost, for one circle
+_DEAR = 0.05  # of the whole cost, for one circle
 _FAR = 2.0  # of its own radii
-_WORTHWHILE = 0.1  # of the whole cost
+_WORTHWHILE = 0.3  # of the whole cost
 _IN_THE_WAY = 300  # circles, for a gain of half the cost
 _SEARCH = Search(100, 200, 1.03, False, stride=0.3)
 _SWEEPS = 200
