@@ -8,6 +8,7 @@ from benchmarks.report import geometric_mean, print_table, shown, times
 from benchmarks.scenes import islands, side_for, still
 
 SIZES = {100: 200, 10_000: 200, 100_000: 30}  # circles, and how many mixtures of so many
+_ADDED = "equal masses", "mixed masses", "pins", "gap"
 
 
 def _radii(random, n):
@@ -61,8 +62,8 @@ def _options(random, xy, r):
     }
 
 
-def mixture(n, seed):
-    """A name, centres, radii and further arguments of `separate`."""
+def mixture(n, seed, paired=False):
+    """A name, centres, radii and further arguments of `separate`. If `paired`, there is a second option."""
     random, names = np.random.default_rng(seed), []
 
     def one_of(choices):
@@ -71,19 +72,25 @@ def mixture(n, seed):
 
     r, cover = one_of(_radii(random, n)).astype(float), 10 ** random.uniform(-0.7, 0.7)
     xy = one_of(_places(random, n)) * side_for(r, cover)
-    options = one_of(_options(random, xy, r))
+    choices = _options(random, xy, r)
+    options = one_of(choices)
+    if paired:
+        options |= one_of({name: choices[name] for name in _ADDED if not choices[name]().keys() & options.keys()})
     return ", ".join(filter(None, names)), xy, r, options
 
 
-def _row(n, count, seed):
+def _row(n, count, seed, paired):
     clusters, usual, ratios = still("clusters", n, seed), [], []
     for each in range(1000 * seed, 1000 * seed + count):
-        name, *job = mixture(n, each)
+        name, *job = mixture(n, each, paired)
         usual.append(seconds_to_separate(*clusters, {}, budget=0.003))  # each time, since a machine's speed drifts
-        ratios.append((seconds_to_separate(*job, budget=3 * usual[-1]) / usual[-1], name))
+        try:
+            ratios.append((seconds_to_separate(*job, budget=3 * usual[-1]) / usual[-1], name))
+        except jostle.DoesNotFit:
+            assert paired, name  # pins or a gap may overfill a container
     values, (worst, name) = np.array([ratio for ratio, _ in ratios]), max(ratios)
     spread = geometric_mean(values), np.quantile(values, 0.9)
-    over = f"{(values > 5).sum()} of {count}"
+    over = f"{(values > 5).sum()} of {len(values)}"
     return f"{n:,}", shown(np.median(usual)), *map(times, spread), over, f"{times(worst)}: {name}"
 
 
@@ -91,4 +98,6 @@ def main(seed, data):
     for each in range(60):  # compiles
         seconds_to_separate(*mixture(500, each)[1:], budget=1e-9)
     heads = "circles", "`clusters`", "geometric mean", "90th centile", "over 5x", "worst"
-    print_table("Random mixtures, against `clusters`", heads, (_row(n, count, seed) for n, count in SIZES.items()))
+    for title, paired in ("Random mixtures", False), ("Mixtures with a second option", True):
+        rows = (_row(n, count, seed, paired) for n, count in SIZES.items())
+        print_table(f"{title}, against `clusters`", heads, rows)

@@ -83,3 +83,26 @@ def test_a_lesser_giant_does_not_stay_trapped_in_a_corner():
     xy[:3] = (35, 55), (75, 25), (0, 100)
     most = 100 * np.sqrt(2) / (1 + np.sqrt(2)) / 70  # of the two largest, on the diagonal
     assert separated(xy, r, within=BOX, shrink=True).scale == pytest.approx(most, rel=0.005)
+
+
+def pins_on_a_lattice(pitch, across):
+    return np.mgrid[: across + 1, : across + 1].reshape(2, -1).T * float(pitch)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_shrink_finds_the_hole_between_pins_that_limits_a_giant(seed):
+    """The widest hole is the middle of a square of four pins, of radius 1 before the shrink."""
+    pins, random = pins_on_a_lattice(10, 10), np.random.default_rng(seed)
+    xy = np.concatenate([pins, random.uniform(0, 100, (800, 2))])
+    r = np.r_[np.ones(len(pins)), 20, np.ones(799)]
+    layout = separated(xy, r, pinned=np.arange(len(pins)), within=jostle.Box(0, 0, 100, 100), shrink=True)
+    assert layout.scale == pytest.approx(np.sqrt(50) / 21, rel=0.04)
+
+
+@pytest.mark.parametrize("share", [0.05, 0.2, 0.5])
+def test_shrink_among_pins_leaves_little_room_unused(share):
+    random, box = np.random.default_rng(0), jostle.Box(0, 0, 40, 40)
+    xy, pinned = random.uniform(0, 40, (1000, 2)), random.random(1000) < share
+    layout = separated(xy, 1, pinned=pinned, within=box, shrink=True)
+    with pytest.raises(jostle.DoesNotFit):
+        jostle.separate(xy, 1.1 * layout.scale, pinned=pinned, within=box)

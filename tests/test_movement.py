@@ -77,3 +77,11 @@ def test_the_best_effort_gains_in_a_large_crowd_with_some_pins(seed):
     fast, best = (jostle.separate(xy, r, pinned=pinned, effort=effort) for effort in ("fast", "best"))
     assert pinned[jostle.overlaps(best.xy, r).pairs].all()
     assert cost(best.moved, r * r) < 0.97 * cost(fast.moved, r * r)
+
+
+def test_a_wide_swarm_that_grows_keeps_the_order_of_its_guess():
+    xy = np.c_[np.zeros(3000), np.random.default_rng(0).normal(0, 3, 3000)]
+    earlier = jostle.separate(xy, 1, along="x")
+    later = separated(xy, 1.2, along="x", guess=earlier)
+    assert np.corrcoef(earlier.xy[:, 0], later.xy[:, 0])[0, 1] > 0.99
+    assert cost(later.moved, 1) < 1.3 * cost(jostle.separate(xy, 1.2, along="x").moved, 1)
