@@ -278,3 +278,16 @@ def test_shrinking_keeps_the_arrangement(effort):
     layout = separated(xy, r, within=jostle.Box(0, 0, 10, 10), shrink=True, effort=effort)
     assert np.pi * np.sum(layout.r**2) > 75
     assert layout.moved.mean() < 3  # a random arrangement would give about 5
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("unit", [2.0**-430, 2.0**480])
+@pytest.mark.parametrize("pins", [0, 20])
+def test_shrink_finds_the_same_scale_in_extreme_units(unit, pins):
+    xy, pinned = np.random.default_rng(0).uniform(0, 20, (200, 2)), np.arange(200) < pins
+
+    def scale_in(unit):
+        box = jostle.Box(0, 0, 20 * unit, 20 * unit)
+        return jostle.separate(xy * unit, unit, pinned=pinned, within=box, shrink=True).scale
+
+    assert scale_in(unit) == pytest.approx(scale_in(1), rel=0.03)

@@ -39,7 +39,11 @@ def scale_to_cover(problem: Problem, share: float, gap: float) -> float:
     # Solve pi * sum((scale * r + gap / 2)**2) = share * area.
     a, b = float(np.square(radii).sum()), float(radii.sum()) * gap
     c = len(radii) * gap**2 / 4 - share * area * (1 + 1e-12) / math.pi
-    return 0.0 if c > 0 else -2 * c / (b + math.sqrt(b * b - 4 * a * c)) if a > 0 else math.inf
+    if c > 0 or a == 0:
+        return 0.0 if c > 0 else math.inf
+    return (
+        -2 * c / (b + math.hypot(b, 2 * math.sqrt(a) * math.sqrt(-c)))
+    )  # a product of areas may leave float64's range
 
 
 def proof(problem: Problem, axis: int | None) -> str | None:

@@ -3,6 +3,8 @@
 Each had needed a hole that was clear of everything. One with only lighter circles in it will do, as those make way.
 """
 
+import math
+
 import numpy as np
 
 from jostle._layout.crowd import Crowd
@@ -47,7 +49,7 @@ def _exiles(problem: Problem, xy: Floats, cost: float) -> Ints:
     """Their rows, the heaviest first."""
     homes = problem.homes
     distances = homes.distances_to(xy)
-    is_dear = np.square(distances) > _DEAR * cost * homes.give
+    is_dear = distances > math.sqrt(_DEAR * cost) * np.sqrt(homes.give)
     rows = np.flatnonzero(is_dear & (distances > _FAR * (homes.r + homes.gap / 2)))
     return rows[homes.give[rows].argsort(kind="stable")]
 
