@@ -70,7 +70,7 @@ def shrunk(problem: Problem, options: Options, may_fit: bool) -> tuple[Problem, 
     jammed = cache(lambda: None if options.best else jam_giants(problem, goal))
     if is_full and (giants := jammed()):
         may_fit = giants.scale > _HOPELESS
-    retry = options.best or problem.cover < pushed + _BOLD
+    retry = options.best or problem.homes.in_polygon or problem.cover < pushed + _BOLD
     if may_fit and (attempt := attempt_layout(problem, options, retry=retry)).valid:
         return problem, attempt
     options.meter.aim(0.9, 60)

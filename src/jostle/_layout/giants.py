@@ -111,7 +111,7 @@ def fill_round(giants: Giants, problem: Problem, tick: Tick) -> Attempt:
     crowd, give = problem.homes.at(problem.homes.xy), problem.homes.give.copy()
     crowd.xy[giants.rows], give[giants.rows] = wrap(giants.xy, crowd.period), 0
     if len(give) <= FEW:
-        return Attempt(crowd.xy, not _house_the_rest(crowd, np.flatnonzero(give == 0)) and finish(problem, crowd))
+        return Attempt(crowd.xy, not _house_the_rest(crowd, giants.rows) and finish(problem, crowd))
     rows, stages = plan(pinned := crowd._replace(give=give), problem.by_area)
     assert rows is not None
     attempt = arrange(replace(problem, homes=pinned.take(rows), order=problem.order[rows], stages=stages), None, tick)
