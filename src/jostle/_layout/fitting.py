@@ -58,7 +58,7 @@ def squeezed(problem: Problem, attempt: Attempt, options: Options) -> Attempt:
 def largest_scale(problem: Problem) -> float:
     """No larger scale of the radii can fit, by area or by the largest circle."""
     xmin, ymin, xmax, ymax = problem.container.bounds if problem.container else (0, 0, math.inf, math.inf)
-    widest = min(xmax - xmin, ymax - ymin) / 2 / max(problem.homes.r[problem.pins :].max(), 1e-300)
+    widest = min(xmax - xmin, ymax - ymin) / 2 / max(problem.homes.r[problem.free].max(), 1e-300)
     return min(1.0, area_limit(problem), widest)
 
 

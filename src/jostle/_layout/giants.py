@@ -54,7 +54,7 @@ def jam_giants(problem: Problem, goal: float) -> Giants | None:
         return _among_pins(problem, goal) if len(problem.order) > FEW else None
     if homes.in_polygon or not len(rows := giant_rows(homes)):
         return None
-    alone = replace(problem, homes=homes.take(rows), order=problem.order[rows])
+    alone = problem.take(rows)
     if plainly_valid(alone.scaled(goal).homes):
         return Giants(rows, alone.homes.xy, goal)
     alone = alone.scaled(goal / 2)
@@ -75,8 +75,7 @@ def _among_pins(problem: Problem, goal: float) -> Giants | None:
     large = np.flatnonzero(r > _OUTSIZED * r.mean())
     if not len(rows := pins + large[(-r[large]).argsort(kind="stable")[:_MOST]]):
         return None
-    both = np.r_[:pins, rows]
-    alone = replace(problem, homes=problem.homes.take(both), order=problem.order[both])
+    alone = problem.take(np.r_[:pins, rows])
     found, start, low, high, scale = None, alone.homes.xy, 0.0, goal, goal
     while high > low * _TOLERANCE and scale > _SMALLEST * goal:
         scaled = alone.scaled(scale)

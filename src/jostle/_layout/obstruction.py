@@ -39,11 +39,10 @@ def scale_to_cover(problem: Problem, share: float, gap: float) -> float:
     # Solve pi * sum((scale * r + gap / 2)**2) = share * area.
     a, b = float(np.square(radii).sum()), float(radii.sum()) * gap
     c = len(radii) * gap**2 / 4 - share * area * (1 + 1e-12) / math.pi
-    if c > 0 or a == 0:
-        return 0.0 if c > 0 else math.inf
-    return (
-        -2 * c / (b + math.hypot(b, 2 * math.sqrt(a) * math.sqrt(-c)))
-    )  # a product of areas may leave float64's range
+    if c > 0:
+        return 0.0
+    root = math.hypot(b, 2 * math.sqrt(a) * math.sqrt(-c))  # a product of areas may leave float64's range
+    return -2 * c / (b + root) if a > 0 else math.inf
 
 
 def proof(problem: Problem, axis: int | None) -> str | None:
@@ -105,7 +104,7 @@ def _too_large_a_pair(problem: Problem) -> list[int]:
 
 
 def _area_of_free(problem: Problem) -> float:
-    return math.pi * float(np.square(problem.homes.r[problem.pins :]).sum())
+    return math.pi * float(np.square(problem.homes.r[problem.free]).sum())
 
 
 def _area_of_pinned(problem: Problem, pinned: slice) -> float:

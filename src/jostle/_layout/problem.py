@@ -46,6 +46,10 @@ class Problem:
         """The same problem with the caller's radii times `scale`."""
         return replace(self, homes=self.homes._replace(r=self.given_r.take(self.order) * scale), scale=scale)
 
+    def take(self, rows: Ints) -> Problem:
+        """Only these circles. The stages are left as they are."""
+        return replace(self, homes=self.homes.take(rows), order=self.order[rows])
+
     @property
     def pins(self) -> int:
         """How many circles are pinned. They come first."""

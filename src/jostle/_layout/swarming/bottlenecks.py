@@ -24,7 +24,7 @@ def fullest_levels(problem: Problem, axis: int, scale: float, radius: float) -> 
     homes, pins = problem.homes, problem.pins
     if len(homes.r) <= 2 * FEWEST or radius * scale == 0:
         return np.ones(len(homes.r), np.bool_)
-    free = homes.part(slice(pins, None))
+    free = homes.part(problem.free)
     rungs, rung = np.unique(np.floor(free.xy[:, 1 - axis] / (radius * scale + free.gap / 2)), return_inverse=True)
     is_giant = free.r > _RUN_UP / 2 * radius
     below = np.append(0.0, np.bincount(rung, np.square(free.r * scale + free.gap / 2) * ~is_giant).cumsum())
@@ -50,4 +50,4 @@ def sample_of(problem: Problem, chosen: Mask) -> Problem:
     if len(rows) > len(chosen) / 2:
         return problem
     stages = [Stage(pins, len(rows), len(rows))]
-    return replace(problem, homes=problem.homes.take(rows), order=problem.order[rows], stages=stages)
+    return replace(problem.take(rows), stages=stages)
