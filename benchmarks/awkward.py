@@ -104,28 +104,46 @@ _PACKED = (
 )
 
 
+def _row(measure, sized_jobs, clusters):
+    """Seconds at each size, and their ratios to `clusters`: back to back, since a machine's speed drifts."""
+    seconds = np.array([measure(*job) for job in sized_jobs])
+    if sized_jobs is clusters:
+        return seconds, np.ones_like(seconds)
+    return seconds, seconds / [measure(*job) for job in clusters]
+
+
 def _ranked(table, most=None):
     """`clusters`, and then the rows that fall farthest behind it."""
-    usual = np.array(table.pop("`clusters`"))
-    worst_first = sorted(table.items(), key=lambda item: -max(item[1] / usual))[:most]
-    for name, row in [("`clusters`", usual), *worst_first]:
-        cells = (f"{shown(ours)} ({times(ours / base)})" for ours, base in zip(row, usual, strict=True))
-        yield name, *cells, f"{times(row[-2] / row[-3])}, {times(row[-1] / row[-2])}"
+    usual = table.pop("`clusters`")
+    worst_first = sorted(table.items(), key=lambda item: -item[1][1].max())[:most]
+    for name, (seconds, ratios) in [("`clusters`", usual), *worst_first]:
+        cells = (f"{shown(ours)} ({times(ratio)})" for ours, ratio in zip(seconds, ratios, strict=True))
+        yield name, *cells, ", ".join(map(times, seconds[2:] / seconds[1:-1]))
+
+
+def _jobs_at(sizes, seed):
+    """Yields a name, and its job at each size. `clusters` comes first."""
+    for named in zip(*(jobs(n, seed) for n in sizes), strict=True):
+        yield named[0][0], [job for _, *job in named]
+
+
+def _tables(sizes, seed):
+    measures = seconds_to_separate, _seconds_to_find, _seconds_to_push, _seconds_to_pack
+    tables, clusters = [{} for _ in measures], None
+    for name, sized_jobs in _jobs_at(sizes, seed):
+        clusters = clusters or sized_jobs
+        for measure, table in zip(measures, tables, strict=True):
+            if measure is not _seconds_to_pack or name in _PACKED:
+                table[name] = _row(measure, sized_jobs, clusters)
+    return tables
 
 
 def main(seed, data):
-    measures = seconds_to_separate, _seconds_to_find, _seconds_to_push, _seconds_to_pack
-    tables = [{} for _ in measures]
-    for n in (100, 500, *SIZES):  # the first two compile
-        for name, *job in jobs(n, seed):
-            for measure, table in zip(measures, tables, strict=True):
-                if measure is not _seconds_to_pack or name in _PACKED:
-                    table.setdefault(name, []).append(measure(*job))
+    _tables((500,), seed)  # compiles
     heads = "input", *map("{:,}".format, SIZES), "growth from 10,000"
     titles = "`separate`", "`overlaps`, the five worst", "`push`, the five worst", "`pack`, the five worst"
-    for title, table, most in zip(titles, tables, (None, 5, 5, 5), strict=True):
-        rows = _ranked({name: row[2:] for name, row in table.items()}, most)
-        print_table(f"{title}: time, and its ratio to `clusters`", heads, rows)
+    for title, table, most in zip(titles, _tables(SIZES, seed), (None, 5, 5, 5), strict=True):
+        print_table(f"{title}: time, and its ratio to `clusters`", heads, _ranked(table, most))
 
     def rescaled(name, xy, r):
         base = seconds_to_separate(*still("clusters", len(r), seed), {})
