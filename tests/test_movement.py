@@ -85,3 +85,33 @@ def test_a_wide_swarm_that_grows_keeps_the_order_of_its_guess():
     later = separated(xy, 1.2, along="x", guess=earlier)
     assert np.corrcoef(earlier.xy[:, 0], later.xy[:, 0])[0, 1] > 0.99
     assert cost(later.moved, 1) < 1.3 * cost(jostle.separate(xy, 1.2, along="x").moved, 1)
+
+
+def heap(count, seed):
+    random = np.random.default_rng(seed)
+    return random.uniform(0, 1.6 * np.sqrt(count), (count, 2)), np.ones(count)
+
+
+def test_circles_that_grow_very_slightly_move_very_slightly():
+    xy, r = heap(3000, 1)
+    growth = 0.002
+    layout = separated(jostle.separate(xy, r).xy, r * (1 + growth))
+    assert np.sqrt(np.mean(layout.moved**2)) < 2 * growth
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_pins_that_overlap_each_other_change_nothing_far_from_them(seed):
+    random = np.random.default_rng(seed)
+    r, stack = random.lognormal(0, 1, 3000), random.uniform(-500, -499, (120, 2))
+    earlier = jostle.separate(random.uniform(0, 230, (3000, 2)), r).xy.round(2)
+    beside = separated(np.vstack([earlier, stack]), np.append(r, np.ones(120)), pinned=np.arange(3000, 3120))
+    assert cost(beside.moved[:3000], r**2) < 1.5 * cost(separated(earlier, r).moved, r**2)
+
+
+def test_a_large_tight_layout_that_grows_in_a_box_swells_little_more_than_by_enlarging():
+    xy, r = heap(25_000, 3)
+    earlier, growth = jostle.separate(xy, r).xy, 0.04
+    enlarging = growth * np.linalg.norm(earlier - earlier.mean(axis=0))
+    layout = jostle.separate(earlier, r * (1 + growth), within=jostle.Box(-200, -200, 500, 500))
+    assert not jostle.overlaps(layout.xy, layout.r)
+    assert cost(layout.moved, 1) < 1.3 * enlarging

@@ -1,6 +1,8 @@
 """One attempt at a layout with no overlap, in two dimensions."""
 
 import math
+from collections.abc import Callable
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -34,6 +36,7 @@ _SMALL, _FEWEST_SMALL = 0.3, 10  # typical radii, and how many such circles make
 _LOOSE_COVER = 0.72  # a random start this loose needs no spreading, which might leave a trace of its cells
 _CRUSHED, _FULL = 0.6, 0.8  # a try ends beyond both: overlaps for each circle, before and after; a container's cover
 _POLISHED = 24  # circles; among so few, each one's place shows
+_OVERSHOOT = 6.0  # times the cost to beat; spreading moves bystanders too, which go home only at the end
 _SCATTERED = 1000  # circles for each overlap, at which these count as isolated
 
 
@@ -58,6 +61,14 @@ def arrange(problem: Problem, start: Floats | None, tick: Tick) -> Attempt:
 def arrange_for_less(problem: Problem, start: Floats | None, cost: float, tick: Tick) -> Attempt | None:
     """As `arrange`, if that is valid for under this cost. Cost rises as a crowd parts, so a miss shows early."""
     crowd = _inside(problem, start)
+    attempt = _unless_dearer(partial(_arrange, problem, start, crowd), problem, crowd, cost, tick)
+    return attempt if attempt and attempt.valid and problem.cost(attempt.xy) < cost else None
+
+
+def _unless_dearer(
+    work: Callable[[Tick], Attempt], problem: Problem, crowd: Crowd, cost: float, tick: Tick
+) -> Attempt | None:
+    """Give up work that moves `crowd` once it has come to this cost."""
 
     def watch() -> None:
         tick()
@@ -65,10 +76,9 @@ def arrange_for_less(problem: Problem, start: Floats | None, cost: float, tick: 
             raise _TooDear
 
     try:
-        attempt = _arrange(problem, start, crowd, watch)
+        return work(watch)
     except _TooDear:
         return None
-    return attempt if attempt.valid and problem.cost(attempt.xy) < cost else None
 
 
 def _arrange(problem: Problem, start: Floats | None, crowd: Crowd, tick: Tick) -> Attempt:
@@ -84,9 +94,11 @@ def _arrange(problem: Problem, start: Floats | None, crowd: Crowd, tick: Tick) -
     calm, depth = trouble.depth < _SLIGHT if spreads else None, None if problem.by_area else trouble.depth
     first = _Start(trouble.overlaps, trouble.levels, calm, depth)
     del trouble
-    attempts = [Attempt(mended.xy, True)] if mended else []
-    if not (mended and mended.is_final):
-        attempts.append(_spread_and_relaxed(problem, start, crowd, first, tick))
+    afresh = partial(_spread_and_relaxed, problem, start, crowd, first)
+    attempts = [Attempt(mended.xy, True) if mended else afresh(tick)]
+    if mended and not mended.is_final:
+        other = _unless_dearer(afresh, problem, crowd, _OVERSHOOT * problem.cost(mended.xy), tick)
+        attempts += [other] if other else []
     if larger and larger.least_cost < min(problem.cost(attempt.xy) for attempt in attempts):
         attempts.append(_finished(problem, larger.tidied(), first.levels))
     return attempts[0] if len(attempts) == 1 else min(attempts, key=lambda one: (not one.valid, problem.cost(one.xy)))
@@ -102,7 +114,11 @@ def _spread_and_relaxed(problem: Problem, start: Floats | None, crowd: Crowd, fi
     if calm is not None and start is None and _spread_beforehand(problem, crowd, calm, pairs, tick):
         calm = None
     weighed = crowd if depth is None or count <= _POLISHED else with_ballast(crowd, problem.homes.xy, depth)
-    if left := settle(problem, weighed, calm, tick, budget=BRIEFLY if isolated else BUDGET):
+    spared = calm is not None and not isolated and calm[problem.free].mean() > 0.5
+    left = settle(problem, weighed, calm, tick, budget=BRIEFLY if isolated else BUDGET)
+    if left and spared:  # most seemed to lie well and were not spread, so the usual room has yet to be tried
+        left = settle(problem, weighed, np.zeros(count, np.bool_), tick)
+    if left:
         if min(left, pairs / count) > _CRUSHED and problem.cover > _FULL:
             return Attempt(wrap(crowd.xy, crowd.period), False)
         # A packing that is already tight passes a push on without end. Its odd ones out do better to jump.

@@ -17,6 +17,7 @@ from jostle._layout.sweeps import Singles
 from jostle._types import Ints
 
 BUDGET = 1000  # sweeps
+MARGIN = 0.005  # how far past contact a push aims, in the smaller radius
 
 _GROWTH, _LONGEST = 1.7, 64  # of rounds; early ones are short, since circles then outrun their list of neighbours
 _PULLED, _PULL = 16, 0.3  # for so many sweeps, a fading share of the way to the anchor
@@ -33,7 +34,7 @@ _MOST_SHEDS = 4  # among a few circles, whose last overlaps are then left to `fi
 class Relaxing(NamedTuple):
     typical: float  # the radius of the circles that have most to do
     budget: int = BUDGET
-    margin: float = 0.005  # how far past contact a push aims, in the smaller radius
+    margin: float = MARGIN
     leap: float = 0.0  # how far the last few circles in trouble may jump at first, rather than hold the rest up
     patience: int = 0  # if not 0, in place of the tempo's
 

@@ -29,6 +29,7 @@ class Trouble(NamedTuple):
     depth: Floats  # each one's worst overlap, as a share of its diameter, up to 1; less if the other is lighter
     pairs: list[Ints]
     overlaps: int  # at least; `pairs` may be a thin sample
+    curable: int  # likewise, without pairs of pins
     levels: np.ndarray  # of the grid that found them
     nearest: float  # the least distance of those pairs, in their reach
 
@@ -53,7 +54,8 @@ def assess(problem: Problem, crowd: Crowd) -> Trouble:
                 f" small for the precision of coordinates such as {tuple(problem.given_xy[i].tolist())};"
                 " shift or rescale them"
             )
-    return Trouble(partners, depth, shares, overlaps, grid.levels, nearest)
+    curable = overlaps - sum(map(len, shares)) + int(partners.sum()) // 2
+    return Trouble(partners, depth, shares, overlaps, curable, grid.levels, nearest)
 
 
 @kernel
