@@ -32,7 +32,7 @@ class Mended(NamedTuple):
 
 
 def is_nearly_right(problem: Problem, trouble: Trouble) -> bool:
-    if not 0 < trouble.curable <= _PAIRS * len(problem.order) or trouble.depth[problem.free].mean() > _DEPTH:
+    if not 0 < trouble.overlaps <= _PAIRS * len(problem.order) or trouble.depth[problem.free].mean() > _DEPTH:
         return False
     return _mean_by_area(problem, trouble.depth) <= _DEPTH_BY_AREA
 

@@ -28,8 +28,7 @@ class Trouble(NamedTuple):
     partners: Ints  # how many each circle overlaps; in deep stacks, a sample of them
     depth: Floats  # each one's worst overlap, as a share of its diameter, up to 1; less if the other is lighter
     pairs: list[Ints]
-    overlaps: int  # at least; `pairs` may be a thin sample
-    curable: int  # likewise, without pairs of pins
+    overlaps: int  # other than of two pins; at least, since `pairs` may be a thin sample
     levels: np.ndarray  # of the grid that found them
     nearest: float  # the least distance of those pairs, in their reach
 
@@ -37,12 +36,11 @@ class Trouble(NamedTuple):
 def assess(problem: Problem, crowd: Crowd) -> Trouble:
     """Raises if circles that overlap are too small for their coordinates."""
     grid, count = build_grid(crowd.xy, crowd.r, crowd.gap, crowd.period), len(crowd.r)
-    overlaps = 3 * count + 12_000
+    limit, is_sample = 3 * count + 12_000, False
     try:
-        shares = find_pairs(grid, depth=2.0 if count > SENSITIVE else 64.0, limit=overlaps)
-        overlaps = sum(map(len, shares))
+        shares = find_pairs(grid, depth=2.0 if count > SENSITIVE else 64.0, limit=limit)
     except TooManyPairs:  # deep nearly everywhere, so a thin sample tells as much
-        shares = find_pairs(grid, depth=0.05, expected=ROOMY)
+        shares, is_sample = find_pairs(grid, depth=0.05, expected=ROOMY), True
     partners, depth, nearest = np.zeros(count, np.int32), np.zeros(count), 1.0
     run_all(lambda pairs: as_rows(pairs, grid.order), shares)
     for pairs in shares:
@@ -54,8 +52,7 @@ def assess(problem: Problem, crowd: Crowd) -> Trouble:
                 f" small for the precision of coordinates such as {tuple(problem.given_xy[i].tolist())};"
                 " shift or rescale them"
             )
-    curable = overlaps - sum(map(len, shares)) + int(partners.sum()) // 2
-    return Trouble(partners, depth, shares, overlaps, curable, grid.levels, nearest)
+    return Trouble(partners, depth, shares, limit if is_sample else int(partners.sum()) // 2, grid.levels, nearest)
 
 
 @kernel
