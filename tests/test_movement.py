@@ -115,3 +115,29 @@ def test_a_large_tight_layout_that_grows_in_a_box_swells_little_more_than_by_enl
     layout = jostle.separate(earlier, r * (1 + growth), within=jostle.Box(-200, -200, 500, 500))
     assert not jostle.overlaps(layout.xy, layout.r)
     assert cost(layout.moved, 1) < 1.3 * enlarging
+
+
+def added(xy, r, radius):
+    """With one more circle, far from the rest."""
+    return np.vstack([xy, (1e7, 1e7)]), np.append(r, radius)
+
+
+def test_small_circles_that_fit_no_gap_are_not_sent_out_of_the_crowd():
+    random = np.random.default_rng(0)
+    r = np.where(np.arange(3000) < 1000, 0.24, 1.0)
+    xy = random.uniform(0, np.sqrt(np.pi * np.sum(r**2) / 0.88), (3000, 2))
+    layout = separated(xy, r)
+    assert cost(layout.moved[:1000], r[0] ** 2) < 0.5 * cost(layout.moved[1000:], 1)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_one_very_heavy_circle_changes_little_far_from_it(seed):
+    random = np.random.default_rng(seed)
+    xy, r = random.normal(0, 300, (3000, 2)), random.lognormal(0, 2, 3000)
+    beside = separated(*added(xy, r, 1), mass=np.append(np.ones(3000), 1e6))
+    assert cost(beside.moved, 1) < 1.3 * cost(separated(xy, r, mass=1).moved, 1)
+
+
+def test_the_homes_as_a_guess_are_no_worse_than_no_guess():
+    xy, r = np.zeros((2000, 2)), np.random.default_rng(0).lognormal(0, 2, 2000)
+    assert cost(separated(xy, r, mass=1, guess=xy).moved, 1) <= cost(separated(xy, r, mass=1).moved, 1)

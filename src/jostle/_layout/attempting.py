@@ -47,7 +47,8 @@ def attempt_layout(problem: Problem, options: Options, *, retry: bool = True) ->
 def _from_guess(problem: Problem, options: Options) -> Attempt:
     """Keep the guess's arrangement, but draw it in towards home if it has room to spare, as after a zoom."""
     assert problem.guess is not None
-    attempt = arrange(problem, problem.guess, options.meter.tick)
+    is_no_help = np.array_equal(problem.guess, problem.homes.xy)
+    attempt = arrange(problem, None if is_no_help else problem.guess, options.meter.tick)
     for kept in (0.7, 0.5, 0.3, 0.1, 0.0) if attempt.valid else ():
         cost = problem.cost(attempt.xy)
         start = problem.between(attempt.xy, kept) if kept else None

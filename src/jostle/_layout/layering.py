@@ -17,6 +17,7 @@ from jostle._types import Ints, Mask
 _STEP = 16.0  # the ratio of mass per area from one layer to the next, unless that makes too many
 _MOST_LAYERS = 4
 _BINS = 8  # to a step, for finding the range of densities that matters
+_ANCHORS = 5  # circles; so few may outweigh all the rest, which still need layers of their own
 _LARGER = 1.5  # times the smallest dense circle; one no larger than this covers no heap
 _CELL, _FILL = 4.0, 0.82  # as in `Spacing`; the cell in typical radii
 
@@ -47,7 +48,9 @@ def _layers(crowd: Crowd) -> list[Ints]:
     area = np.square(radius / max(radius.max(), 1e-300))
     thinness = np.log(np.maximum(give * area, 1e-300)) / math.log(_STEP)
     bins = (_BINS * (thinness - thinness.min())).astype(np.intp)
-    areas, masses = np.bincount(bins, area).cumsum(), np.bincount(bins, 1 / give).cumsum()
+    anchors = min(_ANCHORS, len(give) // 100)
+    mass = 1 / np.maximum(give, np.partition(give, anchors)[anchors])
+    areas, masses = np.bincount(bins, area).cumsum(), np.bincount(bins, mass).cumsum()
     first = min(areas.searchsorted(0.002 * areas[-1]), masses.searchsorted(0.7 * masses[-1]))
     span = areas.searchsorted(0.9 * areas[-1]) + 1 - first
     count = min(math.ceil(span / _BINS), _MOST_LAYERS)

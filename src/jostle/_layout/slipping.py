@@ -1,6 +1,5 @@
 """Slip the smallest circles into the gaps that the others leave."""
 
-import math
 from itertools import pairwise, product
 
 import numpy as np
@@ -20,6 +19,7 @@ _CROWDED = 10.0  # probes still to come for each circle, at which spreading the 
 # Specks are in each other's way if a layer costs so many times what the first did, plus a radius each. Spreading them
 # is worth its time if that comes to such a share of what has been spent on the rest.
 _DEARER, _NOTICED = 2.0, 0.25
+_FIRST = 12.0  # times the cost of a radius each, in place of the first layer's own, for when no gap holds them
 _LAYERS = 16  # a layer takes every so many circles, so that few want the same hole and a crowded spot shows early
 _ROUNDS = 0, 1, 2, 4, 8  # the first layer of each; a round takes one band at a time, while that is in the cache
 _BATCH, _THINNEST = 2048, 64  # circles in one layer of a band
@@ -40,7 +40,9 @@ def slip_in(
     for start, stop, _ in stages:
         homeless, layers = 0, min(_LAYERS, 2 + (stop - start) // _THINNEST)
         own = _levels_holding(board, trial.r[start:stop])
-        specks, usual = trial.part(slice(start, stop)), math.inf
+        specks = trial.part(slice(start, stop))
+        by_a_radius = specks.mass() * specks.typical_radius() ** 2
+        usual = _FIRST * by_a_radius
         for first, last in pairwise((*(layer for layer in _ROUNDS if layer < layers), layers)):
             probes, before = 0, specks.at(specks.xy)
             for band, layer in product(range(start, stop, _BATCH * layers), range(first, last)):
@@ -52,7 +54,7 @@ def slip_in(
             is_slow = to_come > len(crowd.r) / 8 + _CROWDED * (stop - start)
             if (is_slow or cost > max(_DEARER * usual, _NOTICED * spent)) and not persistent:
                 return start, left
-            usual = usual if first else cost + specks.mass() * specks.typical_radius() ** 2
+            usual = usual if first else cost + by_a_radius
         crowd.xy[order[start:stop]], left = trial.xy[start:stop], left or homeless > 0
         tick()
     return len(crowd.r), left
