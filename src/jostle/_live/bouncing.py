@@ -68,6 +68,8 @@ def _foresee(
     for k in range(uint64(start), uint64(stop)):
         pair = listed[k]
         a, b = scene.pairs.slots[pair, 0], scene.pairs.slots[pair, 1]
+        if scene.bodies[a].restitution + scene.bodies[min(b, uint32(len(scene.bodies) - 1))].restitution == 0:
+            continue
         if b < len(scene.bodies) - 1:
             share = meeting_share(relative_path(scene.bodies, scene.rules, a, b))
         else:

@@ -11,7 +11,7 @@ from jostle._live.direct import direct_kernel
 from jostle._live.state import Pairs
 from jostle._live.sweeps import NEAR_WALL, PINNED, Berths
 from jostle._live.workspace import Loaded, Workspace, new_loaded
-from jostle._live.zoning import Zoning, unzoned, zoned
+from jostle._live.zoning import Zoning, one_zone, zoned
 from jostle._neighbours.grid import Grid, R, X, Y
 from jostle._threads import run_ranges
 from jostle._types import Ints
@@ -19,18 +19,26 @@ from jostle._types import Ints
 _MOST_EDGES = 32  # for one circle; it feels a finer outline through a sample, and the guard sees to the rest
 
 
+class Moorings(NamedTuple):
+    """What it takes to amend a list."""
+
+    grid: Grid  # of the last whole search; its order holds today's slots, and -1 for circles that were removed
+    slot_now: Ints  # likewise for each slot of the last list; empty unless circles have come or gone since
+
+
 class Candidates(NamedTuple):
     pairs: Pairs
     zoning: Zoning
     berths: Berths
     slot_of: Ints  # the slot of each row
+    moorings: Moorings | None = None
 
 
 def unsorted(count: int) -> Candidates:
     """Slots in the order of rows, with berths that hold nothing."""
     rows = np.arange(count, dtype=np.uint32)
     berths = Berths(np.zeros((count, 3)), np.full(count, PINNED, np.uint8))
-    return Candidates(Pairs(np.empty((0, 2), np.uint32), np.empty((0, 2)), rows), unzoned(), berths, rows)
+    return Candidates(Pairs(np.empty((0, 2), np.uint32), np.empty((0, 2)), rows), one_zone(0), berths, rows)
 
 
 def list_candidates(grid: Grid, shares: list[Ints], walls: Walls, work: Workspace, old_order: Ints) -> Candidates:
@@ -45,10 +53,7 @@ def list_candidates(grid: Grid, shares: list[Ints], walls: Walls, work: Workspac
 
     def renumber(start: int, stop: int) -> Ints:
         _renumber(grid.order, old_order, work.loaded, new, order, slot_of, berths.flags, start, stop)
-        near, room = np.empty(len(walls.edges) + 1, np.int32), (stop - start) // 4 + 256
-        while (found := _list_walls(walls, berths, near, out := np.empty((room, 2), np.uint32), start, stop)) > room:
-            room = found
-        return out[:found]
+        return wall_pairs(walls, berths, start, stop)
 
     at_walls, work.loaded = run_ranges(renumber, count), new
     slots, zoning = zoned(grid, shares, at_walls)
@@ -74,6 +79,14 @@ def _renumber(
         new.bodies[slot], flags[slot] = old.bodies[was], PINNED * (old.bodies[was].weight == 0)
         for column in range(3):
             new.sweeps[slot, column] = old.sweeps[was, column]
+
+
+def wall_pairs(walls: Walls, berths: Berths, start: int, stop: int) -> Ints:
+    """The pairs of these slots with the walls that their berths touch. Those berths are flagged."""
+    near, room = np.empty(len(walls.edges) + 1, np.int32), (stop - start) // 4 + 256
+    while (found := _list_walls(walls, berths, near, out := np.empty((room, 2), np.uint32), start, stop)) > room:
+        room = found
+    return out[:found]
 
 
 @inline

@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from jostle._jit import uint32, uint64
+from jostle._live.candidates import Candidates
 from jostle._live.direct import direct_kernel, in_ranges
 from jostle._live.state import NOWHERE, Pairs
 from jostle._live.zoning import Zoning, in_zones
@@ -14,25 +15,27 @@ from jostle._types import Floats, Ints
 class Former(NamedTuple):
     """The last list."""
 
-    pairs: Pairs
-    zoning: Zoning
+    listed: Candidates
     rows: Ints | None  # the row that each of its rows has become, or NOWHERE; None if no circle was removed
+
+    def rows_by_slot(self) -> Ints:
+        order = self.listed.pairs.order
+        return order if self.rows is None else self.rows.take(order)
 
 
 def slots_by_row(former: Former, count: int) -> Ints:
     """The former slot of each of `count` rows; NOWHERE for a circle added since."""
-    rows = former.pairs.order if former.rows is None else former.rows[former.pairs.order]
-    slots = np.full(count + 1, NOWHERE, np.uint32)
+    rows, slots = former.rows_by_slot(), np.full(count + 1, NOWHERE, np.uint32)
     slots[np.minimum(rows, count)] = np.arange(len(rows), dtype=np.uint32)
     return slots[:count]
 
 
-def carry_forces(former: Former, old_slots: Ints, new: Pairs) -> None:
+def carry_forces(old: Pairs, zoning: Zoning, old_slots: Ints, new: Pairs) -> None:
     """Give each new pair the force that it bore before. `old_slots` has the former slot of each new one."""
-    old, end = former.pairs, len(former.pairs.slots)
+    end = len(old.slots)
     heads, links = np.full(len(old.order) + 1, end, np.uint32), np.empty((end + 1, 2), np.uint32)
     links[end] = NOWHERE, end
-    in_zones(lambda start, stop: _chain(old, heads, links, start, stop), former.zoning)
+    in_zones(lambda start, stop: _chain(old, heads, links, start, stop), zoning)
     in_ranges(len(new.slots), _look_up, old.force, heads, links, old_slots, new)
 
 

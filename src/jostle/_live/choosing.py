@@ -49,6 +49,12 @@ def hemmed_in(taken: Ints, slot: int) -> bool:
 
 
 @inline
+def _is_dull(scene: Scene, a: int, b: int) -> bool:
+    bodies = scene.bodies
+    return max(bodies[a].restitution, bodies[min(b, uint32(len(bodies) - 1))].restitution) < _ELASTIC
+
+
+@inline
 def _urgency(scene: Scene, pair: int) -> int:
     """What a pair still needs after the bounces."""
     bodies, a, b = scene.bodies, scene.pairs.slots[pair, 0], scene.pairs.slots[pair, 1]
@@ -60,7 +66,7 @@ def _urgency(scene: Scene, pair: int) -> int:
     ending, reach = (way.x - way.dx) ** 2 + (way.y - way.dy) ** 2, way.r * way.r
     if loaded | (ending < reach * (1 - _ROUNDING)) | (meeting_share(way) <= 1):
         return _URGENT
-    return int((ending < reach * _NEARLY**2) | (max(bodies[a].restitution, bodies[b].restitution) < _ELASTIC))
+    return int((ending < reach * _NEARLY**2) | _is_dull(scene, a, b))
 
 
 @subroutine
@@ -77,7 +83,7 @@ def keep_solvable(scene: Scene, chosen: Ints, start: int, stop: int) -> tuple[in
         elif scene.pins and scene.bodies[a].weight + scene.bodies[min(b, fixed)].weight == 0:
             scene.impulses[pair] = FIXED
         else:
-            urgency = _urgency(scene, pair) if scene.bouncy else _URGENT
+            urgency = _urgency(scene, pair) if scene.bouncy and not (urgent and _is_dull(scene, a, b)) else _URGENT
             urgent |= urgency == _URGENT
             chosen[kept] = pair
             kept += uint64(urgency != _IDLE)

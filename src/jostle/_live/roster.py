@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from jostle._circles import MOST_CIRCLES
+from jostle._jit import kernel, uint64
 from jostle._live.state import NOWHERE, Circles
 from jostle._types import Ints
 
@@ -15,6 +16,29 @@ class UnknownId(KeyError, ValueError):
 
     def __str__(self) -> str:
         return str(self.args[0])
+
+
+def _bytes(column: np.ndarray) -> Ints:
+    return column.reshape(-1).view(np.uint8)
+
+
+@kernel
+def _renumber(gone: Ints, row_now: Ints) -> None:
+    for k in range(len(gone) + 1):
+        for row in range(uint64(gone[k - 1] + 1 if k else 0), uint64(gone[k] if k < len(gone) else len(row_now))):
+            row_now[row] = row - uint64(k)
+        if k < len(gone):
+            row_now[gone[k]] = NOWHERE
+
+
+@kernel
+def _copy_without(old: Ints, gone: Ints, width: int, new: Ints) -> None:
+    """Copy rows of `width` bytes run by run, which is several times as fast as `take` when few are `gone`."""
+    for k in range(len(gone) + 1):
+        start, stop = (gone[k - 1] + 1) * width if k else 0, gone[k] * width if k < len(gone) else len(old)
+        source, target = old[start:stop], new[start - k * width :]
+        for byte in range(len(source)):
+            target[byte] = source[byte]
 
 
 class Roster:
@@ -43,7 +67,7 @@ class Roster:
         if stop > MOST_CIRCLES:
             raise ValueError(f"that makes {stop:,} circles, and the limit is {MOST_CIRCLES:,}")
         if stop > len(columns[0]):
-            columns = [np.empty((stop + start // 8 + 16, *column.shape[1:]), column.dtype) for column in columns]
+            columns = self._blank(stop + start // 8)
             for column, old in zip(columns, self._columns, strict=True):
                 column[:start] = old[:start]
         ids = np.arange(self._next_id, self._next_id + len(new.r), dtype=np.int64)
@@ -53,13 +77,16 @@ class Roster:
 
     def minus(self, rows: Ints) -> tuple[Roster, Ints]:
         """Also returns the new row of each old one, NOWHERE for those removed."""
-        kept = np.ones(len(self.ids), np.bool_)
-        kept[rows] = False
-        survivors = np.flatnonzero(kept)
-        row_now = np.full(len(kept), NOWHERE, np.uint32)
-        row_now[survivors] = np.arange(len(survivors))
-        columns = [column.take(survivors, axis=0) for column in self._columns]
-        return self._successor(columns, len(survivors), self._next_id), row_now
+        row_now, gone = np.empty(len(self.ids), np.uint32), np.unique(rows).astype(np.int64)
+        _renumber(gone, row_now)
+        count = len(row_now) - len(gone)
+        columns = self._blank(count + count // 64)
+        for column, old in zip(columns, self._columns, strict=True):
+            _copy_without(_bytes(old[: len(row_now)]), gone, column.strides[0], _bytes(column))
+        return self._successor(columns, count, self._next_id), row_now
+
+    def _blank(self, rows: int) -> list[Any]:
+        return [np.empty((rows + 16, *column.shape[1:]), column.dtype) for column in self._columns]
 
     def _successor(self, columns: list[Any], count: int, next_id: int) -> Roster:
         roster = Roster.__new__(Roster)

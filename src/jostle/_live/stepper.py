@@ -1,7 +1,7 @@
 """One step of a world, stage by stage.
 
 1. Load the circles into slots, and sweep a disc round each one's path (`bodies`, `sweeps`).
-2. If any has left its berth, search for neighbours again (`lookout`, `candidates`).
+2. If any has left its berth, search for neighbours again (`lookout`, `candidates`, `amending`).
 3. Bounce the pairs that have restitution (`bouncing`).
 4. Solve all other contacts together (`resolving`: `choosing`, `batching`, `allowances`, `solver`).
 5. Place the circles (`placing`), and hold them on their side of walls and pins (`guard`).
@@ -60,8 +60,7 @@ class Stepper:
 
     def move_walls(self, walls: Walls) -> None:
         """The forces are kept, since a deep pile falls into itself without them."""
-        self.lookout.renumber(self.lookout.after_renumbering(None))
-        self.lookout.walls = walls
+        self.lookout.move_walls(walls)
 
     def __getstate__(self) -> tuple[Lookout, int, float, int]:
         return self.lookout, self._contacts, self._effort, self.wary
@@ -132,7 +131,7 @@ class Stepper:
         return gained, suspects, overshot
 
     def _new_job(self) -> Job:
-        work, (pairs, zoning, berths, _) = self._work, self.lookout.candidates
+        work, (pairs, zoning, berths, *_) = self._work, self.lookout.candidates
         outlook = Outlook(work.loaded.sweeps, berths, self.lookout.care.overshoot, work.suspects)
         deal = work.deal(len(pairs.slots))
         work.job = Job(zoning, outlook, deal, work.batches, work.planner.plans, work.planner.sums)
@@ -145,7 +144,7 @@ class Stepper:
         extra = _NO_EXTRA if extra is None else extra[listed.pairs.order]
         while True:
             lost, straying, smallest, widest, longest, travel = sweep(
-                work.loaded.bodies, work.loaded.sweeps, rules, lookout.sight, extra, listed.berths, lookout.care.stray
+                *work.loaded, rules, lookout.sight, extra, listed.berths, lookout.care.stray, work.astray
             )
             if flags[0] or longest > FASTEST:
                 raise InvalidCircles
@@ -153,7 +152,7 @@ class Stepper:
                 break
             try:
                 work.job = None
-                lookout.search(circles, rules, work, travel, self._contacts)
+                lookout.update(circles, rules, work, travel, self._contacts)
                 break
             except TooManyPairs:
                 if not len(extra):

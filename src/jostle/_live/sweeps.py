@@ -8,9 +8,9 @@ from jostle._jit import inline, int64, subroutine, uint64
 from jostle._live.direct import FEW, direct_kernel, in_ranges
 from jostle._live.state import APART, Bodies, Rules, Scene
 from jostle._neighbours.grid import R, X, Y
-from jostle._types import Floats, Ints
+from jostle._types import Floats, Ints, Mask
 
-NEAR_WALL, NEAR_PIN, PINNED = 1, 2, 4  # bits of Berths.flags
+NEAR_WALL, NEAR_PIN, ROAMING, PINNED = 1, 2, 4, 8  # bits of Berths.flags; ROAMING if given since the last search
 
 MARGIN = 0.06  # radii: how far a circle may be nudged off its path and still meet only what was foreseen
 _SKIN = 0.1  # radii: the least room in a berth, which lets a pile settle without a search at every step
@@ -24,6 +24,14 @@ class Berths(NamedTuple):
     flags: Ints
 
 
+class Room(NamedTuple):
+    """What a berth has room for."""
+
+    steps: float  # so many more
+    travel: float  # at least, in each: the mean of all, since a slow circle may be fast after its next collision
+    roomiest: float  # radii, at most
+
+
 @inline
 def widest_allowed(rules: Rules) -> float:
     """Wider discs could meet through two periodic images."""
@@ -31,16 +39,17 @@ def widest_allowed(rules: Rules) -> float:
 
 
 def sweep(
-    bodies: Bodies, out: Floats, rules: Rules, sight: float, extra: Floats, berths: Berths, stray: float
+    bodies: Bodies, out: Floats, rules: Rules, sight: float, extra: Floats, berths: Berths, stray: float, astray: Mask
 ) -> Survey:
     """Fill `out` with discs round at most `sight` radii of each path. `extra` is empty, or widens each.
 
-    Returns whether a disc is `stray` radii out of its berth; how many are out at all; the smallest radius; the widest
-    disc; the longest path, in its circle's radii; and the length of all paths.
+    `astray` marks those that need a new berth. Returns whether one is `stray` radii out of its own; how many are out
+    at all; the smallest radius; the widest disc; the longest path, in its circle's radii; and the length of
+    all paths.
     """
     if len(out) < FEW:
-        return _sweep(bodies, rules, sight, extra, berths, stray, out, 0, len(out))
-    found = in_ranges(len(out), _sweep, bodies, rules, sight, extra, berths, stray, out)
+        return _sweep(bodies, rules, sight, extra, berths, stray, out, astray, 0, len(out))
+    found = in_ranges(len(out), _sweep, bodies, rules, sight, extra, berths, stray, out, astray)
     lost, straying, smallest, widest, longest, travel = zip(*found, strict=True)
     return any(lost), sum(straying), min(smallest), max(widest), max(longest), sum(travel)
 
@@ -54,6 +63,7 @@ def _sweep(
     berths: Berths,
     stray: float,
     sweeps: Floats,
+    astray: Mask,
     start: int,
     stop: int,
 ) -> Survey:
@@ -74,26 +84,23 @@ def _sweep(
 
         dx, dy = nearest_image(x - berths.disks[slot, X], y - berths.disks[slot, Y], rules.period)
         room, moved = berths.disks[slot, R] - radius, dx * dx + dy * dy
-        straying += moved > room * abs(room)
+        is_out = moved > room * abs(room)
+        straying += is_out
         room += stray * body.r
         lost |= moved > room * abs(room)
         if (body.weight == 0) | (berths.flags[slot] >= PINNED):  # the guard keeps a copy of the pins
-            lost |= (
+            is_out = (
                 (moved != 0) | (berths.disks[slot, R] != radius) | (body.weight != 0) | (berths.flags[slot] < PINNED)
             )
+            lost |= is_out
+        astray[slot] = is_out
     return lost, straying, smallest, widest, longest, travelled
 
 
 @direct_kernel
-def widen(
-    bodies: Bodies, rules: Rules, sweeps: Floats, steps: float, travel: float, roomiest: float, xy: Floats, r: Floats
-) -> float:
-    """Fill `xy` and `r` with berths that have room for so many more steps, but for `roomiest` radii at most.
-
-    All have room for the mean `travel`, since a slow circle may be fast after its next collision. Returns the sum of
-    their areas, each in units of its circle's.
-    """
-    areas, limit = 0.0, widest_allowed(rules)
+def widen(bodies: Bodies, rules: Rules, sweeps: Floats, room: Room, xy: Floats, r: Floats) -> float:
+    """Fill `xy` and `r` with berths. Returns the sum of their areas, each in units of its circle's."""
+    (steps, travel, roomiest), areas, limit = room, 0.0, widest_allowed(rules)
     for slot in range(len(r)):
         body = bodies[slot]
         ahead = steps * max(travel, sweeps[slot, R] - (1 + MARGIN) * body.r)

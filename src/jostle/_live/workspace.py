@@ -65,12 +65,12 @@ class Workspace:
             self._room = room = _roomy(count)
             self._motion = _aligned((2, room // 2 + 1, WIDTH), np.float32)
             self._taken, self._light = np.empty(room + 1, np.uint64), np.empty(room + 1, np.uint8)
-            self._suspects = np.empty(room, np.bool_)
+            self._marks = np.empty((2, room), np.bool_)
             self._deal, self.batches = self._new_deal(0), Batches(*_new_rows(0), *self._motion)
         self.loaded = new_loaded(count)
         motion, history = self._motion[:, : count // 2 + 1]
         self.batches = self.batches._replace(motion=motion.reshape(-1, QUAD), history=history.reshape(-1, QUAD))
-        self.suspects, self._bounces, self._count = self._suspects[:count], None, count
+        (self.astray, self.suspects), self._bounces, self._count = self._marks[:, :count], None, count
 
     def bounces(self, zones: int) -> Bounces:
         self._bounces = self._bounces or new_bounces(self._count, zones)

@@ -34,8 +34,9 @@ def zones_for(count: int) -> int:
     return zones
 
 
-def unzoned() -> Zoning:
-    return Zoning(np.zeros(3, np.int64), 0, np.zeros(1, np.uint8))
+def one_zone(pairs: int) -> Zoning:
+    """For a list that no step will use."""
+    return Zoning(np.array([0, pairs, pairs]), pairs, np.zeros(1, np.uint8))
 
 
 def in_zones(work: Callable[[int, int], object], zoning: Zoning) -> None:

@@ -1,0 +1,126 @@
+"""A large world in which only a few circles are fast, new or gone. Its list of pairs is amended then, not made anew."""
+
+from unittest.mock import patch
+
+import numpy as np
+import pytest
+from live_oracle import speeds
+from scipy.spatial import cKDTree
+
+from jostle import Box, Disk, Periodic, Polygon, World
+from jostle._live import lookout
+
+ACROSS, PITCH, DT = 50, 3.0, 1 / 60
+SIDE = ACROSS * PITCH
+CONTAINERS = {
+    "none": None,
+    "box": Box(0, 0, SIDE, SIDE),
+    "disk": Disk((SIDE / 2, SIDE / 2), 0.71 * SIDE),
+    "periodic": Periodic(SIDE, SIDE),
+    "polygon": Polygon([(0, 0), (SIDE, 0), (SIDE, SIDE), (SIDE / 2, 1.1 * SIDE), (0, SIDE)]),
+}
+
+
+def lattice(pitch=PITCH):
+    return (np.column_stack(np.divmod(np.arange(ACROSS**2), ACROSS)) + 0.5) * pitch
+
+
+def counting_searches():
+    return patch.object(lookout, "list_candidates", wraps=lookout.list_candidates)
+
+
+def meddle(world, random):
+    shot = random.normal(0, 200, 2)
+    world.add(random.uniform(1, SIDE - 1, 2), random.uniform(0.2, 1), velocity=shot, mass=0.001, restitution=0.5)
+    world.remove(random.choice(world.ids, random.integers(3)))
+    world.xy[random.integers(len(world))] = random.uniform(1, SIDE - 1, 2)
+    world.pinned[random.integers(len(world))] ^= True
+
+
+def check_list(world):
+    """Each pair of berths that meet is listed once, and in a zone only if both are of that zone."""
+    (slots, _, order), (starts, circle_pairs, zone_of), (disks, _), slot_of, _ = world._stepper.lookout.candidates
+    assert (order[slot_of] == np.arange(len(world))).all()
+    xy, r, period = disks[: len(world), :2], disks[: len(world), 2], SIDE * isinstance(world.within, Periodic)
+    tree = cKDTree(xy, boxsize=period or None)
+    large, small = np.array([(i, j) for i, near in enumerate(tree.query_ball_point(xy, 2 * r)) for j in near]).T
+    apart = xy[large] - xy[small]
+    apart -= period * np.round(apart / (period or 1))
+    meet = (np.hypot(*apart.T) < r[large] + r[small]) & (large != small)
+    expected = np.unique(np.sort(np.column_stack([large, small])[meet]), axis=0)
+    assert sorted(np.sort(slots[:circle_pairs]).tolist()) == expected.tolist()
+    for zone in range(len(starts) - 2):
+        assert (zone_of[slots[starts[zone] : starts[zone + 1]]] == zone).all()
+    if isinstance(world.within, Box):
+        touched = np.column_stack([xy, SIDE - xy]) < r[:, None]
+        touched[world.pinned[order]] = False
+        assert sorted((slots[circle_pairs:] - (0, len(world))).tolist()) == np.argwhere(touched).tolist()
+
+
+@pytest.mark.parametrize("container", CONTAINERS)
+def test_an_amended_list_is_the_one_that_a_search_would_give(container):
+    random, world = np.random.default_rng(0), World(CONTAINERS[container], damping=3)
+    world.add(lattice(), random.uniform(0.8, 1.4, ACROSS**2))
+    with counting_searches() as search:
+        for _ in range(25):
+            meddle(world, random)
+            world.step(DT)
+            check_list(world)
+    assert search.call_count < 12
+
+
+def test_a_new_shot_hits_the_first_circle_in_its_way():
+    world = World()
+    ids = world.add(lattice(), 1)
+    world.step(DT)
+    with counting_searches() as search:
+        for row in range(5):
+            shot = world.add((-5, (row + 0.5) * PITCH), 0.2, velocity=(600, 0), mass=1e-4)
+            world.step(DT)
+            assert world.contacts.began.tolist() == [[ids[row], shot]]
+            world.remove(shot)
+    assert search.call_count == 0
+
+
+def test_a_pile_rests_on_while_circles_come_and_go():
+    world = World(Box(0, 0, 2.1 * ACROSS, 1000), gravity=(0, -60), damping=2)
+    world.add(lattice(2.1), np.random.default_rng(0).uniform(0.7, 1, ACROSS**2))
+    for _ in range(600):
+        world.step(DT)
+    before = world.xy.copy()
+    with counting_searches() as search:
+        for _ in range(60):
+            visitor = world.add((50, 900), 1)
+            world.step(DT)
+            world.remove(visitor)
+    assert search.call_count < 5
+    assert np.abs(world.xy - before).max() < 0.05 and speeds(world).max() < 0.1
+
+
+def forces(candidates):
+    slots, force, order = candidates.pairs
+    rows = np.append(order, len(order) + np.arange(4))[slots]
+    return dict(zip(map(frozenset, rows.tolist()), force[:, 0].tolist(), strict=True))
+
+
+def test_an_amended_list_keeps_the_forces_of_the_circles_that_moved():
+    world = World(Box(0, 0, 2.1 * ACROSS, 1000), gravity=(0, -60), damping=2)
+    world.add(lattice(2.1), np.random.default_rng(0).uniform(0.7, 1, ACROSS**2))
+    for _ in range(300):
+        world.step(DT)
+    amend, compared = lookout.amended, []
+
+    def amended(listed, *others):
+        result = amend(listed, *others)
+        compared.append((forces(listed), forces(result)))
+        return result
+
+    low = world.xy[:, 1].argsort()[:200:10]
+    world.r[low], world.pinned[low] = 2, True
+    with patch.object(lookout, "amended", amended):
+        world.step(DT)
+    before, after = compared[0]
+    assert after.keys() - before.keys()
+    assert {pair: force for pair, force in after.items() if force} == {
+        pair: force for pair, force in before.items() if force and pair in after
+    }
