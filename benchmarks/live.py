@@ -16,10 +16,10 @@ import numpy as np
 import jostle
 from benchmarks import live_everything
 from benchmarks.live_engines import Box2D, Jostle, Pymunk, ThreadedBox2D
-from benchmarks.live_scenes import DT, live, penetration
+from benchmarks.live_scenes import DT, SHOT_LIFE, live, penetration
 from benchmarks.report import print_table
 
-SCENES = "gas", "pile", "swarm"
+SCENES = "gas", "pile", "swarm", "shots"
 ENGINES = {"jostle": Jostle, "Box2D": Box2D, "Box2D, 2 threads": ThreadedBox2D, "pymunk": Pymunk}
 LAST = 60  # steps whose median is the headline
 SHORT = 240  # steps that are raced with over 10,000 circles, as the peers would take minutes more
@@ -29,6 +29,7 @@ TURN = 30  # steps that an engine takes before the next has its turn, so that a 
 class Run:
     def __init__(self, engine, scene):
         self.engine, self.scene, self.xy, self.times = engine(scene), scene, scene.xy, []
+        self.shots = deque()
 
     def advance(self, steps):
         for _ in range(steps):
@@ -36,6 +37,10 @@ class Run:
             start = time.perf_counter()
             if velocity is not None:
                 self.engine.set_velocity(velocity)
+            if self.scene.shots:
+                self.shots.append(self.engine.add(*self.scene.shot(len(self.times))))
+                if len(self.shots) > SHOT_LIFE:
+                    self.engine.remove(self.shots.popleft())
             self.xy = self.engine.frame()
             self.times.append(1000 * (time.perf_counter() - start))
 
@@ -49,7 +54,7 @@ class Run:
         scene, xy, squares = self.scene, self.xy.astype(float), np.sum(self.engine.velocity() ** 2, axis=1)
         mean, worst = penetration(xy, scene.r)
         notes = [f"{mean:.1%} / {worst:.0%}"]
-        if scene.restitution:
+        if scene.restitution and not scene.shots:
             notes.append(f"energy {np.sum(squares) / np.sum(scene.velocity**2) - 1:+.3%}")
         if scene.gravity:
             notes.append(f"rms speed {np.sqrt(np.mean(squares)):.4f}")
@@ -66,7 +71,7 @@ def _warm_up():
 
 def _race(kind, count, seed, steps):
     scene = live(kind, count, seed)
-    skipped = {Pymunk: kind != "gas", ThreadedBox2D: count != 10_000}  # each would take minutes more
+    skipped = {Pymunk: kind not in ("gas", "shots"), ThreadedBox2D: count != 10_000}  # each would take minutes more
     runs = {name: Run(engine, scene) for name, engine in ENGINES.items() if not skipped.get(engine)}
     raced = steps or (SHORT if count > 10_000 and not scene.chase else scene.steps)
     for _ in range(raced // TURN):
@@ -85,7 +90,7 @@ def peers(seed, counts, scenes, steps):
         f"Live scenes, seed {seed}: ms a step, reading positions included",
         ("scene", "circles", "engine", "steps", "median of last 60", "mean", "slowest",
          "jostle's lead: median / mean", "penetration: mean / worst"),
-        (row for count in counts or (100, 10_000, 50_000) for kind in scenes if count > 100 or kind == "gas"
+        (row for count in counts or (100, 10_000, 50_000) for kind in scenes if count > 100 or kind in ("gas", "shots")
          for row in _race(kind, count, seed, steps)),
     )  # fmt: skip
 

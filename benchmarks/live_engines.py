@@ -18,16 +18,20 @@ class Jostle:
     def __init__(self, scene):
         self.world = jostle.World(jostle.Box(0, 0, scene.width, scene.height), gravity=(0, scene.gravity))
         self.world.add(scene.xy, scene.r, velocity=scene.velocity, restitution=scene.restitution)
+        self.count, self.remove = len(scene.r), self.world.remove
+
+    def add(self, xy, r, velocity):
+        return self.world.add(xy, r, velocity=velocity, restitution=1)
 
     def set_velocity(self, velocity):
         self.world.velocity = velocity
 
     def frame(self):
         self.world.step(DT)
-        return self.world.xy
+        return self.world.xy[: self.count]
 
     def velocity(self):
-        return self.world.velocity
+        return self.world.velocity[: self.count]
 
 
 class Box2D:
@@ -46,12 +50,17 @@ class Box2D:
         for centre, half_width, half_height in _wall_slabs(scene):
             self.world.create_static_body(position=centre).create_shape(shape, b2.box(half_width, half_height))
         self.bodies, self.xy = b2.Bodies(), np.empty(scene.xy.shape, np.float32)
-        for xy, r, velocity in zip(scene.xy.tolist(), scene.r.tolist(), scene.velocity.tolist(), strict=True):
-            body = self.world.create_dynamic_body(
-                position=tuple(xy), linear_velocity=tuple(velocity), fixed_rotation=True
-            )
-            body.create_shape(shape, b2.circle(radius=r))
-            self.bodies.append(body)
+        self.b2, self.shape = b2, shape
+        for circle in zip(scene.xy.tolist(), scene.r.tolist(), scene.velocity.tolist(), strict=True):
+            self.bodies.append(self.add(*circle))
+
+    def add(self, xy, r, velocity):
+        body = self.world.create_dynamic_body(position=tuple(xy), linear_velocity=tuple(velocity), fixed_rotation=True)
+        body.create_shape(self.shape, self.b2.circle(radius=r))
+        return body
+
+    def remove(self, body):
+        body.destroy()
 
     def set_velocity(self, velocity):
         self.bodies.set_linear_velocities(velocity.astype(np.float32))
@@ -78,19 +87,26 @@ class Pymunk:
         self.batch, self.buffer, self.space = pymunk.batch, pymunk.batch.Buffer(), pymunk.Space()
         self.space.gravity, self.space.collision_slop = (0, scene.gravity), 0.001
         self.space.use_spatial_hash(6 * scene.r.max(), 4 * len(scene.r))
-        shapes = []
+        self.pymunk, self.count, self.elasticity = pymunk, len(scene.r), math.sqrt(scene.restitution)
         for (x, y), w, h in _wall_slabs(scene):
             corners = [(x - w, y - h), (x + w, y - h), (x + w, y + h), (x - w, y + h)]
-            shapes.append(pymunk.Poly(self.space.static_body, corners))
-        for xy, r, velocity in zip(scene.xy.tolist(), scene.r.tolist(), scene.velocity.tolist(), strict=True):
-            body = pymunk.Body(math.pi * r * r, math.inf)
-            body.position, body.velocity = xy, velocity
-            self.space.add(body)
-            shapes.append(pymunk.Circle(body, r))
-        for shape in shapes:
-            shape.elasticity = math.sqrt(scene.restitution)
-        self.space.add(*shapes)
-        self.count = len(scene.r)
+            self._add_shape(pymunk.Poly(self.space.static_body, corners))
+        for circle in zip(scene.xy.tolist(), scene.r.tolist(), scene.velocity.tolist(), strict=True):
+            self.add(*circle)
+
+    def _add_shape(self, shape):
+        shape.elasticity = self.elasticity
+        self.space.add(shape)
+        return shape
+
+    def add(self, xy, r, velocity):
+        body = self.pymunk.Body(math.pi * r * r, math.inf)
+        body.position, body.velocity = xy, velocity
+        self.space.add(body)
+        return self._add_shape(self.pymunk.Circle(body, r))
+
+    def remove(self, shape):
+        self.space.remove(shape, shape.body)
 
     def _read(self, field):
         self.buffer.clear()

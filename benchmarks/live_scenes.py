@@ -1,11 +1,13 @@
 """The live scenes, and how a state of one is scored. The scorer shares no code with the product."""
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
 from scipy.spatial import cKDTree
 
 DT = 1 / 60
+SHOT_LIFE = 30
 
 
 @dataclass
@@ -21,6 +23,11 @@ class Live:
     restitution: float = 0.0
     steps: int = 600
     chase: bool = False  # before each step, set every velocity to chase_velocity()
+    shots: bool = False  # before each step, add a circle by shot(), and remove the one added SHOT_LIFE steps before
+
+    def shot(self, step):
+        """Centre, radius and velocity. It starts in the middle, and goes eight of its radii in a step."""
+        return (self.width / 2, self.height / 2), 0.03, (15 * math.cos(step), 15 * math.sin(step))
 
     def chase_velocity(self, xy):
         towards = (self.width / 2, self.height / 2) - xy
@@ -50,13 +57,18 @@ def gas(n, rng):
     return _scattered(n, rng, restitution=1.0)
 
 
+def shots(n, rng):
+    """A gas under fire."""
+    return _scattered(n, rng, restitution=1.0, steps=240, shots=True)
+
+
 def swarm(n, rng):
     """Enemies that chase a player who stands in the middle."""
     return _scattered(n, rng, steps=300, chase=True)
 
 
 def live(kind, n, seed=0):
-    return {"gas": gas, "pile": pile, "swarm": swarm}[kind](n, np.random.default_rng(seed))
+    return {"gas": gas, "pile": pile, "swarm": swarm, "shots": shots}[kind](n, np.random.default_rng(seed))
 
 
 def penetration(xy, r):
