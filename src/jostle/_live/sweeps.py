@@ -14,6 +14,8 @@ NEAR_WALL, NEAR_PIN, ROAMING, PINNED = 1, 2, 4, 8  # bits of Berths.flags; ROAMI
 
 MARGIN = 0.06  # radii: how far a circle may be nudged off its path and still meet only what was foreseen
 _SKIN = 0.1  # radii: the least room in a berth, which lets a pile settle without a search at every step
+# A shot gets room to rebound all the way, or each bounce would have the step tried again.
+_FAST, _LONGEST_REBOUND = 2.5, 30.0  # its path: in mean paths, and in radii
 
 
 type Survey = tuple[bool, int, float, float, float, float]
@@ -103,8 +105,10 @@ def widen(bodies: Bodies, rules: Rules, sweeps: Floats, room: Room, xy: Floats, 
     (steps, travel, roomiest), areas, limit = room, 0.0, widest_allowed(rules)
     for slot in range(len(r)):
         body = bodies[slot]
-        ahead = steps * max(travel, sweeps[slot, R] - (1 + MARGIN) * body.r)
-        skin = max(_SKIN * body.r, min(ahead, roomiest * body.r)) if body.weight else 0.0
+        path = 2 * (sweeps[slot, R] - (1 + MARGIN) * body.r)
+        skin = max(_SKIN * body.r, min(steps * max(travel, path / 2), roomiest * body.r)) if body.weight else 0.0
+        if body.restitution and roomiest and _FAST * travel < path < _LONGEST_REBOUND * body.r:
+            skin = max(skin, path)
         xy[slot, 0], xy[slot, 1], r[slot] = sweeps[slot, X], sweeps[slot, Y], min(sweeps[slot, R] + skin, limit)
         areas += min(r[slot] / body.r, len(r) + 1.0) ** 2
     return areas
