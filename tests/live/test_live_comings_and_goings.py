@@ -9,6 +9,7 @@ from scipy.spatial import cKDTree
 
 from jostle import Box, Disk, Periodic, Polygon, World
 from jostle._live import lookout
+from jostle._live.sweeps import NEAR_PIN
 
 ACROSS, PITCH, DT = 50, 3.0, 1 / 60
 SIDE = ACROSS * PITCH
@@ -34,12 +35,12 @@ def meddle(world, random):
     world.add(random.uniform(1, SIDE - 1, 2), random.uniform(0.2, 1), velocity=shot, mass=0.001, restitution=0.5)
     world.remove(random.choice(world.ids, random.integers(3)))
     world.xy[random.integers(len(world))] = random.uniform(1, SIDE - 1, 2)
-    world.pinned[random.integers(len(world))] ^= True
+    world.pinned[random.integers(len(world), size=20 * (random.random() < 0.3))] ^= True
 
 
 def check_list(world):
     """Each pair of berths that meet is listed once, and in a zone only if both are of that zone."""
-    (slots, _, order), (starts, circle_pairs, zone_of), (disks, _), slot_of, _ = world._stepper.lookout.candidates
+    (slots, _, order), (starts, circle_pairs, zone_of), (disks, flags), slot_of, _ = world._stepper.lookout.candidates
     assert (order[slot_of] == np.arange(len(world))).all()
     xy, r, period = disks[: len(world), :2], disks[: len(world), 2], SIDE * isinstance(world.within, Periodic)
     tree = cKDTree(xy, boxsize=period or None)
@@ -49,6 +50,10 @@ def check_list(world):
     meet = (np.hypot(*apart.T) < r[large] + r[small]) & (large != small)
     expected = np.unique(np.sort(np.column_stack([large, small])[meet]), axis=0)
     assert sorted(np.sort(slots[:circle_pairs]).tolist()) == expected.tolist()
+    is_pin = world.pinned[order]
+    for free, pin in (large, small), (small, large):
+        by_a_pin = is_pin[pin] & ~is_pin[free] & (np.hypot(*apart.T) < r[free] + world.r[order][pin])
+        assert (flags[free[by_a_pin]] & NEAR_PIN).all()
     for zone in range(len(starts) - 2):
         assert (zone_of[slots[starts[zone] : starts[zone + 1]]] == zone).all()
     if isinstance(world.within, Box):

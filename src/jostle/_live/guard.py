@@ -83,16 +83,19 @@ def search(obstacles: Obstacles, x: float, y: float, reach: float, out: Ints) ->
     return gather(obstacles.grid, x, y, reach, out)
 
 
-def flag_near_pins(pins: Obstacles, berths: Berths) -> None:
-    run_ranges(lambda start, stop: _flag(pins, berths, np.empty(1, np.int32), start, stop), len(berths.flags))
+def flag_near_pins(pins: Obstacles, berths: Berths, new: Mask | None) -> None:
+    """If only some berths are `new`, and none of them is a pin's, the others' flags still hold."""
+    if new is None or berths.flags[new].max(initial=0) >= PINNED:
+        new = np.ones(len(berths.flags), np.bool_)
+    run_ranges(lambda start, stop: _flag(pins, berths, new, np.empty(1, np.int32), start, stop), len(new))
 
 
 @direct_kernel
-def _flag(pins: Obstacles, berths: Berths, one: Ints, start: int, stop: int) -> None:
+def _flag(pins: Obstacles, berths: Berths, asked: Mask, one: Ints, start: int, stop: int) -> None:
     disks, flags = berths
     for slot in range(uint64(start), uint64(stop)):
-        if not flags[slot] & PINNED and search(pins, disks[slot, X], disks[slot, Y], disks[slot, R], one):
-            flags[slot] |= NEAR_PIN
+        if asked[slot] and not flags[slot] & PINNED:
+            flags[slot] |= NEAR_PIN * search(pins, disks[slot, X], disks[slot, Y], disks[slot, R], one)
 
 
 @inline

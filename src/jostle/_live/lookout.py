@@ -120,10 +120,10 @@ class Lookout:
         roomiest = 0.0 if self._thrift else _ROOM_IN_A_CROWD if is_crowded else self.care.roomiest
         room, pins = Room(self.care.steps, travel / len(circles.r), roomiest), None
         found = amended(self.candidates, self._last_list().listed, self.walls, rules, work, room)
-        found = found or self._searched(rules, work, room, contacts)
+        new, found = (work.astray, found) if found else (None, self._searched(rules, work, room, contacts))
         if self.walls.kind == POLYGON or np.count_nonzero(circles.pinned):
             pins = obstacles_of(circles, np.flatnonzero(circles.pinned), rules.gap, rules.period, self.walls)
-            flag_near_pins(pins, found.berths)
+            flag_near_pins(pins, found.berths, new)
         self.candidates, self.pins, self._former, self._adjacency, self.renumbered = found, pins, None, None, False
         self._strayed = 0
 
