@@ -129,3 +129,16 @@ def test_an_amended_list_keeps_the_forces_of_the_circles_that_moved():
     assert {pair: force for pair, force in after.items() if force} == {
         pair: force for pair, force in before.items() if force and pair in after
     }
+
+
+def test_what_is_left_of_a_stack_parts():
+    """Only a sample of a stack's pairs is listed, so that list must not be amended."""
+    world = World()
+    world.add(lattice(), 1)
+    stack = world.add(np.full((60, 2), -50.0), 1, mask=0)
+    world.step(DT)
+    world.remove(stack[1:-1])
+    world.mask = 1
+    for _ in range(20):
+        world.step(DT)
+    assert np.hypot(*(world.xy[-1] - world.xy[-2])) > 1.9

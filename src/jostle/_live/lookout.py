@@ -16,7 +16,7 @@ from jostle._live.sweeps import Room, widen
 from jostle._live.workspace import Loaded, Workspace
 from jostle._live.zoning import zones_for
 from jostle._neighbours.grid import Grid, build_grid
-from jostle._neighbours.pairs import find_pairs, scan
+from jostle._neighbours.pairs import find_pairs, is_exhaustive, scan
 from jostle._threads import run_ranges
 from jostle._types import Ints
 
@@ -129,13 +129,13 @@ class Lookout:
 
     def _searched(self, rules: Rules, work: Workspace, room: Room, contacts: int) -> Candidates:
         """The bodies move to their new slots."""
-        grid, shares = self._find(rules, work.loaded, room)
+        grid, shares, may_amend = self._find(rules, work.loaded, room)
         found, former = list_candidates(grid, shares, self.walls, work, self.candidates.pairs.order), self._last_list()
         old_slots: Ints = grid.order.view(np.uint32)
-        if self.care.amends and not self._thrift:
+        if may_amend:
             found = moored(found, grid)
             load_kernels()
-        del grid
+        del grid  # for the sake of memory
         if not contacts or not len(former.listed.pairs.slots):
             found.pairs.force.fill(0.0)
         else:
@@ -144,7 +144,8 @@ class Lookout:
             carry_forces(former.listed.pairs, former.listed.zoning, old_slots, found.pairs)
         return found
 
-    def _find(self, rules: Rules, loaded: Loaded, room: Room) -> tuple[Grid, list[Ints]]:
+    def _find(self, rules: Rules, loaded: Loaded, room: Room) -> tuple[Grid, list[Ints], bool]:
+        """Also says whether the list may be amended. The pairs that a sample missed would then never be found."""
         care, thrift, count = self.care, min(self._thrift, len(_THRIFTY_DEPTHS) + 1), len(loaded.sweeps)
         xy, r = np.empty((count, 2)), np.empty(count)
 
@@ -162,4 +163,4 @@ class Lookout:
             expected = max(1.25 * len(self._last_list().listed.pairs.slots) / count + 1, 4.0)
             shares = find_pairs(grid, depth=depth, expected=expected, limit=limit, fewest_shares=zones_for(count))
         self._thrift = max(thrift - (sum(map(len, shares)) < limit // 2), 0)
-        return grid, shares
+        return grid, shares, care.amends and not thrift and is_exhaustive(grid, depth)

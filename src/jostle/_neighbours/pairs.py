@@ -102,6 +102,18 @@ def _most_per_cell(level: Level, gap: float, depth: float) -> int:
     return max(math.ceil(depth * across * across * sharing), 2)
 
 
+@kernel
+def is_exhaustive(grid: Grid, depth: float) -> bool:
+    """Whether a search to this depth, which is over THIN, is sure to leave no pair out."""
+    for level in grid.levels:
+        starts, fullest = grid.starts[level.table : level.table + level.size + 1], 0
+        for slot in range(level.size):
+            fullest = max(fullest, starts[slot + 1] - starts[slot])
+        if fullest > _most_per_cell(level, grid.gap, depth):
+            return False
+    return True
+
+
 @inline
 def _sits_out(grid: Grid, i: int, turn: int) -> bool:
     """Seekers that are stacked themselves take turns at the stacks of other levels, which bounds their pairs."""
