@@ -98,23 +98,22 @@ def amended(
 
 def _moved(listed: Candidates, former: Candidates, moves: _Moves, at_walls: Ints) -> Candidates | None:
     assert listed.moorings is not None
-    (grid, slot_now), order = listed.moorings, listed.pairs.order
+    grid, slot_now = listed.moorings
     berths = Berths(listed.berths.disks.copy(), listed.berths.flags.copy())
     berths.disks[moves.slots], berths.flags[moves.slots] = moves.berths.disks, moves.berths.flags | ROAMING
     if (found := _pairs_of(moves, berths, grid)) is None:
         return None
-    pairs, zoning = _spliced(former, slot_now, moves.mask, found, at_walls, order)
-    zoning = zoning._replace(zone_of=listed.zoning.zone_of)
+    pairs, zoning = _spliced(former, slot_now, moves.mask, found, at_walls, listed)
     return Candidates(pairs, zoning, berths, listed.slot_of, Moorings(grid, np.empty(0, np.int32)))
 
 
-def _pairs_of(moves: _Moves, berths: Berths, moored: Grid) -> Ints | None:
+def _pairs_of(moves: _Moves, berths: Berths, searched: Grid) -> Ints | None:
     """The pairs of berths that meet, and of which one or both are new."""
     count, roamers = len(moves.mask), np.flatnonzero(is_roaming := (berths.flags & ROAMING) != 0).astype(np.int32)
     disks = berths.disks.take(roamers, axis=0)
-    roaming = build_grid(disks[:, :R].copy(), disks[:, R].copy(), 0.0, moored.period)
+    roaming = build_grid(disks[:, :R].copy(), disks[:, R].copy(), 0.0, searched.period)
     pairs, near = np.empty((int(_MOST_PAIRS * count), 2), np.uint32), np.empty(count, np.int32)
-    found = _meet(moored, moves, is_roaming, False, near, pairs, 0)
+    found = _meet(searched, moves, is_roaming, False, near, pairs, 0)
     if found >= 0:
         found = _meet(roaming._replace(order=roamers[roaming.order]), moves, moves.mask, True, near, pairs, found)
     return pairs[:found] if found >= 0 else None
@@ -139,10 +138,11 @@ def _meet(grid: Grid, moves: _Moves, passed: Mask, or_higher: bool, near: Ints, 
 
 
 def _spliced(
-    former: Candidates, slot_now: Ints, moving: Mask, found: Ints, at_walls: Ints, order: Ints
+    former: Candidates, slot_now: Ints, moving: Mask, found: Ints, at_walls: Ints, listed: Candidates
 ) -> tuple[Pairs, Zoning]:
     """The former pairs whose berths stay, with those `found` at the end of the seam and those `at_walls` last."""
-    old, (starts, circle_pairs, zone_of) = former.pairs, former.zoning
+    old, (starts, circle_pairs, _) = former.pairs, former.zoning
+    order, zone_of = listed.pairs.order, listed.zoning.zone_of
     room = len(old.slots) + len(found) + len(at_walls)
     new = Pairs(np.empty((room, 2), np.uint32), np.empty((room, 2)), order)
     borders = np.array([*starts[:-1].tolist(), circle_pairs, len(old.slots)])

@@ -15,7 +15,7 @@ from jostle._live.adjacency import Adjacency
 from jostle._live.approach import Approach, approach_circle, approach_walls, meeting_share, relative_path
 from jostle._live.direct import direct_kernel
 from jostle._live.events import FOR_THE_SEAM, MOMENTS, Queue, clear, dequeue, enqueue, new_queue, next_moment
-from jostle._live.state import NOWHERE, Body, Scene, friction_between, layers_meet
+from jostle._live.state import NOWHERE, Body, Scene, friction_between, layers_meet, restitution_between
 from jostle._live.sweeps import sift
 from jostle._live.zoning import Zoning
 from jostle._teamwork import BORED, close_round, next_part
@@ -64,11 +64,11 @@ def _schedule(queue: Queue, part: int, keeper: int, moment: int, pair: int) -> N
 def _foresee(
     scene: Scene, queue: Queue, keeper: Ints, part: int, listed: Ints, start: int, stop: int, now: int
 ) -> None:
-    """Queue the meetings of the pairs listed[start:stop]."""
+    """Queue the meetings of those pairs of listed[start:stop] that have restitution."""
     for k in range(uint64(start), uint64(stop)):
         pair = listed[k]
         a, b = scene.pairs.slots[pair, 0], scene.pairs.slots[pair, 1]
-        if scene.bodies[a].restitution + scene.bodies[min(b, uint32(len(scene.bodies) - 1))].restitution == 0:
+        if restitution_between(scene.bodies, a, b) == 0:
             continue
         if b < len(scene.bodies) - 1:
             share = meeting_share(relative_path(scene.bodies, scene.rules, a, b))
@@ -93,12 +93,12 @@ def _collide(scene: Scene, pair: int, met: Approach, time: float) -> bool:
     """Bounce a pair that meets, unless it should come to rest. Returns whether it bounced."""
     rules, (a, b) = scene.rules, (scene.pairs.slots[pair, 0], scene.pairs.slots[pair, 1])
     first, second = scene.bodies[a], scene.bodies[min(b, uint32(len(scene.bodies) - 1))]
-    restitution, weight = max(first.restitution, second.restitution), first.weight + second.weight
+    restitution, weight = restitution_between(scene.bodies, a, b), first.weight + second.weight
     x, y, vx, vy = met.normal_x, met.normal_y, first.vx - second.vx, first.vy - second.vy
     speed, fall = vx * x + vy * y, rules.kick[0] * x + rules.kick[1] * y
     # Gravity and the load on a contact close it a little in every step, which is no reason to bounce.
     resting = 2 * (abs(fall) + scene.pairs.force[pair, 0] * rules.dt * weight) + _SLOWEST * first.r / rules.dt
-    if restitution == 0 or speed <= resting:
+    if speed <= resting:
         return False
     if scene.layered and not layers_meet(scene.circles, scene.pairs.order, a, b):
         return False

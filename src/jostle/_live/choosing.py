@@ -10,7 +10,7 @@ from numba.cpython.unsafe import numbers
 
 from jostle._jit import inline, int64, subroutine, uint32, uint64
 from jostle._live.approach import approach_walls, meeting_share, relative_path
-from jostle._live.state import APART, FIXED, LOPSIDED, Scene, layers_meet
+from jostle._live.state import APART, FIXED, LOPSIDED, Scene, layers_meet, restitution_between
 from jostle._types import Ints
 from jostle._vectors import WIDTH
 
@@ -50,8 +50,7 @@ def hemmed_in(taken: Ints, slot: int) -> bool:
 
 @inline
 def _is_dull(scene: Scene, a: int, b: int) -> bool:
-    bodies = scene.bodies
-    return max(bodies[a].restitution, bodies[min(b, uint32(len(bodies) - 1))].restitution) < _ELASTIC
+    return restitution_between(scene.bodies, a, b) < _ELASTIC
 
 
 @inline

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from jostle._containers.walls import Walls
-from jostle._jit import float64, inline, int64
+from jostle._jit import float64, inline, int64, uint32
 from jostle._types import Floats, Ints, Mask, Point
 
 NOWHERE = 2**32 - 1  # in place of a slot, a row or a pair
@@ -99,6 +99,12 @@ def rows_meet(circles: Circles, i: int, j: int) -> bool:
 def layers_meet(circles: Circles, order: Ints, a: int, b: int) -> bool:
     """The same of two slots. Walls stop every layer."""
     return b >= len(order) or rows_meet(circles, int64(order[a]), int64(order[b]))
+
+
+@inline
+def restitution_between(bodies: Bodies, a: int, b: int) -> float:
+    """The larger. That of the walls' slot is 0."""
+    return max(bodies[a].restitution, bodies[min(b, uint32(len(bodies) - 1))].restitution)
 
 
 @inline
