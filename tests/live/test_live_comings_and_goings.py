@@ -1,4 +1,4 @@
-"""A large world in which only a few circles are fast, new or gone. Its list of pairs is amended then, not made anew."""
+"""A world in which only a few circles are fast, new or gone. Its list of pairs is amended then, not made anew."""
 
 from unittest.mock import patch
 

@@ -13,7 +13,6 @@ import pytest
 from live_oracle import clearance, depths, energy, first_hit, ids_near, speeds
 
 from jostle import Box, Disk, Periodic, Polygon, World
-from jostle._live.lookout import _CARE_WHEN_TINY
 
 CALLS = 40
 
@@ -23,11 +22,7 @@ THRESHOLDS = (
     {"zoning._SMALLEST_SPLIT": 10, "stepper._WORTH_A_THREAD": 0, "ploughing._MANY": 5},
     {"zoning._SMALLEST_SPLIT": 0.01, "zoning._WORTH_THREADS": 0, "stepper._WORTH_A_THREAD": 0, "ploughing._LARGE": 0},
 )
-AMENDING = {
-    "lookout._CARE_WHEN_TINY": _CARE_WHEN_TINY._replace(amends=True),
-    **{f"amending._MOST_{name}": 1 for name in ("ASTRAY", "ROAMING")},
-    **{f"amending._MOST_{name}": 50 for name in ("WORK", "PAIRS")},
-}
+SEARCHING = {"amending._MOST_ASTRAY": 0}
 
 
 def random_container(rng, unit):
@@ -46,7 +41,7 @@ def random_container(rng, unit):
 
 class Trial:
     def __init__(self, seed):
-        self.thresholds = THRESHOLDS[seed % len(THRESHOLDS)] | (AMENDING if seed % 7 in (2, 4, 5) else {})
+        self.thresholds = THRESHOLDS[seed % len(THRESHOLDS)] | (SEARCHING if seed % 7 in (2, 5) else {})
         self.rng = rng = np.random.default_rng(seed)
         self.unit = unit = 10.0 ** rng.choice([-9, 0, 0, 2, 9])
         self.isolated = rng.random() < 0.3  # nothing from outside acts on the circles

@@ -1,187 +1,147 @@
-"""Amend the list of candidates for a few circles that have left their berths, come or gone, and spare a whole search.
+"""Amend the list of candidates for the circles that have left their berths or have none, and spare a whole search."""
 
-New pairs join the seam, so the zones stay as they are.
-"""
-
-import math
 from functools import cache
-from typing import NamedTuple
 
 import numpy as np
 
+from jostle._containers.shapes import Box
 from jostle._containers.walls import Walls
-from jostle._geometry import wrap
-from jostle._jit import int64, uint32, uint64
-from jostle._live.candidates import Candidates, Moorings, unsorted, wall_pairs
-from jostle._live.carrying import Former, carry_forces
+from jostle._geometry import OPEN, closer_than, nearest_image, wrapped
+from jostle._jit import inline, int64, uint64
+from jostle._live.blocks import Blocks, blank_blocks, fill_blocks, look_round
+from jostle._live.candidates import Candidates, no_candidates, wall_pairs
 from jostle._live.direct import direct_kernel
-from jostle._live.state import NOWHERE, Pairs, Rules
-from jostle._live.sweeps import PINNED, ROAMING, Berths, Room, widen
-from jostle._live.workspace import Workspace
-from jostle._live.zoning import Zoning, one_zone, zones_for
-from jostle._neighbours.grid import Grid, R, X, Y, build_grid
-from jostle._neighbours.nearby import gather
-from jostle._types import Ints, Mask
+from jostle._live.renumbering import renumbered
+from jostle._live.state import Pairs, Rules
+from jostle._live.sweeps import PINNED, Berths, Room, berth_radius
+from jostle._live.workspace import Loaded, new_loaded
+from jostle._live.zoning import Zoning
+from jostle._neighbours.grid import R, X, Y
+from jostle._types import Floats, Ints, Mask, Point
 
-_GONE = -1  # in place of a slot
 # For each circle of the world; beyond any of these, a whole search is the better way.
-_MOST_ASTRAY, _MOST_ROAMING = 0.03, 0.1  # new berths: now, and since the last search
-_MOST_WORK, _MOST_PAIRS = 2.0, 0.5  # cells and answers of searches; new pairs
-_SPARE = 256  # pairs with a force, beyond as many as there are new ones: those that teleports have parted
+_MOST_ASTRAY = 0.05  # new berths
+_MOST_TESTS = 80  # of boxes and berths
+_MOST_NEW_PAIRS = 0.5
+_MOST_IN_THE_SEAM = 0.15  # and for each pair. New pairs join the seam, which one thread works through.
+_LEAST_SIZE = 2200  # circles that a smaller world counts as, since so much of its search is spent in Python
+_TESTS_TO_AN_ANSWER = 8
 
 
-class _Moves(NamedTuple):
-    slots: Ints
-    berths: Berths  # a new one for each
-    mask: Mask  # of those slots
-
-
-def moored(found: Candidates, grid: Grid) -> Candidates:
-    """The outcome of a search, with what it takes to amend it."""
-    slots = np.arange(len(grid.order), dtype=np.int32)
-    return found._replace(moorings=Moorings(grid._replace(order=slots), slots[:0]))
+def amended(
+    listed: Candidates, loaded: Loaded, astray: Mask, walls: Walls, rules: Rules, room: Room, limit: int
+) -> Candidates | None:
+    """With new berths for those astray, unless that is too much work or makes over `limit` pairs."""
+    (old, zoning, (disks, flags), slot_of, _), count, period = listed, len(astray), rules.period
+    moving, size = astray.nonzero()[0], max(count, _LEAST_SIZE)
+    if not len(moving):
+        return listed
+    in_the_seam = zoning.circle_pairs - zoning.starts.item(-2)
+    if len(moving) > _MOST_ASTRAY * size or in_the_seam > _MOST_IN_THE_SEAM * (count + zoning.circle_pairs):
+        return None
+    berths, found = Berths(disks.copy(), flags.copy()), np.empty((int(_MOST_NEW_PAIRS * size) + 1, 2), np.uint32)
+    _give_berths(loaded, rules, room, moving, berths)
+    met = _meet(disks, berths.disks, period, moving, astray, blank_blocks(count), _MOST_TESTS * size, found)
+    if met < 0 or zoning.circle_pairs + met > limit:
+        return None
+    at_walls, starts = wall_pairs(walls, berths, moving), zoning.starts.copy()
+    most = len(old.slots) + met + len(at_walls)
+    new = Pairs(np.empty((most, 2), np.uint32), np.empty((most, 2)), old.order)
+    circle_pairs = _splice(old, zoning.circle_pairs, berths.disks, period, astray, found[:met], at_walls, starts, new)
+    end = starts.item(-1)
+    pairs = Pairs(new.slots[:end], new.force[:end], old.order)
+    return Candidates(pairs, Zoning(starts, circle_pairs, zoning.zone_of), berths, slot_of, True)
 
 
 @cache
 def load_kernels() -> None:
-    """So that a game does not freeze when its list is first amended."""
-    listed = moored(unsorted(1), build_grid(np.zeros((1, 2)), np.ones(1)))
-    moves = _Moves(np.empty(0, np.intp), unsorted(0).berths, np.zeros(1, np.bool_))
-    if renumbered := followed(Former(listed, None), 1):
-        _moved(renumbered, listed, moves, np.empty((0, 2), np.uint32))
-
-
-def followed(former: Former, count: int) -> Candidates | None:
-    """As `unsorted`, but the circles that are left keep their order, berths and zones. None if that is of no use."""
-    old = former.listed
-    if old.moorings is None or zones_for(count) != zones_for(len(old.slot_of)):
-        return None
-    pairs, zoning, berths, slot_of, _ = unsorted(count)
-    slot_of, zone_of = slot_of.copy(), np.zeros(count + 1, np.uint8)
-    slot_now = np.full(len(old.slot_of) + 1, _GONE, np.int32)  # the last is what _GONE itself becomes
-    _follow(former.rows_by_slot(), old.berths, old.zoning.zone_of, pairs.order, slot_of, berths, zone_of, slot_now)
-    grid = old.moorings.grid._replace(order=slot_now.take(old.moorings.grid.order))
-    return Candidates(pairs, zoning._replace(zone_of=zone_of), berths, slot_of, Moorings(grid, slot_now))
+    """Amend the list of a world of one circle, so that a game does not freeze when its own is first amended."""
+    loaded, nothing = new_loaded(1), np.empty(0, np.int64)
+    loaded.bodies[0], loaded.sweeps[0] = 1, 1
+    listed, rules = renumbered(no_candidates(), nothing, np.arange(1))[0], Rules(1.0, OPEN, 1.0, 0.0, OPEN, 1.0)
+    amended(listed, loaded, np.ones(1, np.bool_), Box(0, 0, 2, 2).walls, rules, Room(0.0, 0.0, 0.0), 1)
 
 
 @direct_kernel
-def _follow(
-    rows: Ints, old: Berths, old_zones: Ints, order: Ints, slot_of: Ints, new: Berths, zones: Ints, slot_now: Ints
-) -> None:
-    slot = uint64(0)
-    for was in range(uint64(len(rows))):
-        if rows[was] != NOWHERE:
-            order[slot], slot_of[rows[was]], slot_now[was] = rows[was], slot, slot
-            new.flags[slot], zones[slot] = old.flags[was], old_zones[was]
-            for column in range(3):
-                new.disks[slot, column] = old.disks[was, column]
-            slot += uint64(1)
+def _give_berths(loaded: Loaded, rules: Rules, room: Room, slots: Ints, berths: Berths) -> None:
+    (bodies, sweeps), (disks, flags) = loaded, berths
+    for slot in slots:
+        disks[slot, X] = wrapped(sweeps[slot, X], rules.period[0])
+        disks[slot, Y] = wrapped(sweeps[slot, Y], rules.period[1])
+        disks[slot, R] = berth_radius(bodies[slot], sweeps[slot, R], rules, room)
+        flags[slot] = PINNED * (bodies[slot].weight == 0)
 
 
-def amended(
-    listed: Candidates, former: Candidates, walls: Walls, rules: Rules, work: Workspace, room: Room
-) -> Candidates | None:
-    """With new berths for those astray, unless that is too much work. `listed` is `former`, or `followed` from it."""
-    count = len(work.astray)
-    if listed.moorings is None or np.count_nonzero(work.astray) > _MOST_ASTRAY * count:
-        return None
-    if np.count_nonzero(listed.berths.flags & ROAMING) > _MOST_ROAMING * count:
-        return None
-    slots = np.flatnonzero(work.astray)
-    bodies, xy, r = work.loaded.bodies.take(slots), np.empty((len(slots), 2)), np.empty(len(slots))
-    widen(bodies, rules, work.loaded.sweeps.take(slots, axis=0), room, xy, r)
-    berths = Berths(np.column_stack([wrap(xy, rules.period), r]), (bodies["weight"] == 0) * np.uint8(PINNED))
-    at_walls = wall_pairs(walls, berths, 0, len(slots))
-    at_walls[:, 0], at_walls[:, 1] = slots[at_walls[:, 0]], at_walls[:, 1] + (count - len(slots))
-    return _moved(listed, former, _Moves(slots, berths, work.astray), at_walls)
-
-
-def _moved(listed: Candidates, former: Candidates, moves: _Moves, at_walls: Ints) -> Candidates | None:
-    assert listed.moorings is not None
-    grid, slot_now = listed.moorings
-    berths = Berths(listed.berths.disks.copy(), listed.berths.flags.copy())
-    berths.disks[moves.slots], berths.flags[moves.slots] = moves.berths.disks, moves.berths.flags | ROAMING
-    if (found := _pairs_of(moves, berths, grid)) is None:
-        return None
-    pairs, zoning = _spliced(former, slot_now, moves.mask, found, at_walls, listed)
-    return Candidates(pairs, zoning, berths, listed.slot_of, Moorings(grid, np.empty(0, np.int32)))
-
-
-def _pairs_of(moves: _Moves, berths: Berths, searched: Grid) -> Ints | None:
-    """The pairs of berths that meet, and of which one or both are new."""
-    count, roamers = len(moves.mask), np.flatnonzero(is_roaming := (berths.flags & ROAMING) != 0).astype(np.int32)
-    disks = berths.disks.take(roamers, axis=0)
-    roaming = build_grid(disks[:, :R].copy(), disks[:, R].copy(), 0.0, searched.period)
-    pairs, near = np.empty((int(_MOST_PAIRS * count), 2), np.uint32), np.empty(count, np.int32)
-    found = _meet(searched, moves, is_roaming, False, near, pairs, 0)
-    if found >= 0:
-        found = _meet(roaming._replace(order=roamers[roaming.order]), moves, moves.mask, True, near, pairs, found)
-    return pairs[:found] if found >= 0 else None
+@inline
+def _overlap(disks: Floats, period: Point, a: int, b: int) -> bool:
+    """Exactly as a whole search decides it."""
+    dx, dy = nearest_image(disks[b, X] - disks[a, X], disks[b, Y] - disks[a, Y], period)
+    return closer_than(dx, dy, disks[a, R] + disks[b, R])
 
 
 @direct_kernel
-def _meet(grid: Grid, moves: _Moves, passed: Mask, or_higher: bool, near: Ints, pairs: Ints, found: int) -> int:
-    """Write more pairs, with the slots of a grid that are not `passed`. Returns how many in all, or -1 to give up."""
-    work, disks = _MOST_WORK * len(passed), moves.berths.disks
-    for k in range(len(moves.slots)):
-        for level in grid.levels:
-            work -= min(math.pi * (disks[k, R] * level.cells_per_unit) ** 2, level.size)
-        answers = gather(grid, disks[k, X], disks[k, Y], disks[k, R], near) if work > 0 else 0
-        work -= answers
-        if work <= 0 or found + answers > len(pairs):
+def _meet(
+    old: Floats, new: Floats, period: Point, slots: Ints, astray: Mask, blocks: Blocks, work: int, out: Ints
+) -> int:
+    """Write the pairs whose new berths overlap and whose old ones did not. Returns how many, or -1 to give up."""
+    found, last = uint64(0), uint64(len(out) - 1)
+    fill_blocks(new, period, blocks)
+    for slot in slots:
+        answers, tests = look_round(new, period, blocks, uint64(slot))
+        for other in blocks.near[:answers]:
+            is_new = _overlap(new, period, uint64(slot), other) > _overlap(old, period, uint64(slot), other)
+            out[found, 0], out[found, 1] = slot, other
+            found = min(found + uint64(is_new & ((other > slot) | (not astray[other]))), last)
+        work -= tests + _TESTS_TO_AN_ANSWER * answers
+        if work < 0 or found == last:
             return -1
-        for answer in range(answers):
-            slot, other = moves.slots[k], grid.order[near[answer]]
-            pairs[found, 0], pairs[found, 1] = slot, other
-            found += other != _GONE and (not passed[other] or (or_higher and other > slot))
-    return found
+    return int64(found)
 
 
-def _spliced(
-    former: Candidates, slot_now: Ints, moving: Mask, found: Ints, at_walls: Ints, listed: Candidates
-) -> tuple[Pairs, Zoning]:
-    """The former pairs whose berths stay, with those `found` at the end of the seam and those `at_walls` last."""
-    old, (starts, circle_pairs, _) = former.pairs, former.zoning
-    order, zone_of = listed.pairs.order, listed.zoning.zone_of
-    room = len(old.slots) + len(found) + len(at_walls)
-    new = Pairs(np.empty((room, 2), np.uint32), np.empty((room, 2)), order)
-    borders = np.array([*starts[:-1].tolist(), circle_pairs, len(old.slots)])
-    loads = Pairs(np.empty((most := len(found) + len(at_walls) + _SPARE, 2), np.uint32), np.empty((most, 2)), order)
-    loaded = _keep(old, slot_now, moving, len(found), borders, new, loads)
-    *firsts, circle_pairs, kept = borders.tolist()
-    fresh = Pairs(slots := np.concatenate([found, at_walls]), np.zeros((len(slots), 2)), order)
-    if loaded:
-        loads = Pairs(loads.slots[:loaded], loads.force[:loaded], order)
-        carry_forces(loads, one_zone(loaded), np.arange(len(order), dtype=np.uint32), fresh)
-    end = kept + len(at_walls)
-    for column, more in (new.slots, fresh.slots), (new.force, fresh.force):
-        column[circle_pairs - len(found) : circle_pairs], column[kept:end] = more[: len(found)], more[len(found) :]
-    return Pairs(new.slots[:end], new.force[:end], order), Zoning(np.array([*firsts, end]), circle_pairs, zone_of)
+@inline
+def _put(pairs: Pairs, at: int, slots: Ints, row: int, force: Point) -> None:
+    pairs.slots[at, 0], pairs.slots[at, 1] = slots[row, 0], slots[row, 1]
+    pairs.force[at, 0], pairs.force[at, 1] = force
 
 
 @direct_kernel
-def _keep(old: Pairs, slot_now: Ints, moving: Mask, hole: int, borders: Ints, new: Pairs, loads: Pairs) -> int:
-    """Copy the pairs whose berths stay, leave a `hole` before those with walls, and move the `borders` to match.
-
-    Pairs of `moving` slots that bear a force go to `loads`, while there is room. Returns how many.
-    """
-    old_count, count, loaded, start, at = uint32(len(old.order)), len(moving), 0, 0, uint64(0)
-    for part in range(1, len(borders)):
-        with_walls = part == len(borders) - 1
-        for pair in range(uint64(start), uint64(borders[part])):
-            a, b = int64(old.slots[pair, 0]), int64(old.slots[pair, 1])
-            if len(slot_now):
-                a, b = slot_now[uint64(a)], b - old_count + count if with_walls else slot_now[uint64(b)]
-                if min(a, b) == _GONE:
-                    continue
-            if not moving[uint64(a)] | moving[uint64(a if with_walls else b)]:
-                new.slots[at, 0], new.slots[at, 1] = a, b
-                new.force[at, 0], new.force[at, 1] = old.force[pair, 0], old.force[pair, 1]
-                at += uint64(1)
-            elif old.force[pair, 0] != 0 and loaded < len(loads.slots):
-                loads.slots[loaded, 0], loads.slots[loaded, 1] = a, b
-                loads.force[loaded, 0], loads.force[loaded, 1] = old.force[pair, 0], old.force[pair, 1]
-                loaded += 1
-        at += uint64(hole * (part == len(borders) - 2))
-        start, borders[part] = borders[part], at
-    return loaded
+def _splice(
+    old: Pairs,
+    circle_pairs: int,
+    disks: Floats,
+    period: Point,
+    astray: Mask,
+    found: Ints,
+    at_walls: Ints,
+    starts: Ints,
+    new: Pairs,
+) -> int:
+    """Copy the pairs that still hold, add the new ones, and move `starts` to match. Returns the new `circle_pairs`."""
+    slots, force, start, at = old.slots, old.force, 0, uint64(0)
+    for part in range(1, len(starts)):
+        stop = min(starts[part], circle_pairs)
+        for pair in range(uint64(start), uint64(stop)):
+            a, b = slots[pair, 0], slots[pair, 1]
+            _put(new, at, slots, pair, (force[pair, 0], force[pair, 1]))
+            at += uint64(not (astray[a] | astray[b]) or _overlap(disks, period, a, b))
+        start, starts[part] = stop, at
+    for k in range(len(found)):
+        _put(new, at, found, k, (0.0, 0.0))
+        at += uint64(1)
+    circle_pairs, pair = int64(at), circle_pairs
+    if len(starts) == 3:  # a lone zone needs no seam
+        starts[1] = circle_pairs
+    for k in range(len(at_walls) + 1):  # both lists of walls are in the order of slots
+        slot = at_walls[k, 0] if k < len(at_walls) else len(astray)
+        while pair < len(slots) and slots[pair, 0] < slot:
+            _put(new, at, slots, pair, (force[pair, 0], force[pair, 1]))
+            at, pair = at + uint64(not astray[slots[pair, 0]]), pair + 1
+        if k < len(at_walls):
+            same, borne = pair, (0.0, 0.0)
+            while same < len(slots) and slots[same, 0] == slot:
+                borne = (force[same, 0], force[same, 1]) if slots[same, 1] == at_walls[k, 1] else borne
+                same += 1
+            _put(new, at, at_walls, k, borne)
+            at += uint64(1)
+    starts[len(starts) - 1] = at
+    return circle_pairs

@@ -7,7 +7,7 @@ from jostle._geometry import wrapped
 from jostle._jit import inline, int64, uint32, uint64
 from jostle._live.direct import FEW, direct_kernel, in_ranges
 from jostle._live.state import LOPSIDED, Bodies, Circles, Rules
-from jostle._types import Floats, Ints
+from jostle._types import Floats, Ints, Point
 
 SMALLEST = 1 / LARGEST  # for a radius or a mass: its square and its inverse must be floats
 _ROUGHEST = 1e12  # more friction would change nothing, and could overflow
@@ -31,21 +31,32 @@ def _tame(vectors: Floats, rows: range) -> bool:
 
 
 @inline
-def _survey(circles: Circles, rules: Rules, rows: range) -> tuple[bool, ...]:
-    bouncy, rough = not _within(circles.restitution, rows, 0.0, 0.0), not _within(circles.friction, rows, 0.0, 0.0)
+def _valid(circles: Circles, largest: float, period: Point, rows: range) -> bool:
     valid = _tame(circles.xy, rows) & _tame(circles.velocity, rows)
     valid &= _within(circles.r, rows, SMALLEST, LARGEST) & _within(circles.mass, rows, SMALLEST, LARGEST)
-    valid &= not bouncy or _within(circles.restitution, rows, 0.0, 1.0)
-    valid &= not rough or _within(circles.friction, rows, 0.0, LARGEST)
-    pins, walled, shared = False, rules.period[0] == 0, uint32(circles.layer[0] & circles.mask[0])
+    valid &= _within(circles.restitution, rows, 0.0, 1.0) & _within(circles.friction, rows, 0.0, LARGEST)
+    for row in rows:
+        valid &= (circles.r[row] <= largest) | (circles.pinned[row] & (period[0] == 0))
+    return valid
+
+
+@direct_kernel
+def are_valid(circles: Circles, largest: float, period: Point, first: int) -> bool:
+    """Whether a step would take every value in the rows from `first` on."""
+    return _valid(circles, largest, period, range(uint64(first), uint64(len(circles.r))))
+
+
+@inline
+def _survey(circles: Circles, rules: Rules, rows: range) -> tuple[bool, ...]:
+    bouncy, rough = not _within(circles.restitution, rows, 0.0, 0.0), not _within(circles.friction, rows, 0.0, 0.0)
+    pins, shared = False, uint32(circles.layer[0] & circles.mask[0])
     shared = uint32(shared & -int64(shared))  # one layer; if every circle is on it and collides with it, all meet
     for row in rows:
         shared = uint32(shared & circles.layer[row] & circles.mask[row])
         pins |= circles.pinned[row]
-        valid &= (circles.r[row] <= rules.largest) | (circles.pinned[row] & walled)
     # A range that passes LOPSIDED is wider than its root on one side of any value in it.
     uneven = not _within(circles.mass, rows, circles.mass[0] / _ROOT_LOPSIDED, circles.mass[0] * _ROOT_LOPSIDED)
-    return not valid, bouncy, rough, shared == 0, pins, uneven
+    return not _valid(circles, rules.largest, rules.period, rows), bouncy, rough, shared == 0, pins, uneven
 
 
 def load_bodies(circles: Circles, rules: Rules, slot_of: Ints, bodies: Bodies) -> tuple[bool, ...]:

@@ -11,19 +11,12 @@ from jostle._live.direct import direct_kernel
 from jostle._live.state import Pairs
 from jostle._live.sweeps import NEAR_WALL, PINNED, Berths
 from jostle._live.workspace import Loaded, Workspace, new_loaded
-from jostle._live.zoning import Zoning, one_zone, zoned
-from jostle._neighbours.grid import Grid, R, X, Y
+from jostle._live.zoning import Zoning, zoned
+from jostle._neighbours.grid import PADDING, Grid, R, X, Y
 from jostle._threads import run_ranges
 from jostle._types import Ints
 
 _MOST_EDGES = 32  # for one circle; it feels a finer outline through a sample, and the guard sees to the rest
-
-
-class Moorings(NamedTuple):
-    """What it takes to amend a list."""
-
-    grid: Grid  # of the last whole search; its order holds today's slots, and -1 for circles that were removed
-    slot_now: Ints  # likewise for each slot of the last list; empty unless circles have come or gone since
 
 
 class Candidates(NamedTuple):
@@ -31,17 +24,19 @@ class Candidates(NamedTuple):
     zoning: Zoning
     berths: Berths
     slot_of: Ints  # the slot of each row
-    moorings: Moorings | None = None
+    is_complete: bool  # whether no pair of berths is left out, so that the list may be amended
 
 
-def unsorted(count: int) -> Candidates:
-    """Slots in the order of rows, with berths that hold nothing."""
-    rows = np.arange(count, dtype=np.uint32)
-    berths = Berths(np.zeros((count, 3)), np.full(count, PINNED, np.uint8))
-    return Candidates(Pairs(np.empty((0, 2), np.uint32), np.empty((0, 2)), rows), one_zone(0), berths, rows)
+def no_candidates() -> Candidates:
+    """For a world with no circles."""
+    rows, berths = np.empty(0, np.uint32), Berths(np.zeros((PADDING, 3)), np.empty(0, np.uint8))
+    zoning = Zoning(np.zeros(3, np.int64), 0, np.zeros(1, np.uint8))
+    return Candidates(Pairs(np.empty((0, 2), np.uint32), np.empty((0, 2)), rows), zoning, berths, rows, False)
 
 
-def list_candidates(grid: Grid, shares: list[Ints], walls: Walls, work: Workspace, old_order: Ints) -> Candidates:
+def list_candidates(
+    grid: Grid, shares: list[Ints], is_complete: bool, walls: Walls, work: Workspace, old_order: Ints
+) -> Candidates:
     """The outcome of a search among berths that were given in the old slots. The bodies move to the new ones.
 
     The forces are left for the caller to fill in.
@@ -53,12 +48,12 @@ def list_candidates(grid: Grid, shares: list[Ints], walls: Walls, work: Workspac
 
     def renumber(start: int, stop: int) -> Ints:
         _renumber(grid.order, old_order, work.loaded, new, order, slot_of, berths.flags, start, stop)
-        return wall_pairs(walls, berths, start, stop)
+        return wall_pairs(walls, berths, np.arange(start, stop))
 
     at_walls, work.loaded = run_ranges(renumber, count), new
     slots, zoning = zoned(grid, shares, at_walls)
     shares.clear()  # before the forces take their room
-    return Candidates(Pairs(slots, np.empty((len(slots), 2)), order), zoning, berths, slot_of)
+    return Candidates(Pairs(slots, np.empty((len(slots), 2)), order), zoning, berths, slot_of, is_complete)
 
 
 @direct_kernel
@@ -81,10 +76,10 @@ def _renumber(
             new.sweeps[slot, column] = old.sweeps[was, column]
 
 
-def wall_pairs(walls: Walls, berths: Berths, start: int, stop: int) -> Ints:
+def wall_pairs(walls: Walls, berths: Berths, slots: Ints) -> Ints:
     """The pairs of these slots with the walls that their berths touch. Those berths are flagged."""
-    near, room = np.empty(len(walls.edges) + 1, np.int32), (stop - start) // 4 + 256
-    while (found := _list_walls(walls, berths, near, out := np.empty((room, 2), np.uint32), start, stop)) > room:
+    near, room = np.empty(len(walls.edges) + 1, np.int32), len(slots) // 4 + 256
+    while (found := _list_walls(walls, berths, slots, near, out := np.empty((room, 2), np.uint32))) > room:
         room = found
     return out[:found]
 
@@ -114,11 +109,11 @@ def _append(out: Ints, found: int, a: int, b: int) -> int:
 
 
 @direct_kernel
-def _list_walls(walls: Walls, berths: Berths, near: Ints, out: Ints, start: int, stop: int) -> int:
+def _list_walls(walls: Walls, berths: Berths, slots: Ints, near: Ints, out: Ints) -> int:
     """Count the pairs of a circle and a wall, and write those that `out` has room for."""
     count, found = len(berths.flags), 0
     xmin, ymin, xmax, ymax = walls.bounds
-    for slot in range(start, stop):
+    for slot in slots:
         x, y, reach = berths.disks[slot, X], berths.disks[slot, Y], berths.disks[slot, R]
         if berths.flags[slot] & PINNED:
             continue

@@ -6,7 +6,8 @@ from typing import NamedTuple
 import numpy as np
 
 from jostle._geometry import nearest_image
-from jostle._jit import kernel
+from jostle._jit import inline, int64
+from jostle._live.direct import direct_kernel
 from jostle._live.state import APART, FIXED
 from jostle._live.stepper import Outcome
 from jostle._neighbours.grid import R, X, Y
@@ -30,49 +31,59 @@ class _Touches(NamedTuple):
     impulse: Floats
 
 
-@kernel
-def _list_touches(outcome: Outcome, period: Point, keys: Ints, impulses: Floats) -> int:
-    """Write lower row << 32 | higher row for each pair of circles that touched. Returns how many."""
-    slots, order, recorded, ends = outcome
-    count = 0
+@inline
+def _key(i: int, j: int) -> int:
+    """A number that sorts as a pair of rows does."""
+    return int64(min(i, j)) << 32 | max(i, j)
+
+
+@direct_kernel
+def _list_touches(record: Record, is_held: Mask, keys: Ints, impulses: Floats) -> int:
+    """Write a key for each pair of circles that touched. Returns how many. One that was brushed may come twice."""
+    (slots, order, recorded, ends), count = record.outcome, 0
+    for row in record.held:
+        is_held[row] = True
     for pair in range(len(slots)):
         a, b = slots[pair, 0], slots[pair, 1]
         if recorded[pair] == APART or b >= len(order):
             continue
-        dx, dy = nearest_image(ends[b, X] - ends[a, X], ends[b, Y] - ends[a, Y], period)
+        if recorded[pair] == FIXED and not (is_held[order[a]] or is_held[order[b]]):
+            continue  # two pins are scenery, but a dragged circle may run into one
+        dx, dy = nearest_image(ends[b, X] - ends[a, X], ends[b, Y] - ends[a, Y], record.period)
         reach = ends[a, R] + ends[b, R] + TOUCHING * min(ends[a, R], ends[b, R])
-        keys[count] = np.int64(min(order[a], order[b])) << 32 | max(order[a], order[b])
-        impulses[count] = recorded[pair]
+        keys[count], impulses[count] = _key(order[a], order[b]), max(recorded[pair], 0.0)
         count += (recorded[pair] > 0) | (dx * dx + dy * dy <= reach * reach)
+    for k in range(len(record.brushed)):
+        keys[count + k], impulses[count + k] = _key(record.brushed[k, 0], record.brushed[k, 1]), 0.0
+    return count + len(record.brushed)
+
+
+@direct_kernel
+def _name(keys: Ints, impulses: Floats, ranks: Ints, ids: Ints, out: _Touches) -> int:
+    """Write each pair once, as ids, in the order of `ranks`. Returns how many."""
+    count, last = 0, -1
+    for rank in ranks:
+        key = keys[rank]
+        if key == last:
+            out.impulse[count - 1] += impulses[rank]
+        else:
+            out.pairs[count, 0], out.pairs[count, 1] = ids[key >> 32], ids[key & 0xFFFFFFFF]
+            out.impulse[count], count, last = impulses[rank], count + 1, key
     return count
-
-
-def _with_a_held_circle(record: Record, keys: Ints) -> Mask:
-    is_held = np.zeros(len(record.ids), np.bool_)
-    is_held[record.held] = True
-    return is_held[keys >> 32] | is_held[keys & 0xFFFFFFFF]
 
 
 def _touches(record: Record | None) -> _Touches:
     if record is None:
         return _Touches(np.empty((0, 2), np.int64), np.empty(0))
-    room = len(record.outcome[0])
+    room = len(record.outcome[0]) + len(record.brushed)
     keys, impulses = np.empty(room, np.int64), np.empty(room)
-    count = _list_touches(record.outcome, record.period, keys, impulses)
-    keys, impulses = keys[:count], impulses[:count]
-    if (impulses == FIXED).any():  # two pins are scenery, but a dragged circle may run into one
-        kept = (impulses != FIXED) | _with_a_held_circle(record, keys)
-        keys, impulses = keys[kept], np.maximum(impulses[kept], 0.0)
-    if len(record.brushed):
-        listed = keys[_with_a_held_circle(record, keys)]  # comparing with them all would sort them all
-        more = np.setdiff1d(record.brushed.min(axis=1) << 32 | record.brushed.max(axis=1), listed)
-        keys, impulses = np.append(keys, more), np.append(impulses, np.zeros(len(more)))
-    ranks = keys.argsort()
-    keys = keys[ranks]
-    return _Touches(record.ids[np.column_stack([keys >> 32, keys & 0xFFFFFFFF])], impulses[ranks])
+    count = _list_touches(record, np.zeros(len(record.ids), np.bool_), keys, impulses)
+    out = _Touches(np.empty((count, 2), np.int64), np.empty(count))
+    count = _name(keys, impulses, keys[:count].argsort(), record.ids, out)
+    return _Touches(out.pairs[:count], out.impulse[:count])
 
 
-@kernel
+@direct_kernel
 def _list_missing(pairs: Ints, others: Ints, out: Ints) -> int:
     """Write the sorted pairs that the sorted others lack. Returns how many."""
     count = other = 0
@@ -94,8 +105,8 @@ def _missing(pairs: Ints, others: Ints) -> Ints:
 class Contacts:
     """The circles that touched during one step, as ids. Later steps do not change it."""
 
-    def __init__(self, record: Record | None, before: Record | None) -> None:
-        self._record, self._before = record, before
+    def __init__(self, record: Record | None, before: Record | None, pairs_before: Ints | None) -> None:
+        self._record, self._before, self._pairs_before = record, before, pairs_before
 
     @cached_property
     def _now(self) -> _Touches:
@@ -103,12 +114,12 @@ class Contacts:
 
     @cached_property
     def _then(self) -> Ints:
-        return _touches(self._before).pairs
+        return _touches(self._before).pairs if self._pairs_before is None else self._pairs_before
 
-    @property
+    @cached_property
     def pairs(self) -> Ints:
         """(m, 2) ids, the lower first, sorted."""
-        return self._now.pairs
+        return self._now.pairs.copy()  # the next step's contacts go by the original
 
     @property
     def impulse(self) -> Floats:
@@ -118,12 +129,12 @@ class Contacts:
     @cached_property
     def began(self) -> Ints:
         """The pairs that did not touch in the step before."""
-        return _missing(self.pairs, self._then)
+        return _missing(self._now.pairs, self._then)
 
     @cached_property
     def ended(self) -> Ints:
         """The pairs that touched in the step before, and not in this one. Either may have been removed."""
-        return _missing(self._then, self.pairs)
+        return _missing(self._then, self._now.pairs)
 
     @cached_property
     def at_walls(self) -> Ints:
@@ -134,7 +145,12 @@ class Contacts:
         return np.unique(self._record.ids[order[slots[(slots[:, 1] >= len(order)) & (impulses > 0), 0]]])
 
     def __len__(self) -> int:
-        return len(self.pairs)
+        return len(self._now.pairs)
 
     def __repr__(self) -> str:
         return f"Contacts({len(self):,} pairs, {len(self.began):,} began, {len(self.ended):,} ended)"
+
+
+def pairs_if_known(contacts: Contacts | None) -> Ints | None:
+    """A game that asks what began in each step then has to sort the pairs once, and not twice."""
+    return None if contacts is None or "_now" not in vars(contacts) else contacts._now.pairs

@@ -48,6 +48,11 @@ def obstacles_of(circles: Circles, rows: Ints, gap: float, period: Point, walls:
     return Obstacles(grid, _bounds(grid), near, np.zeros(1, np.int64))
 
 
+def with_rows(obstacles: Obstacles, row_now: Ints) -> Obstacles:
+    """After other circles were removed."""
+    return Obstacles(Grid(row_now.take(obstacles.grid.order), *obstacles.grid[1:]), *obstacles[1:])
+
+
 def _grid_of(circles: Circles, rows: Ints, gap: float, period: Point) -> Grid:
     grid = build_grid(circles.xy.take(rows, axis=0), circles.r[rows] + gap / 2, 0.0, period)
     return grid._replace(order=rows.astype(np.int32).take(grid.order), gap=gap)
@@ -83,11 +88,17 @@ def search(obstacles: Obstacles, x: float, y: float, reach: float, out: Ints) ->
     return gather(obstacles.grid, x, y, reach, out)
 
 
-def flag_near_pins(pins: Obstacles, berths: Berths, new: Mask | None) -> None:
-    """If only some berths are `new`, and none of them is a pin's, the others' flags still hold."""
-    if new is None or berths.flags[new].max(initial=0) >= PINNED:
-        new = np.ones(len(berths.flags), np.bool_)
-    run_ranges(lambda start, stop: _flag(pins, berths, new, np.empty(1, np.int32), start, stop), len(new))
+@direct_kernel
+def has_new_pins(old: Berths, new: Berths, changed: Mask) -> bool:
+    """Whether any of the berths that changed was a pin's, or is."""
+    found = False
+    for slot in range(len(changed)):
+        found |= changed[slot] & (old.flags[slot] | new.flags[slot] >= PINNED)
+    return found
+
+
+def flag_near_pins(pins: Obstacles, berths: Berths, asked: Mask) -> None:
+    run_ranges(lambda start, stop: _flag(pins, berths, asked, np.empty(1, np.int32), start, stop), len(asked))
 
 
 @direct_kernel

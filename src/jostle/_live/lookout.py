@@ -7,11 +7,12 @@ import numpy as np
 
 from jostle._containers.walls import POLYGON, Walls
 from jostle._live.adjacency import Adjacency, adjacency_of
-from jostle._live.amending import amended, followed, load_kernels, moored
-from jostle._live.candidates import Candidates, list_candidates, unsorted
-from jostle._live.carrying import Former, carry_forces, slots_by_row
-from jostle._live.guard import Obstacles, flag_near_pins, obstacles_of
-from jostle._live.state import NOWHERE, Circles, Rules, writable
+from jostle._live.amending import amended, load_kernels
+from jostle._live.candidates import Candidates, list_candidates, no_candidates
+from jostle._live.carrying import carry_forces
+from jostle._live.guard import Obstacles, flag_near_pins, has_new_pins, obstacles_of, with_rows
+from jostle._live.renumbering import renumbered
+from jostle._live.state import Circles, Rules, writable
 from jostle._live.sweeps import Room, widen
 from jostle._live.workspace import Loaded, Workspace
 from jostle._live.zoning import zones_for
@@ -30,12 +31,11 @@ class Care(NamedTuple):
     steps: float  # of travel, that a berth has room for
     roomiest: float  # radii: the most room in a berth, unless the world is crowded
     stack: float  # how many circles deep a stack is searched in full
-    amends: bool = False  # whether a search takes so long that it pays to amend its list
 
 
 _CARE_WHEN_TINY = Care(tries=6, stray=0.5, overshoot=1.0, steps=16.0, roomiest=3.0, stack=16.0)
-_CARE_WHEN_SMALL = Care(tries=3, stray=0.5, overshoot=1.0, steps=6.0, roomiest=2.0, stack=4.0)
-_CARE_WHEN_LARGE = Care(tries=2, stray=1.0, overshoot=2.0, steps=6.0, roomiest=1.4, stack=2.0, amends=True)
+_CARE_WHEN_SMALL = Care(tries=3, stray=0.5, overshoot=1.0, steps=6.0, roomiest=1.4, stack=4.0)
+_CARE_WHEN_LARGE = Care(tries=2, stray=1.0, overshoot=2.0, steps=6.0, roomiest=1.4, stack=2.0)
 _CARE_FOR_ONE_STEP = Care(tries=1, stray=0.0, overshoot=0.0, steps=0.0, roomiest=0.0, stack=4.0)
 _TINY, _SMALL = 200, 2000  # circles
 _ROOM_IN_A_CROWD = 0.25  # radii: more would list the neighbours' neighbours
@@ -51,13 +51,20 @@ _RECOVERY = 1.1  # how much farther it tries to look in each step
 _THRIFTY_DEPTHS = 2.0, 0.5, 0.01  # circles
 
 
+_NO_CANDIDATES, _NO_IDS = no_candidates(), np.empty(0, np.int64)
+
+
+def _most_pairs(count: int) -> int:
+    return _PAIRS_PER_CIRCLE * count + _SPARE_PAIRS
+
+
 class Lookout:
     def __init__(self, walls: Walls) -> None:
-        self.walls, self.candidates, self.care = walls, unsorted(0), _CARE_WHEN_TINY
-        self.pins: Obstacles | None = None  # None if there is nothing to guard
+        self.walls, self.candidates, self.care = walls, _NO_CANDIDATES, _CARE_WHEN_TINY
+        self.ids = _NO_IDS  # of the rows that the candidates name
+        self.pins: Obstacles | None = None  # None if there is nothing to guard, or it is not known yet
         self.sight = math.inf  # radii of its path that a circle looks along
-        self.renumbered = True
-        self._former: Former | None = None  # after add or remove
+        self._is_stale = False  # whether the next step must update, even if no circle is astray
         self._adjacency: Adjacency | None = None
         self._strayed = self._thrift = 0
 
@@ -74,35 +81,26 @@ class Lookout:
         self._adjacency = self._adjacency or adjacency_of(self.candidates.pairs, self.candidates.zoning)
         return self._adjacency
 
-    def _last_list(self) -> Former:
-        return self._former or Former(self.candidates, None)
-
-    def after_renumbering(self, row_now: Ints | None) -> Former:
-        """What to pass to `renumber` when circles come or go. `row_now` has the new row of each old one, or NOWHERE."""
-        listed, rows = self._last_list()
-        if row_now is not None:
-            rows = row_now if rows is None else np.where(rows == NOWHERE, rows, row_now.take(rows, mode="clip"))
-        return Former(listed, rows)
-
-    def renumber(self, former: Former) -> None:
-        self._former, self.renumbered = former, True
-
     def move_walls(self, walls: Walls) -> None:
-        listed, rows = self._last_list()
-        self.renumber(Former(listed._replace(moorings=None), rows))
-        self.walls = walls
+        self.walls, self.candidates, self._is_stale = walls, self.candidates._replace(is_complete=False), True
 
-    def start_afresh(self, count: int, once: bool) -> None:
-        """Give renumbered circles slots to be loaded into."""
+    def follow(self, ids: Ints, once: bool) -> None:
+        """Catch up with the circles that have come or gone."""
+        count = len(ids)
+        if count == len(self.ids) and ids.item(-1) == self.ids.item(-1):  # ids rise, and are never used twice
+            self.ids = ids
+            return
         by_size = _CARE_WHEN_TINY if count < _TINY else _CARE_WHEN_SMALL if count < _SMALL else _CARE_WHEN_LARGE
-        former, self.care = self._last_list(), _CARE_FOR_ONE_STEP if once else by_size
-        self.candidates = followed(former, count) or unsorted(count)
+        (listed, row_now), pins = renumbered(self.candidates, self.ids, ids), self.pins
+        pins = None if pins is None or row_now is None else with_rows(pins, row_now)
+        self.care = _CARE_FOR_ONE_STEP if once else by_size
+        self.candidates, self.ids, self.pins, self._is_stale = listed, ids, pins, True
 
     def holds(self, lost: bool, straying: int) -> bool:
         """Whether the candidates will do for another step."""
         self._strayed = self._strayed + 1 if straying else 0
         many = straying > _STRAYING_SHARE * len(self.candidates.slot_of)
-        return not (lost or many or self.renumbered or self._strayed > _GRACE)
+        return not (lost or many or self._is_stale or self._strayed > _GRACE)
 
     def look_farther(self, longest: float) -> None:
         self.sight = self.sight * _RECOVERY if longest > self.sight else math.inf
@@ -116,36 +114,37 @@ class Lookout:
 
     def update(self, circles: Circles, rules: Rules, work: Workspace, travel: float, contacts: int) -> None:
         """Amend the candidates, or list them anew. `contacts` counts the last step's."""
-        is_crowded = 2 * contacts > len(circles.r)
-        roomiest = 0.0 if self._thrift else _ROOM_IN_A_CROWD if is_crowded else self.care.roomiest
-        room, pins = Room(self.care.steps, travel / len(circles.r), roomiest), None
-        found = amended(self.candidates, self._last_list().listed, self.walls, rules, work, room)
-        new, found = (work.astray, found) if found else (None, self._searched(rules, work, room, contacts))
-        if self.walls.kind == POLYGON or np.count_nonzero(circles.pinned):
-            pins = obstacles_of(circles, np.flatnonzero(circles.pinned), rules.gap, rules.period, self.walls)
-            flag_near_pins(pins, found.berths, new)
-        self.candidates, self.pins, self._former, self._adjacency, self.renumbered = found, pins, None, None, False
-        self._strayed = 0
+        count, listed, pins = len(circles.r), self.candidates, self.pins
+        roomiest = 0.0 if self._thrift else _ROOM_IN_A_CROWD if 2 * contacts > count else self.care.roomiest
+        room, found, limit = Room(self.care.steps, travel / count, roomiest), None, _most_pairs(count)
+        if listed.is_complete and not self._thrift and len(listed.zoning.starts) - 2 == zones_for(count):
+            found = amended(listed, work.loaded, work.astray, self.walls, rules, room, limit)
+        if found is None:
+            found, pins = self._searched(rules, work, room, contacts), None
+            load_kernels()
+        if self.walls.kind != POLYGON and not np.count_nonzero(circles.pinned):
+            pins = None
+        elif has_new_pins(listed.berths, found.berths, work.astray) or pins is None:
+            pins = obstacles_of(circles, circles.pinned.nonzero()[0], rules.gap, rules.period, self.walls)
+            flag_near_pins(pins, found.berths, np.ones(count, np.bool_))
+        else:
+            flag_near_pins(pins, found.berths, work.astray)
+        self.candidates, self.pins, self._adjacency, self._is_stale, self._strayed = found, pins, None, False, 0
 
     def _searched(self, rules: Rules, work: Workspace, room: Room, contacts: int) -> Candidates:
         """The bodies move to their new slots."""
-        grid, shares, may_amend = self._find(rules, work.loaded, room)
-        found, former = list_candidates(grid, shares, self.walls, work, self.candidates.pairs.order), self._last_list()
+        (grid, shares, is_complete), old = self._find(rules, work.loaded, room), self.candidates
+        found = list_candidates(grid, shares, is_complete, self.walls, work, old.pairs.order)
         old_slots: Ints = grid.order.view(np.uint32)
-        if may_amend:
-            found = moored(found, grid)
-            load_kernels()
         del grid  # for the sake of memory
-        if not contacts or not len(former.listed.pairs.slots):
-            found.pairs.force.fill(0.0)
+        if contacts and len(old.pairs.slots):
+            carry_forces(old.pairs, old.zoning, old_slots, found.pairs)
         else:
-            if self.renumbered:
-                old_slots = slots_by_row(former, len(old_slots)).take(found.pairs.order)
-            carry_forces(former.listed.pairs, former.listed.zoning, old_slots, found.pairs)
+            found.pairs.force.fill(0.0)
         return found
 
     def _find(self, rules: Rules, loaded: Loaded, room: Room) -> tuple[Grid, list[Ints], bool]:
-        """Also says whether the list may be amended. The pairs that a sample missed would then never be found."""
+        """Also says whether the pairs are complete, or only a sample."""
         care, thrift, count = self.care, min(self._thrift, len(_THRIFTY_DEPTHS) + 1), len(loaded.sweeps)
         xy, r = np.empty((count, 2)), np.empty(count)
 
@@ -154,13 +153,13 @@ class Lookout:
             return widen(bodies, rules, sweeps, room, xy[start:stop], r[start:stop])
 
         area = sum(run_ranges(berth, count)) / count
-        grid, limit = build_grid(xy, r, 0.0, rules.period), _PAIRS_PER_CIRCLE * count + _SPARE_PAIRS
+        grid, limit = build_grid(xy, r, 0.0, rules.period), _most_pairs(count)
         depth = _THRIFTY_DEPTHS[thrift - 2] if thrift >= 2 else care.stack + 1.5 * area
         if thrift > len(_THRIFTY_DEPTHS):
             pairs = np.empty((limit // 2 + 1, 2), np.int32)
             shares: list[Ints] = [pairs[: min(scan(grid, depth, 0, 1, limit // 2, pairs), limit // 2)]]
         else:
-            expected = max(1.25 * len(self._last_list().listed.pairs.slots) / count + 1, 4.0)
+            expected = max(1.25 * len(self.candidates.pairs.slots) / count + 1, 4.0)
             shares = find_pairs(grid, depth=depth, expected=expected, limit=limit, fewest_shares=zones_for(count))
         self._thrift = max(thrift - (sum(map(len, shares)) < limit // 2), 0)
-        return grid, shares, care.amends and not thrift and is_exhaustive(grid, depth)
+        return grid, shares, not thrift and is_exhaustive(grid, depth)

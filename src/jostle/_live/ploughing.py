@@ -5,6 +5,7 @@ are kept and their velocities are thrown away.
 """
 
 import math
+import threading
 from typing import NamedTuple
 
 import numpy as np
@@ -41,6 +42,8 @@ _SAMPLE = 50  # circles whose overlaps tell a squash
 _LEG = 16  # hops, after which the circles left behind are dropped
 _COST_OF_A_ROW, _COST_OF_A_HOP = 30, 6000  # as searches count it
 _MOST_CASTING = 20_000_000  # likewise, and only in a stack of pins; then the rest stay put, so that Ctrl-C is heard
+
+_loaded = threading.Event()
 
 
 @direct_kernel
@@ -95,10 +98,12 @@ def _move_all(
 
 def load_kernels(crowd: Crowd, pins: Obstacles, held: int) -> None:
     """Changes nothing. Any drag compiles these, so that a game does not freeze when one first meets a dense crowd."""
-    rows = np.array([held])
-    _enlist(crowd, rows[:0], 0.0, crowd.touched, rows)
-    _squash(crowd, rows)
-    _move_all(crowd, pins, rows, crowd.circles.xy[rows], (0.0, 0.0))
+    if not _loaded.is_set():
+        rows = np.array([held])
+        _enlist(crowd, rows[:0], 0.0, crowd.touched, rows)
+        _squash(crowd, rows[:0])
+        _move_all(crowd, pins, rows, crowd.circles.xy[rows], (0.0, 0.0))
+        _loaded.set()
 
 
 class _Party:
@@ -164,5 +169,5 @@ def _hop(circles: Circles, rows: Ints, way: Point, vigour: float, hopper: Steppe
     little = Circles(xy, velocity, r, mass, nothing, nothing, circles.pinned[rows], *layers)
     little.pinned[0] = False
     rules = rules._replace(dt=1.0, kick=(0.0, 0.0), decay=1.0, largest=math.inf)
-    hopper.store(hopper.step(little, rules, np.minimum(0.6 * math.hypot(*way) + 0.1 * r, r)), rules, little)
+    hopper.store(hopper.step(little, rows, rules, np.minimum(0.6 * math.hypot(*way) + 0.1 * r, r)), rules, little)
     return little.xy

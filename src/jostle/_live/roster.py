@@ -1,14 +1,22 @@
 """A world's rows: adding and removing them, and finding them by id."""
 
 import operator
+from itertools import accumulate
 from typing import Any
 
 import numpy as np
 
 from jostle._circles import MOST_CIRCLES
-from jostle._jit import kernel, uint64
-from jostle._live.state import NOWHERE, Circles
+from jostle._live.direct import direct_kernel
+from jostle._live.state import Circles
 from jostle._types import Ints
+
+# The columns of Circles lie one after another in a buffer, so that one call copies them all.
+_TYPES = [np.dtype(code) for code in ("2f8", "2f8", "f8", "f8", "f8", "f8", "?", "u4", "u4")]
+*_STARTS, _ROW_BYTES = accumulate((kind.itemsize for kind in _TYPES), initial=0)
+_WIDTHS, _ID_WIDTHS = np.array([kind.itemsize for kind in _TYPES]), np.array([8])
+_SPARE_ROWS = 16  # and a share more, so that adding a few circles does not copy them all
+_NONE_GONE = np.empty(0, np.int64)
 
 
 class UnknownId(KeyError, ValueError):
@@ -18,81 +26,77 @@ class UnknownId(KeyError, ValueError):
         return str(self.args[0])
 
 
-def _bytes(column: np.ndarray) -> Ints:
-    return column.reshape(-1).view(np.uint8)
+@direct_kernel
+def _copy_without(old: Ints, old_room: int, count: int, gone: Ints, widths: Ints, new: Ints, room: int) -> None:
+    """Copy `count` rows of each column run by run, which is several times as fast as `take` when few are `gone`."""
+    for width in widths:
+        for k in range(len(gone) + 1):
+            start, stop = gone[k - 1] + 1 if k else 0, gone[k] if k < len(gone) else count
+            source, target = old[start * width : stop * width], new[(start - k) * width :]
+            for byte in range(len(source)):
+                target[byte] = source[byte]
+        old, new = old[old_room * width :], new[room * width :]
 
 
-@kernel
-def _renumber(gone: Ints, row_now: Ints) -> None:
-    for k in range(len(gone) + 1):
-        for row in range(uint64(gone[k - 1] + 1 if k else 0), uint64(gone[k] if k < len(gone) else len(row_now))):
-            row_now[row] = row - uint64(k)
-        if k < len(gone):
-            row_now[gone[k]] = NOWHERE
+type _Buffers = tuple[Ints, Ints, int]  # the bytes of the ids and of the circles, and how many rows they have room for
 
 
-@kernel
-def _copy_without(old: Ints, gone: Ints, width: int, new: Ints) -> None:
-    """Copy rows of `width` bytes run by run, which is several times as fast as `take` when few are `gone`."""
-    for k in range(len(gone) + 1):
-        start, stop = (gone[k - 1] + 1) * width if k else 0, gone[k] * width if k < len(gone) else len(old)
-        source, target = old[start:stop], new[start - k * width :]
-        for byte in range(len(source)):
-            target[byte] = source[byte]
+def _blank(rows: int) -> _Buffers:
+    """Ids have a buffer of their own, since contacts keep them for longer than the rest."""
+    room = (rows + 7) // 8 * 8  # which keeps every column aligned
+    return np.empty(8 * room, np.uint8), np.empty(_ROW_BYTES * room, np.uint8), room
 
 
 class Roster:
     """Ids rise with the rows and are never used twice. Adding and removing give a new roster."""
 
-    def __init__(self) -> None:
-        vectors, numbers, flags = np.empty((0, 2)), np.empty(0), np.empty(0, np.uint32)
-        self._next_id = 0
-        self._hold([np.empty(0, np.int64), vectors, vectors, *[numbers] * 4, np.empty(0, np.bool_), flags, flags], 0)
+    __slots__ = "_buffers", "_next_id", "circles", "ids"
 
-    def __getstate__(self) -> tuple[list[Any], int]:
-        return [self.ids, *self.circles], self._next_id
+    def __init__(self, buffers: _Buffers | None = None, count: int = 0, next_id: int = 0) -> None:
+        ids, columns, room = self._buffers = buffers or _blank(0)
+        self.ids, self._next_id = np.ndarray(count, np.int64, ids), next_id
+        self.ids.setflags(False)
+        self.circles = Circles(*[np.ndarray(count, kind, columns, room * at) for kind, at in zip(_TYPES, _STARTS)])
 
-    def __setstate__(self, state: tuple[list[Any], int]) -> None:
-        self._hold([column.copy() for column in state[0]], len(state[0][0]))
-        self._next_id = state[1]
+    def __getstate__(self) -> tuple[Ints, Circles, int]:
+        return self.ids, self.circles, self._next_id
 
-    def _hold(self, columns: list[Any], count: int) -> None:
-        """The columns may have spare rows, so that adding a few circles does not copy them all."""
-        ids, *arrays = (column[:count] for column in columns)
-        ids.flags.writeable = False
-        self._columns, self.ids, self.circles = columns, ids, Circles(*arrays)
+    def __setstate__(self, state: tuple[Ints, Circles, int]) -> None:
+        ids, circles, next_id = state
+        Roster.__init__(self, _blank(len(ids)), len(ids), next_id)
+        self._write(0, ids, circles)
 
-    def plus(self, new: Circles) -> Roster:
-        start, stop, columns = len(self.ids), len(self.ids) + len(new.r), self._columns
+    def _write(self, first: int, ids: Any, values: tuple[Any, ...]) -> None:
+        self._buffers[0].view(np.int64)[first : len(self.ids)] = ids
+        for column, value in zip(self.circles, values):
+            column[first:] = value
+
+    def _copied(self, gone: Ints, rows: int) -> _Buffers:
+        (old_ids, old_columns, old_room), (ids, columns, room) = self._buffers, _blank(rows + _SPARE_ROWS)
+        _copy_without(old_ids, old_room, len(self.ids), gone, _ID_WIDTHS, ids, room)
+        _copy_without(old_columns, old_room, len(self.ids), gone, _WIDTHS, columns, room)
+        return ids, columns, room
+
+    def plus(self, values: tuple[Any, ...], count: int) -> Roster:
+        """`values` has one for all, or one for each, in the order of Circles."""
+        start, stop, next_id = len(self.ids), len(self.ids) + count, self._next_id + count
         if stop > MOST_CIRCLES:
             raise ValueError(f"that makes {stop:,} circles, and the limit is {MOST_CIRCLES:,}")
-        if stop > len(columns[0]):
-            columns = self._blank(stop + start // 8)
-            for column, old in zip(columns, self._columns, strict=True):
-                column[:start] = old[:start]
-        ids = np.arange(self._next_id, self._next_id + len(new.r), dtype=np.int64)
-        for column, values in zip(columns, (ids, *new), strict=True):
-            column[start:stop] = values
-        return self._successor(columns, stop, self._next_id + len(ids))
-
-    def minus(self, rows: Ints) -> tuple[Roster, Ints]:
-        """Also returns the new row of each old one, NOWHERE for those removed."""
-        row_now, gone = np.empty(len(self.ids), np.uint32), np.unique(rows).astype(np.int64)
-        _renumber(gone, row_now)
-        count = len(row_now) - len(gone)
-        columns = self._blank(count + count // 64)
-        for column, old in zip(columns, self._columns, strict=True):
-            _copy_without(_bytes(old[: len(row_now)]), gone, column.strides[0], _bytes(column))
-        return self._successor(columns, count, self._next_id), row_now
-
-    def _blank(self, rows: int) -> list[Any]:
-        return [np.empty((rows + 16, *column.shape[1:]), column.dtype) for column in self._columns]
-
-    def _successor(self, columns: list[Any], count: int, next_id: int) -> Roster:
-        roster = Roster.__new__(Roster)
-        roster._hold(columns, count)
-        roster._next_id = next_id
+        buffers = self._buffers if stop <= self._buffers[2] else self._copied(_NONE_GONE, stop + start // 8)
+        roster = Roster(buffers, stop, next_id)
+        roster._write(start, np.arange(self._next_id, next_id), values)
         return roster
+
+    def minus(self, ids: Any) -> Roster:
+        gone = np.array([self.row(ids)]) if type(ids) is int else np.unique(self.rows(ids)).astype(np.int64)
+        count = len(self.ids) - len(gone)
+        return Roster(self._copied(gone, count + count // 64), count, self._next_id) if len(gone) else self
+
+    def __contains__(self, id: Any) -> bool:
+        try:
+            return self.row(id) >= 0
+        except UnknownId:
+            return False
 
     def row(self, id: Any) -> int:
         try:

@@ -69,7 +69,7 @@ class Stepper:
         self.lookout, self._contacts, self._effort, self.wary = state[0].copy(), *state[1:]
         self._work = Workspace()
 
-    def step(self, circles: Circles, rules: Rules, extra: Floats | None = None, steady: float = 0.0) -> Outcome:
+    def step(self, circles: Circles, ids: Ints, rules: Rules, extra: Floats | None, steady: float = 0.0) -> Outcome:
         """Work out where the circles go, for `store`. Raises InvalidCircles if an array holds a bad value.
 
         Circles that get this one step only come with `extra`: how far each may be pushed.
@@ -77,9 +77,9 @@ class Stepper:
         """
         work, lookout = self._work, self.lookout
         try:
-            if lookout.renumbered:
-                lookout.start_afresh(len(circles.r), once=extra is not None)
-            work.fit_circles(len(circles.r))
+            if ids is not lookout.ids:
+                lookout.follow(ids, once=extra is not None)
+            work.fit_circles(len(ids))
             retries, start = lookout.care.tries - 1, WARM
             while True:
                 scene, unit, longest = self._look_ahead(circles, rules, extra)

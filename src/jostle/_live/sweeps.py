@@ -6,11 +6,11 @@ from typing import NamedTuple
 from jostle._geometry import nearest_image
 from jostle._jit import inline, int64, subroutine, uint64
 from jostle._live.direct import FEW, direct_kernel, in_ranges
-from jostle._live.state import APART, Bodies, Rules, Scene
+from jostle._live.state import APART, Bodies, Body, Rules, Scene
 from jostle._neighbours.grid import R, X, Y
 from jostle._types import Floats, Ints, Mask
 
-NEAR_WALL, NEAR_PIN, ROAMING, PINNED = 1, 2, 4, 8  # bits of Berths.flags; ROAMING if given since the last search
+NEAR_WALL, NEAR_PIN, PINNED = 1, 2, 4  # bits of Berths.flags
 
 MARGIN = 0.06  # radii: how far a circle may be nudged off its path and still meet only what was foreseen
 _SKIN = 0.1  # radii: the least room in a berth, which lets a pile settle without a search at every step
@@ -22,7 +22,7 @@ type Survey = tuple[bool, int, float, float, float, float]
 
 
 class Berths(NamedTuple):
-    disks: Floats  # x, y and r for each slot
+    disks: Floats  # x, y and r for each slot, then PADDING spare rows. An r of minus infinity holds nothing.
     flags: Ints
 
 
@@ -99,18 +99,23 @@ def _sweep(
     return lost, straying, smallest, widest, longest, travelled
 
 
+@inline
+def berth_radius(body: Body, sweep_radius: float, rules: Rules, room: Room) -> float:
+    (steps, travel, roomiest), path = room, 2 * (sweep_radius - (1 + MARGIN) * body.r)
+    skin = max(_SKIN * body.r, min(steps * max(travel, path / 2), roomiest * body.r)) if body.weight else 0.0
+    if body.restitution and roomiest and _FAST * travel < path < _LONGEST_REBOUND * body.r:
+        skin = max(skin, path)
+    return min(sweep_radius + skin, widest_allowed(rules))
+
+
 @direct_kernel
 def widen(bodies: Bodies, rules: Rules, sweeps: Floats, room: Room, xy: Floats, r: Floats) -> float:
     """Fill `xy` and `r` with berths. Returns the sum of their areas, each in units of its circle's."""
-    (steps, travel, roomiest), areas, limit = room, 0.0, widest_allowed(rules)
+    areas = 0.0
     for slot in range(len(r)):
-        body = bodies[slot]
-        path = 2 * (sweeps[slot, R] - (1 + MARGIN) * body.r)
-        skin = max(_SKIN * body.r, min(steps * max(travel, path / 2), roomiest * body.r)) if body.weight else 0.0
-        if body.restitution and roomiest and _FAST * travel < path < _LONGEST_REBOUND * body.r:
-            skin = max(skin, path)
-        xy[slot, 0], xy[slot, 1], r[slot] = sweeps[slot, X], sweeps[slot, Y], min(sweeps[slot, R] + skin, limit)
-        areas += min(r[slot] / body.r, len(r) + 1.0) ** 2
+        xy[slot, 0], xy[slot, 1] = sweeps[slot, X], sweeps[slot, Y]
+        r[slot] = berth_radius(bodies[slot], sweeps[slot, R], rules, room)
+        areas += min(r[slot] / bodies[slot].r, len(r) + 1.0) ** 2
     return areas
 
 

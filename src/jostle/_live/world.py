@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from jostle._circles import number, per_circle, points
+from jostle._circles import number, points
 from jostle._containers.shapes import Box, Container, Within, as_container, period_of
 from jostle._geometry import OPEN
 from jostle._live.arguments import (
@@ -20,25 +20,28 @@ from jostle._live.arguments import (
     check_circles,
     is_one_point,
     layers_asked,
+    numbers,
     pin_flags,
     refuse,
     velocities,
     write,
 )
-from jostle._live.contacts import Contacts, Record
+from jostle._live.bodies import are_valid
+from jostle._live.contacts import Contacts, Record, pairs_if_known
 from jostle._live.dragging import dragged
 from jostle._live.forces import Gauge, gauge_of, kick_since
 from jostle._live.particle import Particle
 from jostle._live.queries import Hit, cast_ray, rows_near
-from jostle._live.roster import Roster, UnknownId
-from jostle._live.state import NOWHERE, Circles, Rules, writable
+from jostle._live.roster import Roster
+from jostle._live.state import Circles, Rules, writable
 from jostle._live.stepper import FASTEST, InvalidCircles, Stepper
 from jostle._types import Ints, Point
 
 _EVERYWHERE = Box(-math.inf, -math.inf, math.inf, math.inf)
 _SHORTEST_STEP = 1e-30  # forces are divided by its square
 # Attributes that are replaced and never changed, so that copies may share them.
-_NEVER_WRITTEN = "_before", "_damping", "_gap", "_gauge", "_gravity", "_largest", "_period", "_record", "_within"
+_SETTINGS = "_damping", "_gap", "_gravity", "_largest", "_period", "_within"
+_NEVER_WRITTEN = *_SETTINGS, "_before", "_gauge", "_pairs_before", "_record"
 _NO_ROWS, _NO_PAIRS = np.empty(0, np.int64), np.empty((0, 2), np.int64)
 
 
@@ -87,6 +90,7 @@ class World:
         self._targets: dict[int, Point] = {}
         self._record: Record | None = None
         self._before: Record | None = None
+        self._pairs_before: Ints | None = None
         self._gauge: Gauge | None = None
         self._contacts: Contacts | None = None
         self._gap = number("gap", gap, "not negative")
@@ -148,10 +152,14 @@ class World:
         with self._lock:
             _whole(commit)
 
-    def _check(self, circles: Circles) -> None:
+    def _check(self, circles: Circles, first: int = 0) -> None:
+        """Raise a ValueError that names the first bad value, counting rows from `first`."""
+        if are_valid(circles, self._largest, self._period, first):
+            return
+        circles = Circles(*(column[first:] for column in circles))
         check_circles(circles)
         period_of(self._within, circles.r, self._gap)
-        too_large = (circles.r > self._largest) & ~circles.pinned
+        too_large = (circles.r > self._largest) & (~circles.pinned | (self._period != OPEN))
         refuse("r", circles.r, too_large, f"must be at most {self._largest:g} to fit in the container")
 
     def add(
@@ -173,37 +181,25 @@ class World:
         each has a bit of its `layer` in the other's `mask`.
         """
         single = is_one_point(xy)
-        xy = points("xy", [as_point("xy", xy)] if single else xy)
-        count = len(xy)
-        velocity, r = velocities(velocity, count), per_circle("r", r, count, "positive")
-        mass = np.pi * r * r if mass is None else per_circle("mass", mass, count, "positive")
-        surface = per_circle("restitution", restitution, count), per_circle("friction", friction, count)
+        centres = as_point("xy", xy) if single else points("xy", xy)
+        count = 1 if single else len(centres)
+        velocity, radii = velocities(velocity, count), numbers("r", r, count, "positive")
+        mass = math.pi * radii * radii if mass is None else numbers("mass", mass, count, "positive")
+        surface = numbers("restitution", restitution, count), numbers("friction", friction, count)
         layers = bits("layer", layer, count), bits("mask", mask, count)
-        new = Circles(xy, velocity, r, mass, *surface, pin_flags(pinned, count), *layers)
-        self._check(new)
+        new = centres, velocity, radii, mass, *surface, pin_flags(pinned, count), *layers
         with self._lock:
-            roster, lookout = self._roster.plus(new), self._stepper.lookout
-            ids = roster.ids[len(self) :].copy()
-            if count:
-                lookout.renumber(lookout.after_renumbering(None))
+            first = len(self._roster.ids)
+            roster = self._roster.plus(new, count)
+            self._check(roster.circles, first)
             self._roster = roster
-        return int(ids[0]) if single else ids
+        return roster.ids.item(first) if single else roster.ids[first:].copy()
 
     def remove(self, ids: Any) -> None:
         """Remove one circle or many. If any id is unknown, none is removed."""
         with self._lock:
-            rows = self._roster.rows(ids)
-            if not rows.size:
-                return
-            (roster, row_now), lookout = self._roster.minus(rows), self._stepper.lookout
-            targets = {id: target for id, target in self._targets.items() if row_now[self[id].row] != NOWHERE}
-            former = lookout.after_renumbering(row_now)
-
-            def commit() -> None:
-                lookout.renumber(former)
-                self._roster, self._targets = roster, targets
-
-            _whole(commit)
+            roster = self._roster.minus(ids)
+            self._roster, self._targets = roster, {id: target for id, target in self._targets.items() if id in roster}
 
     def rows(self, ids: Any) -> Ints:
         """The rows of these ids in the world's arrays, in the same shape."""
@@ -233,7 +229,7 @@ class World:
                 if self._targets:
                     record: Record | None = self._step_with_drags(rules, steady)
                 elif len(ids):
-                    outcome = self._stepper.step(circles, rules, None, steady)
+                    outcome = self._stepper.step(circles, ids, rules, None, steady)
                     record = Record(outcome, ids, rules.period, _NO_ROWS, _NO_PAIRS)
                 else:
                     record = None
@@ -251,20 +247,21 @@ class World:
         self._check(circles)
         held = self.rows(list(self._targets))
         moved, brushed = dragged(circles, held, list(self._targets.values()), self._hopper, rules)
-        return Record(self._stepper.step(moved, rules, None, steady), ids, rules.period, held, brushed)
+        return Record(self._stepper.step(moved, ids, rules, None, steady), ids, rules.period, held, brushed)
 
     def _commit(self, record: Record | None, before: Record | None, rules: Rules, kick: float) -> None:
         if record is not None:
             self._stepper.store(record.outcome, rules, self._roster.circles)
         self._gauge = gauge_of(self.ids, self.velocity, kick) if record and self._stepper.wary else None
-        self._before, self._record, self._contacts = before, record, None
+        known = pairs_if_known(self._contacts)
+        self._before, self._pairs_before, self._record, self._contacts = before, known, record, None
 
     @property
     def contacts(self) -> Contacts:
         """What touched in the last step: `.pairs`, `.began`, `.ended`, `.impulse` and `.at_walls`."""
         with self._lock:
             if self._contacts is None:
-                self._contacts = Contacts(self._record, self._before)
+                self._contacts = Contacts(self._record, self._before, self._pairs_before)
             return self._contacts
 
     def at(self, point: ArrayLike, *, mask: int | None = None) -> Ints:
@@ -303,10 +300,7 @@ class World:
         return (Particle(self, id) for id in self.ids.tolist())
 
     def __contains__(self, id: Any) -> bool:
-        try:
-            return self._roster.row(id) >= 0
-        except UnknownId:
-            return False
+        return id in self._roster
 
     def __repr__(self) -> str:
         return f"World({len(self):,} circles, within={self._within}, gravity={self._gravity})"

@@ -34,11 +34,6 @@ def zones_for(count: int) -> int:
     return zones
 
 
-def one_zone(pairs: int) -> Zoning:
-    """For a list that no step will use."""
-    return Zoning(np.array([0, pairs, pairs]), pairs, np.zeros(1, np.uint8))
-
-
 def in_zones(work: Callable[[int, int], object], zoning: Zoning) -> None:
     """Run `work(start, stop)` on the pairs of each zone, and then on the seam's."""
     *starts, end = zoning.starts.tolist()
