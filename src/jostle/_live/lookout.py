@@ -61,7 +61,7 @@ def _most_pairs(count: int) -> int:
 class Lookout:
     def __init__(self, walls: Walls) -> None:
         self.walls, self.candidates, self.care = walls, _NO_CANDIDATES, _CARE_WHEN_TINY
-        self.ids = _NO_IDS  # of the rows that the candidates name
+        self.ids: Ints = _NO_IDS  # of the rows that the candidates name
         self.pins: Obstacles | None = None  # None if there is nothing to guard, or it is not known yet
         self.sight = math.inf  # radii of its path that a circle looks along
         self._is_stale = False  # whether the next step must update, even if no circle is astray

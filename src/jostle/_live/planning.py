@@ -21,6 +21,7 @@ _EFFORT_FOR_DEPTH = 32.0  # depth alone calls for no more, so that a stack dropp
 _EFFORT_FOR_THE_WORST = 24.0  # and one deep contact for still less
 _RISE, _FALL = 0.15, 0.01  # powers of the ratio of depths by which the effort changes in a step
 _SPARE_VISITS = 3000  # to batches; they take 50 microseconds, and let a small world solve to the last bit
+_FEW_BATCHES = 12  # with more, only uneven masses show a gain from all those visits
 
 _SETTLED, _PLACED = 1e-7, 1e-5  # shares of the largest error: a pass that changes less is the last
 _RUNAWAY = 20.0  # momentum lets a change grow to ten times the first pass's; beyond this it has become unstable
@@ -88,14 +89,15 @@ def _next_effort(effort: float, strain: Floats) -> float:
 
 
 @subroutine
-def plan_passes(plan: Plan, strains: Floats, zones: int, rough: bool) -> None:
+def plan_passes(plan: Plan, strains: Floats, zones: int, rough: bool, uneven: bool) -> None:
     strain = strains[zones]
     for zone in range(zones):
         for k in range(STRAINS):
             strain[k] = strain[k] + strains[zone, k] if k < EXCESS else max(strain[k], strains[zone, k])
     plan.effort, plan.deepest = _next_effort(plan.effort, strain), strain[DEEPEST]
     plan.rough = (rough or strain[GRIPS] > 0) and plan.momentum > 0
-    plan.passes = round(plan.effort) + _SPARE_VISITS // (plan.batches + 8)
+    spare = _SPARE_VISITS if uneven else _SPARE_VISITS * _FEW_BATCHES // (_FEW_BATCHES + plan.batches)
+    plan.passes = round(plan.effort) + spare // (plan.batches + 8)
     moving = strain[EXCESS] > 0 or strain[LOADED] > 0
     plan.tolerance = _SETTLED * strain[EXCESS] if moving else _PLACED * min(strain[DEEPEST], 1.0)
 

@@ -68,7 +68,7 @@ def _next_stage(plan: Plan, job: Job, uneven: bool, rough: bool, zones: int) -> 
     if stage == _DEAL:
         _lay_out_sections(plan, job.deal, job.zoning.starts)
     elif stage == _PREPARE:
-        plan_passes(plan, sums, zones, rough)
+        plan_passes(plan, sums, zones, rough, uneven)
     elif stage in (_START, _HEAD_START):
         plan.done = plan.done + 1 if stage == _HEAD_START else 0
         if plan.done < plan.head_start:

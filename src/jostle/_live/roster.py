@@ -1,7 +1,6 @@
 """A world's rows: adding and removing them, and finding them by id."""
 
 import operator
-from itertools import accumulate
 from typing import Any
 
 import numpy as np
@@ -13,8 +12,8 @@ from jostle._types import Ints
 
 # The columns of Circles lie one after another in a buffer, so that one call copies them all.
 _TYPES = [np.dtype(code) for code in ("2f8", "2f8", "f8", "f8", "f8", "f8", "?", "u4", "u4")]
-*_STARTS, _ROW_BYTES = accumulate((kind.itemsize for kind in _TYPES), initial=0)
 _WIDTHS, _ID_WIDTHS = np.array([kind.itemsize for kind in _TYPES]), np.array([8])
+_LAYOUT, _ROW_BYTES = [(kind, int(_WIDTHS[:k].sum())) for k, kind in enumerate(_TYPES)], int(_WIDTHS.sum())
 _SPARE_ROWS = 16  # and a share more, so that adding a few circles does not copy them all
 _NONE_GONE = np.empty(0, np.int64)
 
@@ -55,8 +54,8 @@ class Roster:
     def __init__(self, buffers: _Buffers | None = None, count: int = 0, next_id: int = 0) -> None:
         ids, columns, room = self._buffers = buffers or _blank(0)
         self.ids, self._next_id = np.ndarray(count, np.int64, ids), next_id
-        self.ids.setflags(False)
-        self.circles = Circles(*[np.ndarray(count, kind, columns, room * at) for kind, at in zip(_TYPES, _STARTS)])
+        self.ids.setflags(write=False)
+        self.circles = Circles(*[np.ndarray(count, kind, columns, room * at) for kind, at in _LAYOUT])
 
     def __getstate__(self) -> tuple[Ints, Circles, int]:
         return self.ids, self.circles, self._next_id
@@ -68,7 +67,7 @@ class Roster:
 
     def _write(self, first: int, ids: Any, values: tuple[Any, ...]) -> None:
         self._buffers[0].view(np.int64)[first : len(self.ids)] = ids
-        for column, value in zip(self.circles, values):
+        for column, value in zip(self.circles, values, strict=True):
             column[first:] = value
 
     def _copied(self, gone: Ints, rows: int) -> _Buffers:

@@ -156,7 +156,7 @@ class World:
         """Raise a ValueError that names the first bad value, counting rows from `first`."""
         if are_valid(circles, self._largest, self._period, first):
             return
-        circles = Circles(*(column[first:] for column in circles))
+        circles = Circles._make(column[first:] for column in circles)
         check_circles(circles)
         period_of(self._within, circles.r, self._gap)
         too_large = (circles.r > self._largest) & (~circles.pinned | (self._period != OPEN))
