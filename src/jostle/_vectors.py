@@ -11,11 +11,9 @@ from llvmlite import ir
 from numba import extending
 from numba.core import cgutils, config, types
 from numba.core.typing.templates import AbstractTemplate, infer_global, signature
-from numba.cpython.unsafe import numbers
 from numba.extending import lower_builtin, models, register_model
 
 intrinsic: Any = extending.intrinsic  # callers pass no typing context, whatever the signatures below say
-trailing_zeros: Any = numbers.trailing_zeros  # of a whole number, such as `bits` gives
 
 WIDTH = 8  # lanes of single precision
 type Lanes = Any  # a Vector of WIDTH float32
@@ -252,13 +250,13 @@ def transposed(typing: Any, block: Any) -> Any:
 @intrinsic
 def unpacked(typing: Any, lanes: Any) -> Any:
     """A vector's numbers, as a tuple."""
-    scalars = types.UniTuple(lanes.lane, lanes.count)
+    numbers = types.UniTuple(lanes.lane, lanes.count)
 
     def build(context: Any, builder: Any, call: Any, args: Any) -> Any:
         values = [builder.extract_element(args[0], _INDEX(lane)) for lane in range(lanes.count)]
-        return context.make_tuple(builder, scalars, values)
+        return context.make_tuple(builder, numbers, values)
 
-    return scalars(lanes), build
+    return numbers(lanes), build
 
 
 @intrinsic

@@ -22,7 +22,7 @@ THRESHOLDS = (
     {"zoning._SMALLEST_SPLIT": 10, "stepper._WORTH_A_THREAD": 0, "ploughing._MANY": 5},
     {"zoning._SMALLEST_SPLIT": 0.01, "zoning._WORTH_THREADS": 0, "stepper._WORTH_A_THREAD": 0, "ploughing._LARGE": 0},
 )
-SEARCHING = {"amending._MOST_ASTRAY": 0}
+ALWAYS_AMENDING = {"lookout._TINY": 10**6} | {f"amending._MOST_{name}": 50 for name in ("ASTRAY", "IN_THE_SEAM")}
 
 
 def random_container(rng, unit):
@@ -41,7 +41,7 @@ def random_container(rng, unit):
 
 class Trial:
     def __init__(self, seed):
-        self.thresholds = THRESHOLDS[seed % len(THRESHOLDS)] | (SEARCHING if seed % 7 in (2, 5) else {})
+        self.thresholds = THRESHOLDS[seed % len(THRESHOLDS)] | (ALWAYS_AMENDING if seed % 7 in (2, 5) else {})
         self.rng = rng = np.random.default_rng(seed)
         self.unit = unit = 10.0 ** rng.choice([-9, 0, 0, 2, 9])
         self.isolated = rng.random() < 0.3  # nothing from outside acts on the circles
@@ -111,6 +111,7 @@ class Trial:
         self.world.step(dt)
         self.check_motion(before, dt)
         self.check_contacts()
+        self.check_candidates()
         before.step(dt)
         assert before.xy.tobytes() == self.world.xy.tobytes()
 
@@ -143,6 +144,17 @@ class Trial:
         unforced = (contacts.impulse == 0) & ~np.isin(contacts.pairs, list(self.held)).any(axis=1)
         assert (i < j).all() and (depths(self.world)[i, j][unforced] > -0.006).all()
         self.touching = now
+
+    def check_candidates(self):
+        """Unless it is a sample, the list has each pair of berths that meet, once."""
+        pairs, zoning, (disks, _), slot_of, grid = self.world._stepper.lookout.candidates
+        if grid is not None and len(self.world):
+            (x, y, r), (width, height) = disks[: len(slot_of)].T, grid.period
+            dx, dy = x - x[:, None], y - y[:, None]
+            if width:
+                dx, dy = dx - width * np.round(dx / width), dy - height * np.round(dy / height)
+            expected = np.argwhere(np.triu(np.hypot(dx, dy) < r + r[:, None], 1))
+            assert sorted(np.sort(pairs.slots[: zoning.circle_pairs]).tolist()) == expected.tolist()
 
     def run(self):
         calls = [self.add, self.remove, self.write, self.drag, self.ask, self.step]

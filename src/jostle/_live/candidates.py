@@ -12,9 +12,11 @@ from jostle._live.state import Pairs
 from jostle._live.sweeps import NEAR_WALL, PINNED, Berths
 from jostle._live.workspace import Loaded, Workspace, new_loaded
 from jostle._live.zoning import Zoning, zoned
-from jostle._neighbours.grid import PADDING, Grid, R, X, Y
+from jostle._neighbours.grid import Grid, R, X, Y
 from jostle._threads import run_ranges
 from jostle._types import Ints
+
+GONE = -1  # in place of the slot or the row of a circle that was removed
 
 _MOST_EDGES = 32  # for one circle; it feels a finer outline through a sample, and the guard sees to the rest
 
@@ -24,14 +26,14 @@ class Candidates(NamedTuple):
     zoning: Zoning
     berths: Berths
     slot_of: Ints  # the slot of each row
-    is_complete: bool  # whether no pair of berths is left out, so that the list may be amended
+    grid: Grid | None  # if the list may be amended: of the last whole search, with today's slots or GONE as its order
 
 
 def no_candidates() -> Candidates:
     """For a world with no circles."""
-    rows, berths = np.empty(0, np.uint32), Berths(np.zeros((PADDING, 3)), np.empty(0, np.uint8))
+    rows, berths = np.empty(0, np.uint32), Berths(np.empty((0, 3)), np.empty(0, np.uint8))
     zoning = Zoning(np.zeros(3, np.int64), 0, np.zeros(1, np.uint8))
-    return Candidates(Pairs(np.empty((0, 2), np.uint32), np.empty((0, 2)), rows), zoning, berths, rows, False)
+    return Candidates(Pairs(np.empty((0, 2), np.uint32), np.empty((0, 2)), rows), zoning, berths, rows, None)
 
 
 def list_candidates(
@@ -39,7 +41,8 @@ def list_candidates(
 ) -> Candidates:
     """The outcome of a search among berths that were given in the old slots. The bodies move to the new ones.
 
-    The forces are left for the caller to fill in.
+    The forces are left for the caller to fill in. A list that is only a sample must not be amended, as the pairs that
+    it missed would never be found.
     """
     count = len(grid.order)
     berths = Berths(grid.disks, np.empty(count, np.uint8))
@@ -53,7 +56,8 @@ def list_candidates(
     at_walls, work.loaded = run_ranges(renumber, count), new
     slots, zoning = zoned(grid, shares, at_walls)
     shares.clear()  # before the forces take their room
-    return Candidates(Pairs(slots, np.empty((len(slots), 2)), order), zoning, berths, slot_of, is_complete)
+    kept = Grid(np.arange(count, dtype=np.int32), *grid[1:]) if is_complete else None
+    return Candidates(Pairs(slots, np.empty((len(slots), 2)), order), zoning, berths, slot_of, kept)
 
 
 @direct_kernel

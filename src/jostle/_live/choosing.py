@@ -4,13 +4,15 @@ Contacts of one colour share no circle, so eight can be solved at once. Each zon
 batches. The second is for lopsided contacts: those of any circle that touches a much heavier one.
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
+
+from numba.cpython.unsafe import numbers
 
 from jostle._jit import inline, int64, subroutine, uint32, uint64
 from jostle._live.approach import approach_walls, meeting_share, relative_path
 from jostle._live.state import APART, FIXED, LOPSIDED, Scene, layers_meet, restitution_between
 from jostle._types import Ints
-from jostle._vectors import WIDTH, trailing_zeros
+from jostle._vectors import WIDTH
 
 COLOURS = 64
 LAST = 2 * COLOURS  # in Deal.marks: the rest of this contact's batch is empty
@@ -19,6 +21,7 @@ _LEFT_OVER = COLOURS - 1  # the colour of contacts that found no other; each get
 _BLOCK = 8192  # contacts that are batched together, so that their circles stay in the cache from colour to colour
 _SPARE_BATCHES = 4096  # for left-over contacts, beyond one for each circle
 
+_trailing_zeros: Any = numbers.trailing_zeros
 _IDLE, _WATCHED, _URGENT = range(3)
 _NEARLY = 1.05  # reaches: an elastic pair that ends the step this near is watched, in case a push closes it
 _ELASTIC = 0.9  # with less restitution, collisions often end in the solver, so every close pair is watched
@@ -102,7 +105,7 @@ def _colour(scene: Scene, deal: Deal, pair: int) -> int:
     taken, bodies, one = deal.taken, scene.bodies, uint64(1)
     a, b = scene.pairs.slots[pair, 0], min(scene.pairs.slots[pair, 1], uint32(len(bodies) - 1))
     first, second = taken[a], taken[b]
-    colour = uint64(trailing_zeros(~(first | second) | one << uint64(_LEFT_OVER)))
+    colour = uint64(_trailing_zeros(~(first | second) | one << uint64(_LEFT_OVER)))
     taken[a] = first | uint64(not scene.pins or bodies[a].weight != 0) << colour
     taken[b] = second | uint64(bodies[b].weight != 0 if scene.pins else b < len(bodies) - 1) << colour
     return colour + uint64(COLOURS if scene.uneven and deal.light[a] | deal.light[b] else 0)

@@ -58,6 +58,10 @@ def _most_pairs(count: int) -> int:
     return _PAIRS_PER_CIRCLE * count + _SPARE_PAIRS
 
 
+def _are_many(straying: int, count: int) -> bool:
+    return straying > _STRAYING_SHARE * count
+
+
 class Lookout:
     def __init__(self, walls: Walls) -> None:
         self.walls, self.candidates, self.care = walls, _NO_CANDIDATES, _CARE_WHEN_TINY
@@ -82,7 +86,7 @@ class Lookout:
         return self._adjacency
 
     def move_walls(self, walls: Walls) -> None:
-        self.walls, self.candidates, self._is_stale = walls, self.candidates._replace(is_complete=False), True
+        self.walls, self.candidates, self._is_stale = walls, self.candidates._replace(grid=None), True
 
     def follow(self, ids: Ints, once: bool) -> None:
         """Catch up with the circles that have come or gone."""
@@ -99,8 +103,7 @@ class Lookout:
     def holds(self, lost: bool, straying: int) -> bool:
         """Whether the candidates will do for another step."""
         self._strayed = self._strayed + 1 if straying else 0
-        many = straying > _STRAYING_SHARE * len(self.candidates.slot_of)
-        return not (lost or many or self._is_stale or self._strayed > _GRACE)
+        return not (lost or _are_many(straying, len(self.ids)) or self._is_stale or self._strayed > _GRACE)
 
     def look_farther(self, longest: float) -> None:
         self.sight = self.sight * _RECOVERY if longest > self.sight else math.inf
@@ -117,7 +120,9 @@ class Lookout:
         count, listed, pins = len(circles.r), self.candidates, self.pins
         roomiest = 0.0 if self._thrift else _ROOM_IN_A_CROWD if 2 * contacts > count else self.care.roomiest
         room, found, limit = Room(self.care.steps, travel / count, roomiest), None, _most_pairs(count)
-        if listed.is_complete and not self._thrift and len(listed.zoning.starts) - 2 == zones_for(count):
+        # Once many have strayed, amending would go on in every step, whereas a search serves for several.
+        is_worn = count >= _TINY and not self._is_stale and _are_many(np.count_nonzero(work.astray), count)
+        if not (is_worn or self._thrift):
             found = amended(listed, work.loaded, work.astray, self.walls, rules, room, limit)
         if found is None:
             found, pins = self._searched(rules, work, room, contacts), None

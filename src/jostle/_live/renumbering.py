@@ -3,13 +3,15 @@
 import numpy as np
 
 from jostle._jit import int64, uint32, uint64
-from jostle._live.candidates import Candidates
+from jostle._live.candidates import GONE, Candidates
 from jostle._live.direct import direct_kernel
 from jostle._live.state import Pairs
 from jostle._live.sweeps import PINNED, Berths
-from jostle._live.zoning import Zoning
-from jostle._neighbours.grid import PADDING
+from jostle._live.zoning import Zoning, zones_for
+from jostle._neighbours.grid import Grid, R, X, Y
 from jostle._types import Ints
+
+type _Seats = tuple[Ints, Berths, Ints]  # for each slot: its row, its berth and its zone
 
 
 def renumbered(old: Candidates, old_ids: Ints, ids: Ints) -> tuple[Candidates, Ints | None]:
@@ -17,52 +19,44 @@ def renumbered(old: Candidates, old_ids: Ints, ids: Ints) -> tuple[Candidates, I
 
     Also returns the new row of each old one, unless a pin is gone.
     """
-    count, pairs = len(ids), len(old.pairs.slots)
-    row_now, slot_now = np.empty(len(old_ids), np.int32), np.empty(len(old_ids), np.int32)
-    order, slot_of, zone_of = np.empty(count, np.uint32), np.empty(count, np.uint32), np.empty(count + 1, np.uint8)
-    berths = Berths(np.empty((count + PADDING, 3)), np.empty(count, np.uint8))
-    new, starts = Pairs(np.empty((pairs, 2), np.uint32), np.empty((pairs, 2)), order), old.zoning.starts.copy()
-    pins_stay = _follow_circles(old, old_ids, ids, row_now, slot_now, order, slot_of, berths, zone_of)
-    circle_pairs, end = _follow_pairs(old.pairs, old.zoning.circle_pairs, slot_now, starts, new)
+    (pairs, zoning, old_berths, _, grid), count = old, len(ids)
+    row_now, slot_now = np.empty(len(old_ids), np.int32), np.empty(len(old_ids) + 1, np.int32)
+    order, slot_of, zone_of = np.empty(count, np.uint32), np.empty(count, np.uint32), np.zeros(count + 1, np.uint8)
+    berths, starts = Berths(np.empty((count, 3)), np.zeros(count, np.uint8)), zoning.starts.copy()
+    seats = (pairs.order, old_berths, zoning.zone_of), (order, berths, zone_of)
+    pins_stay = _follow_circles(old_ids, ids, *seats, slot_of, row_now, slot_now)
+    new = Pairs(np.empty_like(pairs.slots), np.empty_like(pairs.force), order)
+    circle_pairs, end = _follow_pairs(pairs, zoning.circle_pairs, slot_now, starts, new)
+    grid = Grid(slot_now.take(grid.order), *grid[1:]) if grid and len(starts) - 2 == zones_for(count) else None
     new, zoning = Pairs(new.slots[:end], new.force[:end], order), Zoning(starts, circle_pairs, zone_of)
-    return Candidates(new, zoning, berths, slot_of, old.is_complete), row_now if pins_stay else None
+    return Candidates(new, zoning, berths, slot_of, grid), row_now if pins_stay else None
 
 
 @direct_kernel
 def _follow_circles(
-    old: Candidates,
-    old_ids: Ints,
-    ids: Ints,
-    row_now: Ints,
-    slot_now: Ints,
-    order: Ints,
-    slot_of: Ints,
-    berths: Berths,
-    zone_of: Ints,
+    old_ids: Ints, ids: Ints, old: _Seats, new: _Seats, slot_of: Ints, row_now: Ints, slot_now: Ints
 ) -> bool:
-    """-1 stands for the row and the slot of a circle that is gone. Returns whether all pins stay."""
-    left, pins_stay = uint64(0), True
+    """Returns whether all pins stay."""
+    (old_order, old_berths, old_zones), (order, berths, zones), left, pins_stay = old, new, uint64(0), True
     for was in range(uint64(len(old_ids))):
         if left < len(ids) and ids[left] == old_ids[was]:
             row_now[was], left = left, left + uint64(1)
         else:
-            row_now[was] = -1
-    slot = uint64(0)
+            row_now[was] = GONE
+    slot, slot_now[GONE] = uint64(0), GONE
     for was in range(uint64(len(old_ids))):
-        row = row_now[old.pairs.order[was]]
-        if row < 0:
-            slot_now[was], pins_stay = -1, pins_stay and old.berths.flags[was] < PINNED
+        row = row_now[old_order[was]]
+        if row == GONE:
+            slot_now[was], pins_stay = GONE, pins_stay and old_berths.flags[was] < PINNED
             continue
         order[slot], slot_of[uint32(row)], slot_now[was] = row, slot, slot
-        berths.flags[slot], zone_of[slot] = old.berths.flags[was], old.zoning.zone_of[was]
+        berths.flags[slot], zones[slot] = old_berths.flags[was], old_zones[was]
         for column in range(3):
-            berths.disks[slot, column] = old.berths.disks[was, column]
+            berths.disks[slot, column] = old_berths.disks[was, column]
         slot += uint64(1)
     for slot in range(left, uint64(len(ids))):
-        order[slot], slot_of[slot], berths.flags[slot], zone_of[slot] = slot, slot, 0, 0
-    zone_of[len(ids)] = 0
-    for slot in range(left, uint64(len(berths.disks))):
-        berths.disks[slot, 0], berths.disks[slot, 1], berths.disks[slot, 2] = 0.0, 0.0, -np.inf
+        order[slot] = slot_of[slot] = slot
+        berths.disks[slot, X], berths.disks[slot, Y], berths.disks[slot, R] = 0.0, 0.0, -np.inf
     return pins_stay
 
 

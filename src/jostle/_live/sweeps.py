@@ -10,7 +10,7 @@ from jostle._live.state import APART, Bodies, Body, Rules, Scene
 from jostle._neighbours.grid import R, X, Y
 from jostle._types import Floats, Ints, Mask
 
-NEAR_WALL, NEAR_PIN, PINNED = 1, 2, 4  # bits of Berths.flags
+NEAR_WALL, NEAR_PIN, ROAMING, PINNED = 1, 2, 4, 8  # bits of Berths.flags; ROAMING if given since the last search
 
 MARGIN = 0.06  # radii: how far a circle may be nudged off its path and still meet only what was foreseen
 _SKIN = 0.1  # radii: the least room in a berth, which lets a pile settle without a search at every step
@@ -22,7 +22,7 @@ type Survey = tuple[bool, int, float, float, float, float]
 
 
 class Berths(NamedTuple):
-    disks: Floats  # x, y and r for each slot, then PADDING spare rows. An r of minus infinity holds nothing.
+    disks: Floats  # x, y and r for each slot. An r of minus infinity holds nothing.
     flags: Ints
 
 
