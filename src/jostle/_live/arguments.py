@@ -98,5 +98,5 @@ def write(circles: Circles, name: str, value: Any, where: Any) -> None:
         if given.dtype.kind not in "biufO" or (given.dtype == object and None in given.flat):
             raise TypeError
         array[where] = given.astype(array.dtype, copy=False)
-    except TypeError, ValueError:
+    except TypeError, ValueError, OverflowError:
         raise ValueError(f"{name} takes numbers of shape {np.shape(array[where])}, not {value!r:.80}") from None

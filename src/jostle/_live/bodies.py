@@ -41,9 +41,9 @@ def _valid(circles: Circles, largest: float, period: Point, rows: range) -> bool
 
 
 @direct_kernel
-def are_valid(circles: Circles, largest: float, period: Point, first: int) -> bool:
-    """Whether a step would take every value in the rows from `first` on."""
-    return _valid(circles, largest, period, range(uint64(first), uint64(len(circles.r))))
+def are_valid(circles: Circles, largest: float, period: Point, start: int, stop: int) -> bool:
+    """Whether a step would take every value in these rows."""
+    return _valid(circles, largest, period, range(uint64(start), uint64(stop)))
 
 
 @inline

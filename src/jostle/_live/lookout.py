@@ -121,7 +121,7 @@ class Lookout:
         roomiest = 0.0 if self._thrift else _ROOM_IN_A_CROWD if 2 * contacts > count else self.care.roomiest
         room, found, limit = Room(self.care.steps, travel / count, roomiest), None, _most_pairs(count)
         # Once many have strayed, amending would go on in every step, whereas a search serves for several.
-        is_worn = count >= _TINY and not self._is_stale and _are_many(np.count_nonzero(work.astray), count)
+        is_worn = count >= _TINY and not self._is_stale and _are_many(int(np.count_nonzero(work.astray)), count)
         if not (is_worn or self._thrift):
             found = amended(listed, work.loaded, work.astray, self.walls, rules, room, limit)
         if found is None:

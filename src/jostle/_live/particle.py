@@ -3,16 +3,22 @@
 from typing import Any
 
 from jostle._live.arguments import write
+from jostle._live.roster import Roster
+from jostle._live.state import Circles
 lazy from jostle._live.world import World
 
 
-def _field(array: str, doc: str, *column: int) -> Any:
+def _field(name: str, doc: str, *column: int) -> Any:
+    index, is_vector = Circles._fields.index(name), name in ("xy", "velocity") and not column
+
     def read(particle: Particle) -> Any:
-        value = getattr(particle.world, array)[particle.row, *column].tolist()
-        return tuple(value) if isinstance(value, list) else value
+        roster = particle.world._roster
+        array, row = roster.circles[index], particle._row_in(roster)
+        return (array.item(row, 0), array.item(row, 1)) if is_vector else array.item(row, *column)
 
     def assign(particle: Particle, value: Any) -> None:
-        write(particle.world._roster.circles, array, value, (particle.row, *column))
+        roster = particle.world._roster
+        write(roster.circles, name, value, (particle._row_in(roster), *column))
 
     return property(read, assign, doc=doc)
 
@@ -28,10 +34,10 @@ class Particle:
     ([[3.0, 4.0]], (3.0, 4.0))
     """
 
-    __slots__ = ("id", "world")
+    __slots__ = ("_last_row", "id", "world")
 
-    def __init__(self, world: World, id: int) -> None:
-        self.world, self.id = world, id
+    def __init__(self, world: World, id: int, likely_row: int = 0) -> None:
+        self.world, self.id, self._last_row = world, id, likely_row
 
     position = _field("xy", "The centre, as (x, y). Writing it teleports the circle.")
     x = _field("xy", "The centre's x.", 0)
@@ -48,7 +54,13 @@ class Particle:
     @property
     def row(self) -> int:
         """Its place in the world's arrays, which falls when earlier circles are removed."""
-        return self.world._roster.row(self.id)
+        return self._row_in(self.world._roster)
+
+    def _row_in(self, roster: Roster) -> int:
+        row = self._last_row
+        if row >= len(roster.ids) or roster.ids.item(row) != self.id:
+            row = self._last_row = roster.row(self.id)
+        return row
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Particle) and (other.world, other.id) == (self.world, self.id)

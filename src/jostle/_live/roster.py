@@ -1,6 +1,7 @@
 """A world's rows: adding and removing them, and finding them by id."""
 
 import operator
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -37,59 +38,71 @@ def _copy_without(old: Ints, old_room: int, count: int, gone: Ints, widths: Ints
         old, new = old[old_room * width :], new[room * width :]
 
 
-type _Buffers = tuple[Ints, Ints, int]  # the bytes of the ids and of the circles, and how many rows they have room for
+class _Store:
+    """Room for rows. Ids have a buffer of their own, since contacts keep them for longer than the rest."""
 
+    def __init__(self, rows: int) -> None:
+        self.room = room = (rows + 7) // 8 * 8  # which keeps every column aligned
+        self.ids, self._bytes = np.empty(room, np.int64), np.empty(_ROW_BYTES * room, np.uint8)
 
-def _blank(rows: int) -> _Buffers:
-    """Ids have a buffer of their own, since contacts keep them for longer than the rest."""
-    room = (rows + 7) // 8 * 8  # which keeps every column aligned
-    return np.empty(8 * room, np.uint8), np.empty(_ROW_BYTES * room, np.uint8), room
+    @cached_property
+    def columns(self) -> Circles:
+        return Circles._make([np.ndarray(self.room, kind, self._bytes, self.room * at) for kind, at in _LAYOUT])
+
+    def write(self, rows: int | slice, ids: Ints | int, values: tuple[Any, ...]) -> None:
+        self.ids[rows] = ids
+        for column, value in zip(self.columns, values, strict=True):
+            column[rows] = value
+
+    def copy(self, count: int, gone: Ints, rows: int) -> _Store:
+        """With the first `count` rows but those `gone`, and room for so many."""
+        new = _Store(rows + _SPARE_ROWS)
+        _copy_without(self.ids.view(np.uint8), self.room, count, gone, _ID_WIDTHS, new.ids.view(np.uint8), new.room)
+        _copy_without(self._bytes, self.room, count, gone, _WIDTHS, new._bytes, new.room)
+        return new
 
 
 class Roster:
     """Ids rise with the rows and are never used twice. Adding and removing give a new roster."""
 
-    __slots__ = "_buffers", "_next_id", "circles", "ids"
-
-    def __init__(self, buffers: _Buffers | None = None, count: int = 0, next_id: int = 0) -> None:
-        ids, columns, room = self._buffers = buffers or _blank(0)
-        self.ids, self._next_id = np.ndarray(count, np.int64, ids), next_id
+    def __init__(self, store: _Store | None = None, count: int = 0, next_id: int = 0) -> None:
+        self.store, self._next_id = store or _Store(0), next_id
+        self.ids: Ints = self.store.ids[:count]
         self.ids.setflags(write=False)
-        self.circles = Circles(*[np.ndarray(count, kind, columns, room * at) for kind, at in _LAYOUT])
+
+    @cached_property
+    def circles(self) -> Circles:
+        """Made when first read, as a game may add and remove many times in a frame."""
+        count = len(self.ids)
+        return Circles._make([column[:count] for column in self.store.columns])
 
     def __getstate__(self) -> tuple[Ints, Circles, int]:
         return self.ids, self.circles, self._next_id
 
     def __setstate__(self, state: tuple[Ints, Circles, int]) -> None:
         ids, circles, next_id = state
-        Roster.__init__(self, _blank(len(ids)), len(ids), next_id)
-        self._write(0, ids, circles)
-
-    def _write(self, first: int, ids: Any, values: tuple[Any, ...]) -> None:
-        self._buffers[0].view(np.int64)[first : len(self.ids)] = ids
-        for column, value in zip(self.circles, values, strict=True):
-            column[first:] = value
-
-    def _copied(self, gone: Ints, rows: int) -> _Buffers:
-        (old_ids, old_columns, old_room), (ids, columns, room) = self._buffers, _blank(rows + _SPARE_ROWS)
-        _copy_without(old_ids, old_room, len(self.ids), gone, _ID_WIDTHS, ids, room)
-        _copy_without(old_columns, old_room, len(self.ids), gone, _WIDTHS, columns, room)
-        return ids, columns, room
+        Roster.__init__(self, _Store(len(ids)), len(ids), next_id)
+        self.store.write(slice(len(ids)), ids, circles)
 
     def plus(self, values: tuple[Any, ...], count: int) -> Roster:
         """`values` has one for all, or one for each, in the order of Circles."""
         start, stop, next_id = len(self.ids), len(self.ids) + count, self._next_id + count
         if stop > MOST_CIRCLES:
             raise ValueError(f"that makes {stop:,} circles, and the limit is {MOST_CIRCLES:,}")
-        buffers = self._buffers if stop <= self._buffers[2] else self._copied(_NONE_GONE, stop + start // 8)
-        roster = Roster(buffers, stop, next_id)
-        roster._write(start, np.arange(self._next_id, next_id), values)
-        return roster
+        store = self.store if stop <= self.store.room else self.store.copy(start, _NONE_GONE, stop + start // 8)
+        if count == 1 and np.ndarray not in map(type, values):
+            store.write(start, self._next_id, values)  # several times as fast as a slice
+        else:
+            store.write(slice(start, stop), np.arange(self._next_id, next_id), values)
+        return Roster(store, stop, next_id)
 
     def minus(self, ids: Any) -> Roster:
-        gone = np.array([self.row(ids)]) if type(ids) is int else np.unique(self.rows(ids)).astype(np.int64)
+        rows = np.array([self.row(ids)]) if type(ids) in (int, np.int64) else self.rows(ids)
+        gone = (np.unique(rows) if rows.size > 1 else rows.reshape(-1)).astype(np.int64, copy=False)
+        if not len(gone):
+            return self
         count = len(self.ids) - len(gone)
-        return Roster(self._copied(gone, count + count // 64), count, self._next_id) if len(gone) else self
+        return Roster(self.store.copy(len(self.ids), gone, count + count // 64), count, self._next_id)
 
     def __contains__(self, id: Any) -> bool:
         try:
@@ -104,7 +117,7 @@ class Roster:
             raise UnknownId(f"an id is one whole number, but this is {id!r:.80}") from None
         if 0 <= number < self._next_id:
             row = int(self.ids.searchsorted(number))
-            if row < len(self.ids) and self.ids[row] == number:
+            if row < len(self.ids) and self.ids.item(row) == number:
                 return row
         fate = "it was removed" if 0 <= number < self._next_id else "it was never added"
         raise UnknownId(f"no circle has id {number}: {fate}")

@@ -152,11 +152,11 @@ class World:
         with self._lock:
             _whole(commit)
 
-    def _check(self, circles: Circles, first: int = 0) -> None:
+    def _check(self, roster: Roster, first: int = 0) -> None:
         """Raise a ValueError that names the first bad value, counting rows from `first`."""
-        if are_valid(circles, self._largest, self._period, first):
+        if are_valid(roster.store.columns, self._largest, self._period, first, len(roster.ids)):
             return
-        circles = Circles._make(column[first:] for column in circles)
+        circles = Circles._make(column[first:] for column in roster.circles)
         check_circles(circles)
         period_of(self._within, circles.r, self._gap)
         too_large = (circles.r > self._largest) & (~circles.pinned | (self._period != OPEN))
@@ -191,7 +191,7 @@ class World:
         with self._lock:
             first = len(self._roster.ids)
             roster = self._roster.plus(new, count)
-            self._check(roster.circles, first)
+            self._check(roster, first)
             self._roster = roster
         return roster.ids.item(first) if single else roster.ids[first:].copy()
 
@@ -237,14 +237,14 @@ class World:
                 pass
             else:
                 return _whole(self._commit, record, before, rules, kick)
-            self._check(self._roster.circles)
+            self._check(self._roster)
             velocity = (self.velocity * rules.decay + rules.kick) * ~self.pinned[:, None]
             speeds, rule = np.hypot(*velocity.T) / self.r, f"must not carry a circle over {FASTEST:g} radii in a step"
             refuse("velocity", velocity, speeds >= speeds.max(), rule)
 
     def _step_with_drags(self, rules: Rules, steady: float) -> Record:
         circles, ids = self._roster.circles, self._roster.ids
-        self._check(circles)
+        self._check(self._roster)
         held = self.rows(list(self._targets))
         moved, brushed = dragged(circles, held, list(self._targets.values()), self._hopper, rules)
         return Record(self._stepper.step(moved, ids, rules, None, steady), ids, rules.period, held, brushed)
@@ -294,10 +294,12 @@ class World:
         return len(self._roster.ids)
 
     def __getitem__(self, id: Any) -> Particle:
-        return Particle(self, int(self.ids[self._roster.row(id)]))
+        roster = self._roster
+        row = roster.row(id)
+        return Particle(self, roster.ids.item(row), row)
 
     def __iter__(self) -> Iterator[Particle]:
-        return (Particle(self, id) for id in self.ids.tolist())
+        return (Particle(self, id, row) for row, id in enumerate(self.ids.tolist()))
 
     def __contains__(self, id: Any) -> bool:
         return id in self._roster
