@@ -6,6 +6,7 @@ import pandas as pd
 import polars as pl
 import pytest
 from matplotlib.figure import Figure
+from scipy.spatial.distance import pdist
 
 import jostle
 
@@ -71,6 +72,28 @@ def test_polar_axes_keep_markers_inside_their_rim():
     ax.set_ylim(0, 1)
     ax.figure.draw_without_rendering()
     assert 0.9 < markers.get_offsets()[:, 1].max() < 0.98
+
+
+@pytest.mark.parametrize("projection", ["aitoff", "hammer", "lambert", "mollweide"])
+def test_a_map_of_the_sky_shows_every_marker_apart(projection):
+    ax, random = Figure().add_subplot(projection=projection), np.random.default_rng(0)
+    longitude, latitude = np.repeat(random.uniform((-2.6, -1.3), (2.6, 1.3), (20, 2)), 10, axis=0).T
+    markers = jostle.plot.scatter(longitude, latitude, s=36, ax=ax)
+    ax.figure.draw_without_rendering()
+    drawn = ax.transData.transform(np.ma.filled(markers.get_offsets(), np.nan))
+    assert ax.patch.contains_points(drawn).all()
+    assert pdist(drawn).min() > 0.97 * 6 * ax.figure.dpi / 72
+
+
+@pytest.mark.parametrize("shape", [{}, {"thetamax": 90}, {"rorigin": -1}])
+def test_polar_axes_neither_lose_a_marker_nor_draw_in_one_from_beyond(shape):
+    ax = Figure().add_subplot(projection="polar")
+    markers = jostle.plot.scatter([0.8] + [0.02, 1.5] * 40, [1.2] + [0.99, 0.01] * 40, s=100, ax=ax)
+    ax.set(ylim=(0, 1), **shape)
+    ax.figure.draw_without_rendering()
+    assert markers.get_offsets()[0].tolist() == [0.8, 1.2]
+    angle, radius = markers.get_offsets()[1:].T
+    assert (radius >= 0).all() and (radius < 1).all() and (angle <= np.radians(shape.get("thetamax", 360))).all()
 
 
 def test_values_that_cannot_be_shown_are_left_out(ax, clearance):

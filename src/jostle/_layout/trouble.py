@@ -47,11 +47,11 @@ def assess(problem: Problem, crowd: Crowd) -> Trouble:
         too_fine, nearest = _tally(crowd.without_walls(), pairs, partners, depth, nearest)
         if too_fine >= 0:
             i, j = sorted(problem.order[pairs[too_fine]].tolist())
-            raise ValueError(
-                f"rows {i} and {j} overlap, but their radii, {problem.given_r[i]:g} and {problem.given_r[j]:g}, are too"
-                f" small for the precision of coordinates such as {tuple(problem.given_xy[i].tolist())};"
-                " shift or rescale them"
-            )
+            cause = f"too small for the precision of coordinates such as {tuple(problem.given_xy[i].tolist())}"
+            if crowd.r[pairs[too_fine]].sum() + crowd.gap < _SMALLEST:
+                cause = f"too small: together they must be at least {_SMALLEST:g}"
+            radii = f"{problem.given_r[i]:g} and {problem.given_r[j]:g}"
+            raise ValueError(f"rows {i} and {j} overlap, but their radii, {radii}, are {cause}; shift or rescale them")
     return Trouble(partners, depth, shares, limit if is_sample else int(partners.sum()) // 2, grid.levels, nearest)
 
 

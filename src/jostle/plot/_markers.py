@@ -9,12 +9,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 from matplotlib.artist import allow_rasterization
-from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection, PathCollection
 from matplotlib.path import Path
-from matplotlib.transforms import Affine2D, Transform
+from matplotlib.transforms import Transform
 
 from jostle._types import Floats
+from jostle.plot._axes import data_at, to_points
 from jostle.plot._shapes import segments
 
 _SAME = 1e-7  # points; inputs that differ by less, as at another dpi, keep their layout
@@ -30,6 +30,7 @@ class View(NamedTuple):
     r: Floats
     size: Floats  # of the axes
     lanes: Floats | float = 0.0  # the width of each marker's, in a swarm
+    area: float = 0.0  # in view, in a scatter; a wedge may open within the same rectangle
 
 
 class _Frame(NamedTuple):
@@ -45,15 +46,6 @@ def _is_next_frame(earlier: _Frame, homes: Floats, view: View) -> bool:
     with np.errstate(invalid="ignore"):
         steps = np.hypot(*(view.places - earlier.view.places).T)
     return bool(2 * np.count_nonzero(steps <= _STRIDE * view.r.mean()) > np.count_nonzero(np.isfinite(steps)))
-
-
-def to_points(ax: Axes) -> Transform:
-    """From pixels to points from the axes' lower left corner."""
-    return Affine2D().translate(-ax.bbox.x0, -ax.bbox.y0).scale(72 / ax.figure.dpi)
-
-
-def size_in_points(ax: Axes) -> Floats:
-    return np.asarray(ax.bbox.size) * 72 / ax.figure.dpi
 
 
 def _reach(path: Path) -> float:
@@ -131,7 +123,7 @@ class Markers(PathCollection):
         assert self.homes is not None
         offsets, moved = self.homes.copy(), (shifts != 0).any(axis=1)
         if moved.any():
-            data = self._to_points().inverted().transform(self.places()[moved] + shifts[moved])
+            data = data_at(self.places()[moved] + shifts[moved], self._to_points(), offsets[moved])
             is_exact = (shifts[moved] == 0) & self.get_offset_transform().is_separable
             offsets[moved] = np.where(is_exact, offsets[moved], data)
         self.set_offsets(np.ma.masked_invalid(offsets))

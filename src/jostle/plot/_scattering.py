@@ -10,27 +10,29 @@ from matplotlib.collections import LineCollection, PathCollection
 from matplotlib.markers import MarkerStyle
 
 from jostle._circles import number
-from jostle._containers.shapes import Box, Disk
+from jostle._containers.shapes import Container
 from jostle._containers.walls import clearances
 from jostle._layout.separating import separate
 from jostle._types import Floats
-from jostle.plot._markers import Markers, Solution, View, size_in_points
+from jostle.plot._axes import frame_of, size_in_points
+from jostle.plot._markers import Markers, Solution, View
 from jostle.plot._saving import current_axes
 
 _FULLEST = 0.65  # share of the axes that markers may cover; a tighter fit would be slow at every redraw
 _EDGE_OPTIONS = ("edgecolor", "edgecolors", "ec", "linewidth", "linewidths", "lw", "facecolor", "facecolors", "fc")
 
 
-def _solve(view: View, earlier: Floats | None, is_round: bool) -> Solution:
+def _solve(view: View, earlier: Floats | None, frame: Container | None) -> Solution:
     """Markers out of view take no part, and none is pushed out of it."""
-    places, r, size, _ = view
-    shifts = np.zeros_like(places)
-    seen = ((places > -r[:, None]) & (places < size + r[:, None])).all(axis=1) & (r > 0)
+    places, r, shifts = view.places, view.r, np.zeros_like(view.places)
+    if frame is None or frame.walls is None:
+        return shifts, 1.0
+    seen = ((places > -r[:, None]) & (places < view.size + r[:, None])).all(axis=1) & (r > 0)
+    seen[seen] = clearances(frame.walls, places[seen]) > -r[seen]
     home, r = places[seen], r[seen]
-    if len(r) < 2 or size.min() <= 0:
+    if len(r) < 2:
         return shifts, 1.0
     guess = None if earlier is None else home + earlier[seen]
-    frame = Disk(tuple(size / 2), size.min() / 2) if is_round else Box(0, 0, *size)
     scale = min(1.0, float(np.sqrt(_FULLEST * frame.area / (np.pi * np.square(r).sum()))))
     result = separate(home, r, guess=guess) if scale == 1 else None
     if result is None or (clearances(frame.walls, result.xy) < r)[result.moved > 0].any():
@@ -49,10 +51,11 @@ class Scatter(Markers):
         together = [other for other in ax.collections if isinstance(other, Scatter) and other.get_visible()]
         for scatter in together:
             scatter.refresh()
-        places, size = [scatter.places() for scatter in together], size_in_points(ax)
+        places, frame = [scatter.places() for scatter in together], frame_of(ax)
         r = np.concatenate([scatter.radii() + scatter.gap / 2 for scatter in together])
-        homes, view = np.concatenate([scatter.homes for scatter in together]), View(np.concatenate(places), r, size)
-        shifts, scale = together[0].laid_out(homes, view, partial(_solve, is_round=ax.name == "polar"))
+        homes = np.concatenate([scatter.homes for scatter in together])
+        view = View(np.concatenate(places), r, size_in_points(ax), area=frame.area if frame else 0.0)
+        shifts, scale = together[0].laid_out(homes, view, partial(_solve, frame=frame))
         self.show(np.split(shifts, np.cumsum([len(part) for part in places]))[together.index(self)], scale)
 
 

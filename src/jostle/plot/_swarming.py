@@ -9,9 +9,10 @@ from matplotlib.colors import to_rgba
 
 from jostle._circles import number, per_circle
 from jostle._types import Floats
+from jostle.plot._axes import size_in_points, to_points
 from jostle.plot._lanes import Lane, fill_lanes
 from jostle.plot._levels import Levels, add_legend, levels_of, palette_for, plain
-from jostle.plot._markers import Markers, Solution, View, size_in_points, to_points
+from jostle.plot._markers import Markers, Solution, View
 from jostle.plot._saving import current_axes
 from jostle.plot._variables import swarm_variables
 
