@@ -5,8 +5,8 @@ import numpy as np
 import pandas as pd
 import polars as pl
 import pytest
+from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
-from scipy.spatial.distance import pdist
 
 import jostle
 
@@ -74,15 +74,19 @@ def test_polar_axes_keep_markers_inside_their_rim():
     assert 0.9 < markers.get_offsets()[:, 1].max() < 0.98
 
 
-@pytest.mark.parametrize("projection", ["aitoff", "hammer", "lambert", "mollweide"])
-def test_a_map_of_the_sky_shows_every_marker_apart(projection):
-    ax, random = Figure().add_subplot(projection=projection), np.random.default_rng(0)
-    longitude, latitude = np.repeat(random.uniform((-2.6, -1.3), (2.6, 1.3), (20, 2)), 10, axis=0).T
-    markers = jostle.plot.scatter(longitude, latitude, s=36, ax=ax)
-    ax.figure.draw_without_rendering()
-    drawn = ax.transData.transform(np.ma.filled(markers.get_offsets(), np.nan))
-    assert ax.patch.contains_points(drawn).all()
-    assert pdist(drawn).min() > 0.97 * 6 * ax.figure.dpi / 72
+@pytest.mark.parametrize("projection", ["aitoff", "hammer", "lambert", "mollweide", "polar"])
+def test_curved_axes_show_every_marker_whole(projection):
+    canvas = FigureCanvasAgg(Figure(dpi=144))
+    ax, random = canvas.figure.add_subplot(projection=projection), np.random.default_rng(0)
+    longitude, latitude = np.repeat(random.uniform((-3, -1.3), (3, 1.3), (20, 2)), 10, axis=0).T
+    markers = jostle.plot.scatter(longitude, 10**latitude if projection == "polar" else latitude, s=36, c="k", ax=ax)
+    if projection == "polar":
+        ax.set_rscale("log")
+    ax.set_axis_off()
+    canvas.draw()
+    ink = np.sum(1 - np.asarray(canvas.buffer_rgba())[..., 0] / 255)
+    assert ink == pytest.approx(200 * np.pi * 6**2, rel=0.02)
+    assert np.isfinite(np.ma.filled(markers.get_offsets(), np.nan)).all()
 
 
 @pytest.mark.parametrize("shape", [{}, {"thetamax": 90}, {"rorigin": -1}])
@@ -114,8 +118,9 @@ def test_new_offsets_and_sizes_are_laid_out_too(ax, clearance):
 def test_leaders_run_from_the_true_positions(ax):
     markers = jostle.plot.scatter([5, 5, 0, 9], [5, 5, 0, 9], s=400, leaders={"color": "red"}, ax=ax)
     ax.figure.canvas.draw()
-    lines = np.array(markers.leaders.get_segments())
-    assert np.array_equal(lines[:, 0], [(5, 5)] * 2) and np.array_equal(lines[:, 1], markers.get_offsets()[:2])
+    to_data = markers.leaders.get_transform() - ax.transData
+    lines = np.array([to_data.transform(line) for line in markers.leaders.get_segments()])
+    assert np.allclose(lines[:, 0], [(5, 5)] * 2) and np.allclose(lines[:, 1], markers.get_offsets()[:2])
 
 
 def test_a_drawn_figure_is_at_rest_and_pickles(ax):

@@ -148,3 +148,8 @@ def test_wide_data_has_one_swarm_for_each_numeric_column(ax):
 def test_bad_arguments_are_named(ax, arguments, message):
     with pytest.raises(ValueError, match=message):
         jostle.plot.swarm(DATA, ax=ax, **arguments)
+
+
+def test_curved_lanes_are_refused(ax):
+    with pytest.raises(ValueError, match="these are polar"):
+        jostle.plot.swarm(y=[1, 1, 2], ax=ax.figure.add_subplot(projection="polar"))

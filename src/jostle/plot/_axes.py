@@ -8,8 +8,7 @@ from matplotlib.transforms import Affine2D, Transform
 from jostle._containers.shapes import Box, Container, Polygon
 from jostle._types import Floats
 
-_UNSEEN = 0.01  # points
-_NUDGE, _NEWTON_STEPS = 1e-6, 12  # in a map's unit, which is radians
+_UNSEEN = 0.2  # points
 
 
 def to_points(ax: Axes) -> Transform:
@@ -32,22 +31,10 @@ def frame_of(ax: Axes) -> Container | None:
     return Polygon(rings[0], rings[1:]) if rings else None
 
 
-def data_at(places: Floats, forward: Transform, starts: Floats) -> Floats:
-    """The data that `forward` takes to these places.
-
-    Matplotlib's Aitoff map has no inverse, and Lambert's is wrong on the far side, so there it is sought from `starts`.
-    """
-    data: Floats = forward.inverted().transform(places)
-    if forward.is_separable:
-        return data
+def data_at(places: Floats, forward: Transform, otherwise: Floats) -> Floats:
+    """The data that `forward` takes to these places. Matplotlib cannot tell for some maps, or a logarithmic radius."""
     with np.errstate(all="ignore"):
-        least, tried = np.hypot(*(forward.transform(data) - places).T), starts
-        for _ in range(_NEWTON_STEPS):
-            if (least <= _UNSEEN).all():
-                break
-            miss = places - (reached := forward.transform(tried))
-            better = ~(np.hypot(*miss.T) >= least) & np.isfinite(miss).all(axis=1)
-            data[better], least[better] = tried[better], np.hypot(*miss[better].T)
-            slopes = np.stack([forward.transform(tried + nudge) - reached for nudge in np.eye(2) * _NUDGE], axis=2)
-            tried = tried + _NUDGE * np.matvec(np.linalg.pinv(np.nan_to_num(slopes), rtol=1e-3), miss)
-    return data
+        data: Floats = forward.inverted().transform(places)
+        if forward.is_separable:
+            return data
+        return np.where((np.abs(forward.transform(data) - places) < _UNSEEN).all(axis=1)[:, None], data, otherwise)

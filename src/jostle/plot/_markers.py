@@ -60,6 +60,7 @@ class Markers(PathCollection):
     homes: Floats | None = None  # None in the copies that a legend makes, which are drawn as they are
     leaders: LineCollection | None = None
     _asked: tuple[Floats, Floats]  # sizes and line widths
+    _drawn_at: Floats  # in points
     _shown: tuple[Floats, Floats, Floats] | None = None
     _remembered: _Frame | None = None
 
@@ -121,9 +122,10 @@ class Markers(PathCollection):
     def show(self, shifts: Floats, scale: float) -> None:
         """Draw the markers this many points from their homes. A coordinate with no shift keeps its exact value."""
         assert self.homes is not None
-        offsets, moved = self.homes.copy(), (shifts != 0).any(axis=1)
+        offsets, places, moved = self.homes.copy(), self.places(), (shifts != 0).any(axis=1)
+        self._drawn_at = places + shifts
         if moved.any():
-            data = data_at(self.places()[moved] + shifts[moved], self._to_points(), offsets[moved])
+            data = data_at(self._drawn_at[moved], self._to_points(), otherwise=offsets[moved])
             is_exact = (shifts[moved] == 0) & self.get_offset_transform().is_separable
             offsets[moved] = np.where(is_exact, offsets[moved], data)
         self.set_offsets(np.ma.masked_invalid(offsets))
@@ -131,10 +133,19 @@ class Markers(PathCollection):
         self.set_linewidth((self._asked[1] * scale).tolist())
         self._shown = self._state()
         if self.leaders is not None:
-            self.leaders.set_segments(segments(self.homes[moved], offsets[moved]))
+            self.leaders.set_segments(segments(places[moved], self._drawn_at[moved]))
 
     def arrange(self) -> None:
         raise NotImplementedError
+
+    def _draw_in_points(self, renderer: Any, points_to_pixels: Transform) -> None:
+        """Not every place has data that leads back to it."""
+        offsets, transform = self.get_offsets(), self.get_offset_transform()
+        try:
+            self.set(offsets=np.ma.masked_invalid(self._drawn_at), offset_transform=points_to_pixels)
+            super().draw(renderer)
+        finally:
+            self.set(offsets=offsets, offset_transform=transform)
 
     @allow_rasterization
     def draw(self, renderer: Any) -> None:
@@ -143,10 +154,12 @@ class Markers(PathCollection):
             return
         # Changes made while drawing must not ask an interactive figure to draw again.
         callback, self.stale_callback = self.stale_callback, None
+        points_to_pixels = to_points(self.axes).inverted()  # type: ignore[arg-type]
         try:
             self.arrange()
+            self._draw_in_points(renderer, points_to_pixels)
         finally:
-            self.stale_callback = callback
-        super().draw(renderer)
+            self.stale_callback, self.stale = callback, False
         if self.leaders is not None:  # on top, since a marker leaves home only when another is there
+            self.leaders.set_transform(points_to_pixels)
             self.leaders.draw(renderer)

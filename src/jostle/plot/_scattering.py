@@ -59,8 +59,8 @@ class Scatter(Markers):
         self.show(np.split(shifts, np.cumsum([len(part) for part in places]))[together.index(self)], scale)
 
 
-def _leader_lines(ax: Axes, markers: Scatter, style: Mapping[str, Any]) -> LineCollection:
-    lines = LineCollection([], colors=[(0, 0, 0, 0.45)], linewidths=0.5, transform=markers.get_offset_transform())
+def _leader_lines(ax: Axes, style: Mapping[str, Any]) -> LineCollection:
+    lines = LineCollection([], colors=[(0, 0, 0, 0.45)], linewidths=0.5)
     lines.set(figure=ax.figure, clip_path=ax.patch, **style)
     lines.axes = ax
     return lines
@@ -98,5 +98,5 @@ def scatter(
     markers: Scatter = Scatter.adopt(ax.scatter(x, y, s, c, **options))
     markers.gap = gap
     if leaders:
-        markers.leaders = _leader_lines(ax, markers, leaders if isinstance(leaders, Mapping) else {})
+        markers.leaders = _leader_lines(ax, leaders if isinstance(leaders, Mapping) else {})
     return markers

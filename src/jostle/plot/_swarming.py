@@ -107,6 +107,8 @@ def swarm(
     found = swarm_variables(data, x, y, hue, options.pop("s", size), orient)
     diameters = per_circle("size", found.size, len(found.values))
     gap, ax = number("gap", gap, "not negative"), ax or current_axes()
+    if ax.name == "3d" or not ax.transData.is_separable:
+        raise ValueError(f"swarm needs axes with straight lanes, but these are {ax.name}; use scatter")
     categories = Levels([""], np.zeros(len(found.values), np.int64))
     if found.categories is not None:
         categories = levels_of(found.categories, order)
