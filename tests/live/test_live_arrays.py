@@ -90,6 +90,26 @@ def test_a_particle_reads_and_writes_its_row():
         _ = ball.position
 
 
+def test_a_particle_follows_its_circle_as_rows_move_up():
+    world = World()
+    world.add([(0, 0), (5, 0), (9, 0)], 1)
+    first, second, last = world
+    world.remove(first)
+    assert (second.x, last.x, last.row) == (5, 9, 1)
+    with pytest.raises(KeyError, match="it was removed"):
+        first.x = 1
+
+
+def test_arrays_from_before_a_removal_keep_their_values():
+    world = World()
+    world.add(np.arange(80).reshape(40, 2), np.arange(1, 41), layer=np.arange(40), pinned=[39])
+    xy = world.xy
+    for id in world.ids[:-1]:
+        world.remove(id)
+    assert xy.ravel().tolist() == list(range(80))
+    assert (world[39].position, world[39].radius, world[39].layer, world[39].pinned) == ((78, 79), 40, 39, True)
+
+
 @pytest.mark.parametrize("flag", [0, 1, np.int64(0), np.uint8(1)])
 def test_a_lone_0_or_1_for_pinned_is_a_flag_and_not_a_row(flag):
     world = World()

@@ -4,7 +4,7 @@ from unittest.mock import patch
 
 import numpy as np
 import pytest
-from live_oracle import speeds
+from live_oracle import energy, speeds
 from scipy.spatial import cKDTree
 
 from jostle import Box, Disk, Periodic, Polygon, World
@@ -142,3 +142,27 @@ def test_what_is_left_of_a_stack_parts():
     for _ in range(20):
         world.step(DT)
     assert np.hypot(*(world.xy[-1] - world.xy[-2])) > 1.9
+
+
+def test_a_small_world_under_fire_keeps_its_energy_and_is_seldom_searched():
+    random, world = np.random.default_rng(0), World(Box(0, 0, 30, 30))
+    world.add(lattice()[(lattice() < 30).all(axis=1)], 0.8, velocity=random.normal(0, 5, (100, 2)), restitution=1)
+    with counting_searches() as search:
+        for step in range(100):
+            place = next(point for point in random.uniform(1, 29, (50, 2)) if not len(world.near(point, 0.2)))
+            world.add(place, 0.2, velocity=random.normal(0, 60, 2), restitution=1)
+            world.remove(world.ids[100 : 100 + (step >= 10)])
+            before = energy(world)
+            world.step(DT)
+            assert energy(world) == pytest.approx(before, rel=1e-3)
+    assert search.call_count < 10
+
+
+def test_a_world_whose_circles_are_all_replaced_forgets_them():
+    world = World()
+    world.add([(0, 0), (1, 0)], 1)
+    world.step(DT)
+    world.remove(world.ids)
+    world.add([(0, 0), (9, 0), (9, 1)], 1)
+    world.step(DT)
+    assert world.contacts.began.tolist() == [[3, 4]] and world.contacts.ended.tolist() == [[0, 1]]

@@ -82,3 +82,12 @@ def test_a_very_long_ray_that_misses_on_a_periodic_plane_ends():
     assert world.raycast((0, 5), (1, 0.01), 1e18).distance == pytest.approx(405, abs=1)
     with pytest.raises(ValueError, match="hit nothing in 1000 diagonals"):
         world.raycast((0, 0), (1, 1), 1e18)
+
+
+def test_writing_to_one_steps_pairs_does_not_change_what_begins_in_the_next():
+    world = World()
+    world.add([(0, 0), (2, 0)], 1)
+    world.step(DT)
+    world.contacts.pairs[:] = 7
+    world.step(DT)
+    assert world.contacts.pairs.tolist() == [[0, 1]] and not len(world.contacts.began) + len(world.contacts.ended)

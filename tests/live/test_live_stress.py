@@ -146,8 +146,12 @@ class Trial:
         self.touching = now
 
     def check_candidates(self):
-        """Unless it is a sample, the list has each pair of berths that meet, once."""
-        pairs, zoning, (disks, _), slot_of, grid = self.world._stepper.lookout.candidates
+        """Unless it is a sample, the list has each pair of berths that meet, once. The guard knows the pins' rows."""
+        lookout = self.world._stepper.lookout
+        pairs, zoning, (disks, _), slot_of, grid = lookout.candidates
+        if lookout.pins and len(self.world):
+            rows = lookout.pins.grid.order
+            assert (self.world.pinned[rows] | np.isin(self.world.ids[rows], list(self.held))).all()
         if grid is not None and len(self.world):
             (x, y, r), (width, height) = disks[: len(slot_of)].T, grid.period
             dx, dy = x - x[:, None], y - y[:, None]
