@@ -20,6 +20,7 @@ from benchmarks.live_scenes import DT, SHOT_LIFE, live, penetration
 from benchmarks.report import print_table
 
 SCENES = "gas", "pile", "swarm", "shots"
+COUNTS = 100, 1000, 10_000, 50_000
 ENGINES = {"jostle": Jostle, "Box2D": Box2D, "Box2D, 2 threads": ThreadedBox2D, "pymunk": Pymunk}
 LAST = 60  # steps whose median is the headline
 SHORT = 240  # steps that are raced with over 10,000 circles, as the peers would take minutes more
@@ -90,8 +91,7 @@ def peers(seed, counts, scenes, steps):
         f"Live scenes, seed {seed}: ms a step, reading positions included",
         ("scene", "circles", "engine", "steps", "median of last 60", "mean", "slowest",
          "jostle's lead: median / mean", "penetration: mean / worst"),
-        (row for count in counts or (100, 10_000, 50_000) for kind in scenes if count > 100 or kind in ("gas", "shots")
-         for row in _race(kind, count, seed, steps)),
+        (row for count in counts or COUNTS for kind in scenes for row in _race(kind, count, seed, steps)),
     )  # fmt: skip
 
 

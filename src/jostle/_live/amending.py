@@ -1,37 +1,29 @@
 """Amend the list of candidates for the circles that have left their berths or have none, and spare a whole search."""
 
-import math
 from functools import cache
-from typing import Any
 
 import numpy as np
 
 from jostle._containers.shapes import Box
 from jostle._containers.walls import Walls
-from jostle._geometry import OPEN, closer_than, nearest_image, wrapped
+from jostle._geometry import OPEN, wrapped
 from jostle._jit import inline, int64, uint64
-from jostle._live.candidates import GONE, Candidates, no_candidates, wall_pairs
+from jostle._live.candidates import Candidates, no_candidates, wall_pairs
 from jostle._live.carrying import carry_forces
 from jostle._live.direct import direct_kernel
 from jostle._live.renumbering import renumbered
+from jostle._live.roaming import berths_overlap, new_pairs
 from jostle._live.state import Pairs, Rules
 from jostle._live.sweeps import PINNED, ROAMING, Berths, Room, berth_radius
 from jostle._live.workspace import Loaded, new_loaded
 from jostle._live.zoning import Zoning
-from jostle._neighbours.grid import PADDING, Grid, R, X, Y, build_grid
-from jostle._neighbours.nearby import gather
+from jostle._neighbours.grid import R, X, Y, build_grid
 from jostle._types import Floats, Ints, Mask, Point
-from jostle._vectors import bits, larger, load_triples, smaller, splat
 
-# For each circle of the world; beyond any of these, a whole search is the better way.
+# For each circle of the world; beyond either, a whole search is the better way.
 _MOST_ASTRAY = 0.05  # new berths
-_MOST_TESTS = 40  # of a new berth with a roaming one
-_MOST_WORK = 4.0  # cells and answers of searches
-_MOST_NEW_PAIRS = 0.5
 _MOST_IN_THE_SEAM = 0.15  # and for each pair. New pairs join the seam, which one thread works through.
 _LEAST_SIZE = 2200  # circles that a smaller world counts as, since so much of its search is spent in Python
-
-type _Roamers = tuple[Ints, Floats]  # the slots with berths given since the last search, and those berths, padded
 
 
 def amended(
@@ -45,21 +37,14 @@ def amended(
     if not len(moving):
         return listed
     berths = Berths(disks.copy(), flags.copy())
-    roaming = _give_berths(loaded, rules, room, moving, berths)
-    if roaming * len(moving) > _MOST_TESTS * size:
-        return None
-    roamers, near = (
-        (np.empty(roaming, np.int32), np.empty((roaming + PADDING, 3))),
-        np.empty(len(grid.order) + roaming + 1, np.int32),
-    )
-    found = np.empty((int(_MOST_NEW_PAIRS * size) + 1, 2), np.uint32)
-    met = _meet(grid, disks, berths, moving, astray, roamers, near, _MOST_WORK * size, found)
-    if met < 0 or circle_pairs + met > limit:
+    _give_berths(loaded, rules, room, moving, berths)
+    found = new_pairs(grid, disks, berths, moving, astray, size)
+    if found is None or circle_pairs + len(found) > limit:
         return None
     at_walls, starts = wall_pairs(walls, berths, moving), starts.copy()
-    most = len(old.slots) + met + len(at_walls)
+    most = len(old.slots) + len(found) + len(at_walls)
     new = Pairs(np.empty((most, 2), np.uint32), np.empty((most, 2)), old.order)
-    circle_pairs = _splice(old, circle_pairs, berths.disks, rules.period, astray, found[:met], at_walls, starts, new)
+    circle_pairs = _splice(old, circle_pairs, berths.disks, rules.period, astray, found, at_walls, starts, new)
     end = starts.item(-1)
     pairs = Pairs(new.slots[:end], new.force[:end], old.order)
     return Candidates(pairs, Zoning(starts, circle_pairs, zone_of), berths, slot_of, grid)
@@ -77,97 +62,13 @@ def load_kernels() -> None:
 
 
 @direct_kernel
-def _give_berths(loaded: Loaded, rules: Rules, room: Room, slots: Ints, berths: Berths) -> int:
-    """Returns how many are roaming in all."""
-    (bodies, sweeps), (disks, flags), roaming = loaded, berths, 0
+def _give_berths(loaded: Loaded, rules: Rules, room: Room, slots: Ints, berths: Berths) -> None:
+    (bodies, sweeps), (disks, flags) = loaded, berths
     for slot in slots:
         disks[slot, X] = wrapped(sweeps[slot, X], rules.period[0])
         disks[slot, Y] = wrapped(sweeps[slot, Y], rules.period[1])
         disks[slot, R] = berth_radius(bodies[slot], sweeps[slot, R], rules, room)
         flags[slot] = ROAMING | PINNED * (bodies[slot].weight == 0)
-    for slot in range(len(flags)):
-        roaming += flags[slot] & ROAMING != 0
-    return roaming
-
-
-@inline
-def _overlap(disks: Floats, period: Point, a: int, b: int) -> bool:
-    """Exactly as a whole search decides it."""
-    dx, dy = nearest_image(disks[b, X] - disks[a, X], disks[b, Y] - disks[a, Y], period)
-    return closer_than(dx, dy, disks[a, R] + disks[b, R])
-
-
-@inline
-def _list_roamers(berths: Berths, roamers: _Roamers) -> None:
-    (slots, disks), count = roamers, 0
-    for slot in range(len(berths.flags)):
-        if berths.flags[slot] & ROAMING:
-            slots[count], disks[count, X], disks[count, Y] = slot, berths.disks[slot, X], berths.disks[slot, Y]
-            disks[count, R], count = berths.disks[slot, R], count + 1
-    disks[count:] = math.nan
-
-
-@inline
-def _is_near(offset: Any, reach: Any, period: float) -> Any:
-    distance = larger(offset, splat(0.0) - offset)
-    return smaller(distance, splat(period or math.inf) - distance) < reach
-
-
-@inline
-def _roamers_near(roamers: _Roamers, period: Point, x: float, y: float, r: float, near: Ints, found: int) -> int:
-    """Append the slots of the roaming berths whose squares overlap this one's. They are too few to be worth a grid."""
-    slots, disks = roamers
-    for first in range(0, len(slots), PADDING):
-        other_x, other_y, other_r = load_triples(disks, first)
-        reach = other_r + splat(r)
-        hits = bits(_is_near(other_x - splat(x), reach, period[0]) & _is_near(other_y - splat(y), reach, period[1]))
-        if hits:
-            for lane in range(PADDING):
-                near[uint64(found)] = slots[uint64(min(first + lane, len(slots) - 1))]
-                found += hits >> lane & 1
-    return found
-
-
-@inline
-def _settlers_near(grid: Grid, flags: Ints, x: float, y: float, r: float, near: Ints) -> tuple[int, int]:
-    """Write the slots of the berths that are still as the search found them. Returns how many, and the work."""
-    found, answers = 0, gather(grid, x, y, r, near)
-    for k in range(answers):
-        slot = near[found] = grid.order[near[k]]
-        found += (slot != GONE) & (flags[slot] & ROAMING == 0)
-    return found, answers
-
-
-@direct_kernel
-def _meet(
-    grid: Grid,
-    old: Floats,
-    new: Berths,
-    slots: Ints,
-    astray: Mask,
-    roamers: _Roamers,
-    near: Ints,
-    work: float,
-    out: Ints,
-) -> int:
-    """Write the pairs whose new berths overlap and whose old ones did not. Returns how many, or -1 to give up."""
-    disks, period, found, last = new.disks, grid.period, uint64(0), uint64(len(out) - 1)
-    _list_roamers(new, roamers)
-    for slot in slots:
-        x, y, r = disks[slot, X], disks[slot, Y], disks[slot, R]
-        for level in grid.levels:
-            work -= min(math.pi * (r * level.cells_per_unit) ** 2, level.size)
-        settlers, answers = _settlers_near(grid, new.flags, x, y, r, near) if len(roamers[0]) < len(astray) else (0, 0)
-        for other in near[: _roamers_near(roamers, period, x, y, r, near, settlers)]:
-            is_new = _overlap(disks, period, uint64(slot), uint64(other)) > _overlap(
-                old, period, uint64(slot), uint64(other)
-            )
-            out[found, 0], out[found, 1] = slot, other
-            found = min(found + uint64(is_new & ((other > slot) | (not astray[other]))), last)
-        work -= answers
-        if work < 0 or found == last:
-            return -1
-    return int64(found)
 
 
 @inline
@@ -195,7 +96,7 @@ def _splice(
         for pair in range(uint64(start), uint64(stop)):
             a, b = slots[pair, 0], slots[pair, 1]
             _put(new, at, slots, pair, (force[pair, 0], force[pair, 1]))
-            at += uint64(not (astray[a] | astray[b]) or _overlap(disks, period, a, b))
+            at += uint64(not (astray[a] | astray[b]) or berths_overlap(disks, period, a, b))
         start, starts[part] = stop, at
     for k in range(len(found)):
         _put(new, at, found, k, (0.0, 0.0))

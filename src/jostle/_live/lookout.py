@@ -50,7 +50,6 @@ _SHORTEST_SIGHT = 2.0  # radii of its path that a circle always looks along
 _RECOVERY = 1.1  # how much farther it tries to look in each step
 _THRIFTY_DEPTHS = 2.0, 0.5, 0.01  # circles
 
-
 _NO_CANDIDATES, _NO_IDS = no_candidates(), np.empty(0, np.int64)
 
 
@@ -129,7 +128,7 @@ class Lookout:
             load_kernels()
         if self.walls.kind != POLYGON and not np.count_nonzero(circles.pinned):
             pins = None
-        elif has_new_pins(listed.berths, found.berths, work.astray) or pins is None:
+        elif has_new_pins(listed.berths, found.berths, work.astray) or pins is None:  # first, to load its kernel
             pins = obstacles_of(circles, circles.pinned.nonzero()[0], rules.gap, rules.period, self.walls)
             flag_near_pins(pins, found.berths, np.ones(count, np.bool_))
         else:

@@ -1,7 +1,7 @@
 """One step of a world, stage by stage.
 
-1. Load the circles into slots, and sweep a disc round each one's path (`bodies`, `sweeps`).
-2. If any has left its berth, search for neighbours again (`lookout`, `candidates`, `amending`).
+1. Load the circles into slots, and sweep a disc round each one's path (`renumbering`, `bodies`, `sweeps`).
+2. If any has left its berth, search for neighbours again (`lookout`, `candidates`, `amending`, `roaming`).
 3. Bounce the pairs that have restitution (`bouncing`).
 4. Solve all other contacts together (`resolving`: `choosing`, `batching`, `allowances`, `solver`).
 5. Place the circles (`placing`), and hold them on their side of walls and pins (`guard`).
