@@ -24,7 +24,7 @@ type _Roamers = tuple[Ints, Floats]  # their slots, and their berths with PADDIN
 
 
 def new_pairs(grid: Grid, old: Floats, new: Berths, moving: Ints, astray: Mask, size: int) -> Ints | None:
-    """The pairs whose new berths overlap and whose `old` ones did not. None if that is too much work for this `size`."""
+    """The pairs whose new berths overlap and whose `old` ones did not. None if too much work for this `size`."""
     roaming = np.count_nonzero(new.flags & ROAMING)
     if roaming * len(moving) > _MOST_TESTS * size:
         return None
