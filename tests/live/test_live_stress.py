@@ -22,7 +22,7 @@ THRESHOLDS = (
     {"zoning._SMALLEST_SPLIT": 10, "stepper._WORTH_A_THREAD": 0, "ploughing._MANY": 5},
     {"zoning._SMALLEST_SPLIT": 0.01, "zoning._WORTH_THREADS": 0, "stepper._WORTH_A_THREAD": 0, "ploughing._LARGE": 0},
 )
-ALWAYS_AMENDING = {"lookout._TINY": 10**6} | {f"amending._MOST_{name}": 50 for name in ("ASTRAY", "IN_THE_SEAM")}
+ALWAYS_AMENDING = {f"amending._MOST_{name}": 50 for name in ("ASTRAY", "IN_THE_SEAM")}
 
 
 def random_container(rng, unit):

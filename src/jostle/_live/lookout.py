@@ -13,7 +13,7 @@ from jostle._live.carrying import carry_forces
 from jostle._live.guard import Obstacles, flag_near_pins, has_new_pins, obstacles_of, with_rows
 from jostle._live.renumbering import renumbered
 from jostle._live.state import Circles, Rules, writable
-from jostle._live.sweeps import Room, widen
+from jostle._live.sweeps import PINNED, Room, widen
 from jostle._live.workspace import Loaded, Workspace
 from jostle._live.zoning import zones_for
 from jostle._neighbours.grid import Grid, build_grid
@@ -119,9 +119,9 @@ class Lookout:
         count, listed, pins = len(circles.r), self.candidates, self.pins
         roomiest = 0.0 if self._thrift else _ROOM_IN_A_CROWD if 2 * contacts > count else self.care.roomiest
         room, found, limit = Room(self.care.steps, travel / count, roomiest), None, _most_pairs(count)
-        # Once many have strayed, amending would go on in every step, whereas a search serves for several.
-        is_worn = count >= _TINY and not self._is_stale and _are_many(int(np.count_nonzero(work.astray)), count)
-        if not (is_worn or self._thrift):
+        if not self._is_stale and _are_many(int(np.count_nonzero(work.astray)), count):
+            work.astray |= listed.berths.flags < PINNED  # the rest would follow a few at a time, in every step
+        if not self._thrift:
             found = amended(listed, work.loaded, work.astray, self.walls, rules, room, limit)
         if found is None:
             found, pins = self._searched(rules, work, room, contacts), None
