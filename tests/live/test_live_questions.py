@@ -91,3 +91,13 @@ def test_writing_to_one_steps_pairs_does_not_change_what_begins_in_the_next():
     world.contacts.pairs[:] = 7
     world.step(DT)
     assert world.contacts.pairs.tolist() == [[0, 1]] and not len(world.contacts.began) + len(world.contacts.ended)
+
+
+@pytest.mark.parametrize("layers", [1, 2])
+def test_circles_that_a_push_brings_together_are_reported_in_that_step(layers):
+    world = World()
+    world.add([(0, 0), (1, 0), (3.3, 0), (3.3, 0)], 1, layer=[1, 1, 1, layers], mask=[1, 1, 1, layers])
+    world.remove([3] * (layers == 1))
+    world.step(DT)
+    world.mask = 0
+    assert world.contacts.pairs.tolist() == [[0, 1], [1, 2]]

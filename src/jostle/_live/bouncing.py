@@ -110,7 +110,7 @@ def _collide(scene: Scene, pair: int, met: Approach, time: float) -> bool:
         grip = min(max((vy * x - vx * y) / weight, -limit), limit)
     _kick(first, grip * y - push * x, -grip * x - push * y, time)
     _kick(second, push * x - grip * y, push * y + grip * x, time)
-    scene.impulses[pair] = max(scene.impulses[pair], 0.0) + push
+    scene.impulses[pair] += push
     return True
 
 

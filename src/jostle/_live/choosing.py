@@ -10,7 +10,7 @@ from numba.cpython.unsafe import numbers
 
 from jostle._jit import inline, int64, subroutine, uint32, uint64
 from jostle._live.approach import approach_walls, meeting_share, relative_path
-from jostle._live.state import APART, FIXED, LOPSIDED, Scene, layers_meet, restitution_between
+from jostle._live.state import FIXED, LOPSIDED, Scene, layers_meet, restitution_between
 from jostle._types import Ints
 from jostle._vectors import WIDTH
 
@@ -78,8 +78,8 @@ def keep_solvable(scene: Scene, chosen: Ints, start: int, stop: int) -> tuple[in
         pair = chosen[k]
         a, b = scene.pairs.slots[pair, 0], scene.pairs.slots[pair, 1]
         if scene.layered and not layers_meet(scene.circles, scene.pairs.order, a, b):
-            scene.impulses[pair] = APART
-        elif scene.pins and scene.bodies[a].weight + scene.bodies[min(b, fixed)].weight == 0:
+            continue
+        if scene.pins and scene.bodies[a].weight + scene.bodies[min(b, fixed)].weight == 0:
             scene.impulses[pair] = FIXED
         else:
             urgency = _urgency(scene, pair) if scene.bouncy and not (urgent and _is_dull(scene, a, b)) else _URGENT

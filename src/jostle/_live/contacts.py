@@ -8,7 +8,7 @@ import numpy as np
 from jostle._geometry import nearest_image
 from jostle._jit import inline, int64
 from jostle._live.direct import direct_kernel
-from jostle._live.state import APART, FIXED
+from jostle._live.state import FIXED, rows_meet
 from jostle._live.stepper import Outcome
 from jostle._neighbours.grid import R, X, Y
 from jostle._types import Floats, Ints, Mask, Point
@@ -40,15 +40,16 @@ def _key(i: int, j: int) -> int:
 @direct_kernel
 def _list_touches(record: Record, is_held: Mask, keys: Ints, impulses: Floats) -> int:
     """Write a key for each pair of circles that touched. Returns how many. One that was brushed may come twice."""
-    (slots, order, recorded, ends), count = record.outcome, 0
+    (slots, order, recorded, ends, layer, _), count = record.outcome, 0
     for row in record.held:
         is_held[row] = True
     for pair in range(len(slots)):
         a, b = slots[pair, 0], slots[pair, 1]
-        if recorded[pair] == APART or b >= len(order):
+        if b >= len(order) or (len(layer) and not rows_meet(record.outcome, int64(order[a]), int64(order[b]))):
             continue
         if recorded[pair] == FIXED and not (is_held[order[a]] or is_held[order[b]]):
             continue  # two pins are scenery, but a dragged circle may run into one
+        # Even a pair that the step took to be apart may have been pushed together.
         dx, dy = nearest_image(ends[b, X] - ends[a, X], ends[b, Y] - ends[a, Y], record.period)
         reach = ends[a, R] + ends[b, R] + TOUCHING * min(ends[a, R], ends[b, R])
         keys[count], impulses[count] = _key(order[a], order[b]), max(recorded[pair], 0.0)
@@ -75,7 +76,7 @@ def _name(keys: Ints, impulses: Floats, ranks: Ints, ids: Ints, out: _Touches) -
 def _touches(record: Record | None) -> _Touches:
     if record is None:
         return _Touches(np.empty((0, 2), np.int64), np.empty(0))
-    room = len(record.outcome[0]) + len(record.brushed)
+    room = len(record.outcome.slots) + len(record.brushed)
     keys, impulses = np.empty(room, np.int64), np.empty(room)
     count = _list_touches(record, np.zeros(len(record.ids), np.bool_), keys, impulses)
     out = _Touches(np.empty((count, 2), np.int64), np.empty(count))
@@ -141,7 +142,7 @@ class Contacts:
         """The ids that pressed on a wall or bounced off one, sorted."""
         if self._record is None:
             return np.empty(0, np.int64)
-        slots, order, impulses, _ = self._record.outcome
+        slots, order, impulses, *_ = self._record.outcome
         return np.unique(self._record.ids[order[slots[(slots[:, 1] >= len(order)) & (impulses > 0), 0]]])
 
     def __len__(self) -> int:

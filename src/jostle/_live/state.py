@@ -61,9 +61,7 @@ type Bodies = Any  # an array of n + 1
 STILL = 1e-6  # radii: a shorter length is rounding error
 LOPSIDED = 40.0  # a ratio of masses that the usual passes of the solver cannot cope with
 
-# In place of an impulse:
-APART = -1.0  # the pair was not close, or its layers do not collide
-FIXED = -2.0  # the pair was close, and neither circle could move
+FIXED = -1.0  # in place of an impulse: the pair was close, and neither circle could move
 
 
 class Scene(NamedTuple):
@@ -90,8 +88,8 @@ def writable(value: Any) -> Any:
 
 
 @inline
-def rows_meet(circles: Circles, i: int, j: int) -> bool:
-    """Whether each of two rows is on a layer in the other's mask."""
+def rows_meet(circles: Any, i: int, j: int) -> bool:
+    """Whether each of two rows is on a layer in the other's mask. Any tuple with those two arrays will do."""
     return (circles.layer[i] & circles.mask[j] != 0) & (circles.layer[j] & circles.mask[i] != 0)
 
 

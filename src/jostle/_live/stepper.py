@@ -10,6 +10,8 @@ The step is tried again if a collision sends a circle far beyond its sweep, with
 energy, with fewer shortcuts (`trust`).
 """
 
+from typing import NamedTuple
+
 import numpy as np
 
 from jostle._containers.walls import Walls
@@ -28,14 +30,21 @@ from jostle._types import Floats, Ints
 
 FASTEST = 1e12  # radii a step; beyond this, float64 cannot tell which side of a wall a path ends on
 
-_NO_EXTRA = np.empty(0)
+_NO_EXTRA, _NO_LAYERS = np.empty(0), (np.empty(0, np.uint32),) * 2
 _WORTH_A_THREAD = 4000  # contacts
 _WARY = 100  # steps
 _PAIRS_TO_A_CONTACT, _PAIRS_TO_A_BOUNCE = 25, 4  # sifting or foreseeing so many is the work of one contact
 
-# What a step leaves behind for `Contacts`, and nothing writes to afterwards: Pairs.slots, Pairs.order, an impulse for
-# each pair, and each slot's x, y and r at the end.
-type Outcome = tuple[Ints, Ints, Floats, Floats]
+
+class Outcome(NamedTuple):
+    """What a step leaves behind for `Contacts`. Nothing writes to it afterwards."""
+
+    slots: Ints  # as in Pairs
+    order: Ints
+    impulses: Floats  # for each pair
+    ends: Floats  # each slot's x, y and r
+    layer: Ints  # as in Circles, or empty if all layers collide
+    mask: Ints
 
 
 class InvalidCircles(Exception):
@@ -98,7 +107,8 @@ class Stepper:
                     lookout.look_farther(longest)
                     if suspects and lookout.pins is not None:
                         guard(scene, lookout.pins, work.suspects, suspects, ends)
-                    return scene.pairs.slots, scene.pairs.order, scene.impulses, ends
+                    layers = (circles.layer.copy(), circles.mask.copy()) if scene.layered else _NO_LAYERS
+                    return Outcome(scene.pairs.slots, scene.pairs.order, scene.impulses, ends, *layers)
                 del scene, ends  # the next try needs their memory
         except BaseException:  # after Ctrl-C the workspace may be half made, or another thread still at work in it
             self._work = Workspace()
@@ -107,7 +117,7 @@ class Stepper:
     def store(self, outcome: Outcome, rules: Rules, circles: Circles) -> None:
         """Write the last step's positions and velocities."""
         bodies, slot_of = self._work.loaded.bodies, self.lookout.candidates.slot_of
-        store_bodies(outcome[3], bodies, slot_of, rules, circles)
+        store_bodies(outcome.ends, bodies, slot_of, rules, circles)
 
     def _collide(self, scene: Scene, unit: float, plain: bool, ends: Floats) -> tuple[float, int, int]:
         """Change the velocities and fill `ends`. Returns the plan's `gained`, `suspects` and `overshot`."""

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from jostle._geometry import nearest_image
 from jostle._jit import inline, int64, subroutine, uint64
 from jostle._live.direct import FEW, direct_kernel, in_ranges
-from jostle._live.state import APART, Bodies, Body, Rules, Scene
+from jostle._live.state import Bodies, Body, Rules, Scene
 from jostle._neighbours.grid import R, X, Y
 from jostle._types import Floats, Ints, Mask
 
@@ -121,7 +121,7 @@ def widen(bodies: Bodies, rules: Rules, sweeps: Floats, room: Room, xy: Floats, 
 
 @subroutine
 def sift(scene: Scene, sweeps: Floats, circle_pairs: int, start: int, stop: int, close: Ints) -> int:
-    """Of a range of pairs, list those whose sweeps overlap and those with a wall. The others are APART.
+    """Of a range of pairs, list those whose sweeps overlap and those with a wall. All start with no impulse.
 
     The list begins at `close[start]`. Returns where it ends.
     """
@@ -130,9 +130,8 @@ def sift(scene: Scene, sweeps: Floats, circle_pairs: int, start: int, stop: int,
         a, b = slots[pair, 0], slots[pair, 1]
         dx, dy = nearest_image(sweeps[b, X] - sweeps[a, X], sweeps[b, Y] - sweeps[a, Y], rules.period)
         reach = sweeps[a, R] + sweeps[b, R]
-        near = dx * dx + dy * dy < reach * reach
-        close[found], impulses[pair] = pair, APART * (not near)
-        found += uint64(near)
+        close[found], impulses[pair] = pair, 0.0
+        found += uint64(dx * dx + dy * dy < reach * reach)
     for pair in range(uint64(circle_pairs), uint64(stop)):
         close[found], impulses[pair] = pair, 0.0
         found += uint64(1)
