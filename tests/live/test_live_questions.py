@@ -3,7 +3,7 @@ import pytest
 from live_oracle import DT, depths, first_hit, gas, ids_near, pit, run
 from pytest import approx
 
-from jostle import Box, Periodic, World
+from jostle import Box, Periodic, Polygon, World
 
 
 def as_set(pairs):
@@ -101,3 +101,16 @@ def test_circles_that_a_push_brings_together_are_reported_in_that_step(layers):
     world.step(DT)
     world.mask = 0
     assert world.contacts.pairs.tolist() == [[0, 1], [1, 2]]
+
+
+@pytest.mark.parametrize("within", [Periodic(800, 800), Polygon([(0, 0), (800, 0), (800, 800), (0, 800)])])
+def test_every_shot_of_a_hail_that_hits_a_pin_or_a_wall_is_reported(within):
+    random, world = np.random.default_rng(0), World(within)
+    world.add(random.uniform(100, 700, (20, 2)), 12, pinned=True, mask=2)
+    before = random.normal(0, 20_000, (3000, 2))
+    shots = world.add(random.uniform(10, 790, (3000, 2)), 2, velocity=before, layer=2, mask=1)
+    world.step(DT)
+    contacts, change = world.contacts, np.hypot(*(world.velocity[shots] - before).T)
+    assert change.any() and {*shots[change > 1]} <= {*contacts.pairs[:, 1], *contacts.at_walls}
+    hits, once = contacts.pairs[:, 1], np.bincount([*contacts.pairs[:, 1], *contacts.at_walls]) == 1
+    assert contacts.impulse[once[hits]] == pytest.approx(4 * np.pi * change[hits[once[hits]] - 20], rel=1e-3, abs=1)

@@ -8,6 +8,7 @@ import numpy as np
 from jostle._geometry import nearest_image
 from jostle._jit import inline, int64
 from jostle._live.direct import direct_kernel
+from jostle._live.guard import WALL
 from jostle._live.state import FIXED, rows_meet
 from jostle._live.stepper import Outcome
 from jostle._neighbours.grid import R, X, Y
@@ -39,8 +40,8 @@ def _key(i: int, j: int) -> int:
 
 @direct_kernel
 def _list_touches(record: Record, is_held: Mask, keys: Ints, impulses: Floats) -> int:
-    """Write a key for each pair of circles that touched. Returns how many. One that was brushed may come twice."""
-    (slots, order, recorded, ends, layer, _), count = record.outcome, 0
+    """Write a key for each pair of circles that touched. Returns how many. Some may come twice."""
+    (slots, order, recorded, ends, blows, layer, _), count = record.outcome, 0
     for row in record.held:
         is_held[row] = True
     for pair in range(len(slots)):
@@ -54,6 +55,9 @@ def _list_touches(record: Record, is_held: Mask, keys: Ints, impulses: Floats) -
         reach = ends[a, R] + ends[b, R] + TOUCHING * min(ends[a, R], ends[b, R])
         keys[count], impulses[count] = _key(order[a], order[b]), max(recorded[pair], 0.0)
         count += (recorded[pair] > 0) | (dx * dx + dy * dy <= reach * reach)
+    for k in range(len(blows)):
+        keys[count], impulses[count] = _key(int64(blows[k, 0]), int64(blows[k, 1])), blows[k, 2]
+        count += blows[k, 1] != WALL
     for k in range(len(record.brushed)):
         keys[count + k], impulses[count + k] = _key(record.brushed[k, 0], record.brushed[k, 1]), 0.0
     return count + len(record.brushed)
@@ -76,7 +80,7 @@ def _name(keys: Ints, impulses: Floats, ranks: Ints, ids: Ints, out: _Touches) -
 def _touches(record: Record | None) -> _Touches:
     if record is None:
         return _Touches(np.empty((0, 2), np.int64), np.empty(0))
-    room = len(record.outcome.slots) + len(record.brushed)
+    room = len(record.outcome.slots) + len(record.outcome.blows) + len(record.brushed)
     keys, impulses = np.empty(room, np.int64), np.empty(room)
     count = _list_touches(record, np.zeros(len(record.ids), np.bool_), keys, impulses)
     out = _Touches(np.empty((count, 2), np.int64), np.empty(count))
@@ -142,8 +146,9 @@ class Contacts:
         """The ids that pressed on a wall or bounced off one, sorted."""
         if self._record is None:
             return np.empty(0, np.int64)
-        slots, order, impulses, *_ = self._record.outcome
-        return np.unique(self._record.ids[order[slots[(slots[:, 1] >= len(order)) & (impulses > 0), 0]]])
+        slots, order, impulses, _, blows, *_ = self._record.outcome
+        rows = order[slots[(slots[:, 1] >= len(order)) & (impulses > 0), 0]]
+        return np.unique(self._record.ids[np.append(rows, blows[blows[:, 1] == WALL, 0].astype(np.intp))])
 
     def __len__(self) -> int:
         return len(self._now.pairs)

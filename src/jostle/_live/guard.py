@@ -27,8 +27,13 @@ _MOST_PIECES = 1024  # of one path; only a path many times round a periodic plan
 _STACK = 64  # pins in one cell
 SEARCH_COST = 20  # answers: what a search costs beyond those that it gives
 _STINT = 5_000_000  # answers, after which a kernel returns so that Ctrl-C is heard
+_NOTED = 1024  # blows, after which it returns to have them taken down
+
+WALL = -1  # in place of a row
+NO_BLOWS = np.empty((0, 3))
 
 type _Ending = tuple[Point, Point]  # a place and a velocity
+type _Meeting = tuple[Approach, int]  # with a row, or with WALL
 
 
 class Obstacles(NamedTuple):
@@ -37,7 +42,8 @@ class Obstacles(NamedTuple):
     grid: Grid  # its order holds rows of the world, and its radii include half the gap
     bounds: tuple[float, float, float, float]  # of them all
     near: Ints  # room for the answers of searches
-    spent: Ints  # one number, the cost of the searches so far
+    spent: Ints  # the cost of the searches so far, and the rows of `blows` that are used
+    blows: Floats  # room to note, for each: a circle's row, the row that stopped it or WALL, and the impulse
 
 
 def obstacles_of(circles: Circles, rows: Ints, gap: float, period: Point, walls: Walls) -> Obstacles:
@@ -45,7 +51,7 @@ def obstacles_of(circles: Circles, rows: Ints, gap: float, period: Point, walls:
     if len(rows) > _STACK and np.diff(grid.starts).max() > _STACK:
         grid = _grid_of(circles, _without_repeats(circles, rows), gap, period)
     near = np.empty(max(len(rows) * (4 if period[0] else 1), len(walls.edges)) + 1, np.int32)
-    return Obstacles(grid, _bounds(grid), near, np.zeros(1, np.int64))
+    return Obstacles(grid, _bounds(grid), near, np.zeros(2, np.int64), NO_BLOWS)
 
 
 def with_rows(obstacles: Obstacles, row_now: Ints) -> Obstacles:
@@ -110,8 +116,8 @@ def _flag(pins: Obstacles, berths: Berths, asked: Mask, one: Ints, start: int, s
 
 
 @inline
-def _first_circle(obstacles: Obstacles, circles: Circles, row: int, path: Path) -> Approach:
-    grid, first = obstacles.grid, Approach(NEVER, 0.0, 0.0, 0.0)
+def _first_circle(obstacles: Obstacles, circles: Circles, row: int, path: Path) -> _Meeting:
+    grid, first, whom = obstacles.grid, Approach(NEVER, 0.0, 0.0, 0.0), WALL
     r, middle_x, middle_y = path.r + grid.gap / 2, path.x + path.dx / 2, path.y + path.dy / 2
     found = search(obstacles, middle_x, middle_y, r + math.hypot(path.dx, path.dy) / 2, obstacles.near)
     obstacles.spent[0] += found + SEARCH_COST
@@ -125,8 +131,8 @@ def _first_circle(obstacles: Obstacles, circles: Circles, row: int, path: Path) 
         share = entry(x, y, path.dx, path.dy, reach - _GIVE * least)
         if share <= min(first.share, 1.0) and math.hypot(x, y) > reach - _BURIED * least:
             x, y = x - share * path.dx, y - share * path.dy
-            first = Approach(share, 0.0, x / math.hypot(x, y), y / math.hypot(x, y))
-    return first
+            first, whom = Approach(share, 0.0, x / math.hypot(x, y), y / math.hypot(x, y)), int64(other)
+    return first, whom
 
 
 @inline
@@ -141,7 +147,7 @@ def _first_edge(walls: Walls, near: Ints, path: Path) -> Approach:
 
 
 @subroutine
-def _cast(obstacles: Obstacles, walls: Walls, circles: Circles, row: int, path: Path) -> Approach:
+def _cast(obstacles: Obstacles, walls: Walls, circles: Circles, row: int, path: Path) -> _Meeting:
     """The first obstacle or polygon edge that a circle runs more than _GIVE radii into.
 
     The path is searched in pieces that double in length, so the cost follows the distance to the hit.
@@ -151,16 +157,16 @@ def _cast(obstacles: Obstacles, walls: Walls, circles: Circles, row: int, path: 
     for _ in range(_MOST_PIECES):
         piece = min(piece, 1 - start, period / 8 / length if period else 1.0)
         part = Path(path.x + start * path.dx, path.y + start * path.dy, piece * path.dx, piece * path.dy, path.r)
-        met = _first_circle(obstacles, circles, row, part)
+        met, whom = _first_circle(obstacles, circles, row, part)
         if walls.kind == POLYGON:
             edge = _first_edge(walls, obstacles.near, Path(part.x, part.y, part.dx, part.dy, path.r * (1 - _GIVE / 2)))
-            met = edge if edge.share < met.share else met
+            met, whom = (edge, WALL) if edge.share < met.share else (met, whom)
         if met.share <= 1:
-            return Approach(start + met.share * piece, 0.0, met.normal_x, met.normal_y)
+            return Approach(start + met.share * piece, 0.0, met.normal_x, met.normal_y), whom
         if piece >= 1 - start:
-            return met
+            return met, whom
         start, piece = start + piece, 2 * piece
-    return Approach(start, 0.0, 0.0, 0.0)
+    return Approach(start, 0.0, 0.0, 0.0), WALL
 
 
 @inline
@@ -170,7 +176,7 @@ def _slide(pins: Obstacles, walls: Walls, circles: Circles, row: int, path: Path
     for _ in range(_SLIDES):
         if dx * dx + dy * dy == 0:
             break
-        share, _gap, normal_x, normal_y = _cast(pins, walls, circles, row, Path(x, y, dx, dy, r))
+        (share, _gap, normal_x, normal_y), whom = _cast(pins, walls, circles, row, Path(x, y, dx, dy, r))
         if share > 1:
             return (x + dx, y + dy), (vx, vy)
         x, y, dx, dy = x + share * dx, y + share * dy, dx - share * dx, dy - share * dy
@@ -178,6 +184,10 @@ def _slide(pins: Obstacles, walls: Walls, circles: Circles, row: int, path: Path
         dx, dy = dx - into * normal_x, dy - into * normal_y
         speed = max(vx * normal_x + vy * normal_y, 0.0) * (1 + circles.restitution[row])
         vx, vy = vx - speed * normal_x, vy - speed * normal_y
+        if speed > 0 and pins.spent[1] < len(pins.blows):
+            blow = pins.blows[pins.spent[1]]
+            blow[0], blow[1], blow[2] = row, whom, speed * circles.mass[row]
+            pins.spent[1] += 1
     return (x, y), (vx, vy)
 
 
@@ -203,17 +213,21 @@ def guarded(
     return _settle(walls, end[0], end[1], r), velocity
 
 
-def guard(scene: Scene, pins: Obstacles, suspects: Mask, count: int, ends: Floats) -> None:
-    """Cut short the ways of the `count` suspects."""
+def guard(scene: Scene, pins: Obstacles, suspects: Mask, count: int, ends: Floats) -> Floats:
+    """Cut short the ways of the `count` suspects. Returns the blows that they took."""
 
-    def stint(span: tuple[int, int]) -> tuple[int, int]:
-        own = pins._replace(near=np.empty_like(pins.near), spent=np.zeros(1, np.int64))
-        return _guard(scene, own, suspects, ends, *span), span[1]
+    def stint(span: tuple[int, int]) -> tuple[int, int, Floats]:
+        blows = np.empty((min(_SLIDES * count, _NOTED), 3))
+        own = Obstacles(pins.grid, pins.bounds, np.empty_like(pins.near), np.zeros(2, np.int64), blows)
+        return _guard(scene, own, suspects, ends, *span), span[1], blows[: own.spent[1]]
 
-    shares = share_count(8 * count)  # a cast is some eight times the usual work for a circle
+    shares, blows = share_count(8 * count), []  # a cast is some eight times the usual work for a circle
     spans = list(pairwise(len(ends) * share // shares for share in range(shares + 1)))
     while spans:
-        spans = [(start, stop) for start, stop in run_all(stint, spans) if start < stop]
+        stints = run_all(stint, spans)
+        spans = [(start, stop) for start, stop, _ in stints if start < stop]
+        blows += [taken for _, _, taken in stints if len(taken)]
+    return np.concatenate(blows) if blows else NO_BLOWS
 
 
 @direct_kernel
@@ -222,13 +236,13 @@ def _guard(scene: Scene, pins: Obstacles, suspects: Mask, ends: Floats, start: i
     for slot in range(start, stop):
         if not suspects[slot]:
             continue
-        if pins.spent[0] > _STINT:
+        if pins.spent[0] > _STINT or pins.spent[1] + _SLIDES > len(pins.blows):
             return slot
         row, body = int64(scene.pairs.order[slot]), scene.bodies[slot]
         way = (scene.circles.xy[row, 0], scene.circles.xy[row, 1]), (ends[slot, X], ends[slot, Y])
-        (ends[slot, X], ends[slot, Y]), velocity = guarded(
-            pins, scene.walls, scene.circles, row, *way, (body.vx, body.vy)
-        )
-        if body.since == 0:  # after a bounce, the straight path is not the one that the velocity belongs to
+        is_straight = body.since == 0  # after a bounce, this way is not the one that the velocity belongs to
+        velocity = (body.vx, body.vy) if is_straight else (0.0, 0.0)
+        (ends[slot, X], ends[slot, Y]), velocity = guarded(pins, scene.walls, scene.circles, row, *way, velocity)
+        if is_straight:
             body.vx, body.vy = velocity
     return stop

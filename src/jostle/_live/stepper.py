@@ -17,7 +17,7 @@ import numpy as np
 from jostle._containers.walls import Walls
 from jostle._live.bodies import load_bodies, store_bodies
 from jostle._live.bouncing import bounce
-from jostle._live.guard import guard
+from jostle._live.guard import NO_BLOWS, guard
 from jostle._live.lookout import Lookout
 from jostle._live.placing import Outlook
 from jostle._live.resolving import DONE, Job, resolve
@@ -43,6 +43,7 @@ class Outcome(NamedTuple):
     order: Ints
     impulses: Floats  # for each pair
     ends: Floats  # each slot's x, y and r
+    blows: Floats  # that only the guard saw, as in Obstacles
     layer: Ints  # as in Circles, or empty if all layers collide
     mask: Ints
 
@@ -105,14 +106,17 @@ class Stepper:
                     extra = travel if extra is None else np.maximum(extra, travel)
                 else:
                     lookout.look_farther(longest)
-                    if suspects and lookout.pins is not None:
-                        guard(scene, lookout.pins, work.suspects, suspects, ends)
-                    layers = (circles.layer.copy(), circles.mask.copy()) if scene.layered else _NO_LAYERS
-                    return Outcome(scene.pairs.slots, scene.pairs.order, scene.impulses, ends, *layers)
+                    return self._outcome(scene, suspects, ends)
                 del scene, ends  # the next try needs their memory
         except BaseException:  # after Ctrl-C the workspace may be half made, or another thread still at work in it
             self._work = Workspace()
             raise
+
+    def _outcome(self, scene: Scene, suspects: int, ends: Floats) -> Outcome:
+        pins, circles = self.lookout.pins, scene.circles
+        blows = guard(scene, pins, self._work.suspects, suspects, ends) if suspects and pins else NO_BLOWS
+        layers = (circles.layer.copy(), circles.mask.copy()) if scene.layered else _NO_LAYERS
+        return Outcome(scene.pairs.slots, scene.pairs.order, scene.impulses, ends, blows, *layers)
 
     def store(self, outcome: Outcome, rules: Rules, circles: Circles) -> None:
         """Write the last step's positions and velocities."""
