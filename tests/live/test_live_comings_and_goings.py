@@ -40,7 +40,7 @@ def meddle(world, random):
 
 def check_list(world):
     """Each pair of berths that meet is listed once, and in a zone only if both are of that zone."""
-    (slots, _, order), (starts, circle_pairs, zone_of), (disks, flags), slot_of, _ = world._stepper.lookout.candidates
+    (slots, _, order), (starts, circle_pairs, zone_of), (disks, flags), slot_of, *_ = world._stepper.lookout.candidates
     assert (order[slot_of] == np.arange(len(world))).all()
     xy, r, period = disks[: len(world), :2], disks[: len(world), 2], SIDE * isinstance(world.within, Periodic)
     tree = cKDTree(xy, boxsize=period or None)
@@ -166,3 +166,25 @@ def test_a_world_whose_circles_are_all_replaced_forgets_them():
     world.add([(0, 0), (9, 0), (9, 1)], 1)
     world.step(DT)
     assert world.contacts.began.tolist() == [[3, 4]] and world.contacts.ended.tolist() == [[0, 1]]
+
+
+@pytest.mark.parametrize("pellets", [10, 200])
+def test_every_pellet_of_a_volley_hits_though_they_lie_on_each_other(pellets):
+    world = World()
+    world.add(lattice(), 1, mask=3)
+    target = world.add((-20, 0), 1, mass=1e9, mask=2)
+    for _ in range(5):
+        volley = world.add(np.tile((-22.5, 0), (pellets, 1)), 0.8, velocity=(60, 0), layer=2, mask=1)
+        world.step(DT)
+        assert world.contacts.began.tolist() == [[target, pellet] for pellet in volley]
+        world.remove(volley)
+
+
+def test_circles_that_passed_through_each_other_collide_once_their_masks_change():
+    world = World()
+    world.add(np.repeat([(0, 0), (9, 0), (18, 0)], 2, axis=0), 1, layer=2, mask=1)
+    world.step(DT)
+    assert not len(world.contacts)
+    world.mask[2:4] = 2
+    world.step(DT)
+    assert world.contacts.pairs.tolist() == [[2, 3]]

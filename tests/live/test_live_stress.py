@@ -15,6 +15,7 @@ from live_oracle import clearance, depths, energy, first_hit, ids_near, speeds
 from jostle import Box, Disk, Periodic, Polygon, World
 
 CALLS = 40
+KINDS = (1, 7), (1, 0), (0, 1), (2, 1), (2, 5), (4, 3), (6, 1), (3, 4)  # layers and masks
 
 # Lowered, so that worlds small enough for the oracle take the paths of large ones too.
 THRESHOLDS = (
@@ -51,6 +52,7 @@ class Trial:
         self.world = World(within, gravity, 0 if self.isolated else rng.choice([0, 3]), rng.choice([0, 0, 0.3]) * unit)
         self.ids, self.held, self.touching = [], set(), set()
         self.restless = seed % 5 == 1 and not self.isolated  # its container changes
+        self.ghostly = seed % 4 == 1  # many of its circles pass through their own kind
 
     def place(self, *shape):
         return self.rng.uniform(-5, 45, (*shape, 2)) * self.unit
@@ -71,6 +73,11 @@ class Trial:
             layer=rng.choice([1, 1, 2]),
             mask=rng.choice([3, 3, 3, 1]),
         ).tolist()
+        self.haunt(slice(len(self.ids) - count, None))
+
+    def haunt(self, rows):
+        if self.ghostly:
+            self.world.layer[rows], self.world.mask[rows] = KINDS[self.rng.integers(len(KINDS))]
 
     def remove(self):
         gone = set(self.world.ids[self.some_rows()].tolist())
@@ -79,6 +86,7 @@ class Trial:
 
     def write(self):
         world, rows, choice = self.world, self.some_rows(), self.rng.integers(4)
+        self.haunt(rows & (choice == 3))
         if self.restless and choice % 2:
             world.within = random_container(self.rng, self.unit)
         elif choice == 0:
@@ -146,9 +154,9 @@ class Trial:
         self.touching = now
 
     def check_candidates(self):
-        """Unless it is a sample, the list has each pair of berths that meet, once. The guard knows the pins' rows."""
+        """Unless it is a sample, the list has each pair that may collide, once. The guard knows the pins' rows."""
         lookout = self.world._stepper.lookout
-        pairs, zoning, (disks, _), slot_of, grid = lookout.candidates
+        pairs, zoning, (disks, _), slot_of, grid, _ = lookout.candidates
         if lookout.pins and len(self.world):
             rows = lookout.pins.grid.order
             assert (self.world.pinned[rows] | np.isin(self.world.ids[rows], list(self.held))).all()
@@ -157,8 +165,13 @@ class Trial:
             dx, dy = x - x[:, None], y - y[:, None]
             if width:
                 dx, dy = dx - width * np.round(dx / width), dy - height * np.round(dy / height)
-            expected = np.argwhere(np.triu(np.hypot(dx, dy) < r + r[:, None], 1))
-            assert sorted(np.sort(pairs.slots[: zoning.circle_pairs]).tolist()) == expected.tolist()
+            near, meets = (
+                np.triu(np.hypot(dx, dy) < r + r[:, None], 1),
+                self.world.layer[:, None] & self.world.mask != 0,
+            )
+            listed = np.zeros(near.shape, int)
+            np.add.at(listed, tuple(np.sort(pairs.slots[: zoning.circle_pairs]).T), 1)
+            assert (listed <= near).all() and listed[near & (meets & meets.T)[np.ix_(pairs.order, pairs.order)]].all()
 
     def run(self):
         calls = [self.add, self.remove, self.write, self.drag, self.ask, self.step]

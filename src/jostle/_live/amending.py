@@ -1,23 +1,18 @@
 """Amend the list of candidates for the circles that have left their berths or have none, and spare a whole search."""
 
-from functools import cache
-
 import numpy as np
 
-from jostle._containers.shapes import Box
 from jostle._containers.walls import Walls
-from jostle._geometry import OPEN, wrapped
+from jostle._geometry import wrapped
 from jostle._jit import inline, int64, uint64
-from jostle._live.candidates import Candidates, no_candidates, wall_pairs
-from jostle._live.carrying import carry_forces
+from jostle._live.candidates import Candidates, wall_pairs
 from jostle._live.direct import direct_kernel
-from jostle._live.renumbering import renumbered
 from jostle._live.roaming import berths_overlap, new_pairs
 from jostle._live.state import Pairs, Rules
-from jostle._live.sweeps import PINNED, ROAMING, Berths, Room, berth_radius
-from jostle._live.workspace import Loaded, new_loaded
+from jostle._live.sweeps import KIND, PINNED, ROAMING, Berths, Room, berth_radius
+from jostle._live.workspace import Loaded
 from jostle._live.zoning import Zoning
-from jostle._neighbours.grid import R, X, Y, build_grid
+from jostle._neighbours.grid import R, X, Y
 from jostle._types import Floats, Ints, Mask, Point
 
 # For each circle of the world; beyond either, a whole search is the better way.
@@ -30,7 +25,7 @@ def amended(
     listed: Candidates, loaded: Loaded, astray: Mask, walls: Walls, rules: Rules, room: Room, limit: int
 ) -> Candidates | None:
     """With new berths for those astray, unless that is too much work or makes over `limit` pairs."""
-    (old, (starts, circle_pairs, zone_of), (disks, flags), slot_of, grid), count = listed, len(astray)
+    (old, (starts, circle_pairs, zone_of), (disks, flags), slot_of, grid, kinds), count = listed, len(astray)
     moving, size, in_the_seam = astray.nonzero()[0], max(count, _LEAST_SIZE), circle_pairs - starts.item(-2)
     if grid is None or len(moving) > _MOST_ASTRAY * size or in_the_seam > _MOST_IN_THE_SEAM * (count + circle_pairs):
         return None
@@ -38,7 +33,7 @@ def amended(
         return listed
     berths = Berths(disks.copy(), flags.copy())
     _give_berths(loaded, rules, room, moving, berths)
-    found = new_pairs(grid, disks, berths, moving, astray, size)
+    found = new_pairs(grid, kinds, disks, berths, moving, astray, size)
     if found is None or circle_pairs + len(found) > limit:
         return None
     at_walls, starts = wall_pairs(walls, berths, moving), starts.copy()
@@ -47,18 +42,7 @@ def amended(
     circle_pairs = _splice(old, circle_pairs, berths.disks, rules.period, astray, found, at_walls, starts, new)
     end = starts.item(-1)
     pairs = Pairs(new.slots[:end], new.force[:end], old.order)
-    return Candidates(pairs, Zoning(starts, circle_pairs, zone_of), berths, slot_of, grid)
-
-
-@cache
-def load_kernels() -> None:
-    """Keep the list of a world of one circle, so that a game does not freeze when its own first needs a kernel."""
-    loaded, rules = new_loaded(1), Rules(1.0, OPEN, 1.0, 0.0, OPEN, 1.0)
-    loaded.bodies[0], loaded.sweeps[0] = 1, 1
-    listed = renumbered(no_candidates(), np.arange(0), np.arange(1))[0]
-    carry_forces(listed.pairs, listed.zoning, listed.slot_of, listed.pairs)
-    listed = listed._replace(grid=build_grid(np.ones((1, 2)), np.ones(1)))
-    amended(listed, loaded, np.ones(1, np.bool_), Box(0, 0, 2, 2).walls, rules, Room(0.0, 0.0, 0.0), 1)
+    return Candidates(pairs, Zoning(starts, circle_pairs, zone_of), berths, slot_of, grid, kinds)
 
 
 @direct_kernel
@@ -68,7 +52,7 @@ def _give_berths(loaded: Loaded, rules: Rules, room: Room, slots: Ints, berths: 
         disks[slot, X] = wrapped(sweeps[slot, X], rules.period[0])
         disks[slot, Y] = wrapped(sweeps[slot, Y], rules.period[1])
         disks[slot, R] = berth_radius(bodies[slot], sweeps[slot, R], rules, room)
-        flags[slot] = ROAMING | PINNED * (bodies[slot].weight == 0)
+        flags[slot] = flags[slot] & KIND | ROAMING | PINNED * (bodies[slot].weight == 0)
 
 
 @inline

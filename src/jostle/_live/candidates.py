@@ -8,6 +8,7 @@ from jostle._containers.tree import edges_near, nearest_edge
 from jostle._containers.walls import BOX, DISK, Walls, is_clear
 from jostle._jit import inline, uint32, uint64
 from jostle._live.direct import direct_kernel
+from jostle._live.kinds import ONE_KIND, Kinds
 from jostle._live.state import Pairs
 from jostle._live.sweeps import NEAR_WALL, PINNED, Berths
 from jostle._live.workspace import Loaded, Workspace, new_loaded
@@ -27,6 +28,7 @@ class Candidates(NamedTuple):
     berths: Berths
     slot_of: Ints  # the slot of each row
     grid: Grid | None  # if the list may be amended: of the last whole search, with today's slots or GONE as its order
+    kinds: Kinds = ONE_KIND  # pairs of those that do not meet are left out
 
 
 def no_candidates() -> Candidates:

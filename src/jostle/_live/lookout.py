@@ -7,10 +7,12 @@ import numpy as np
 
 from jostle._containers.walls import POLYGON, Walls
 from jostle._live.adjacency import Adjacency, adjacency_of
-from jostle._live.amending import amended, load_kernels
+from jostle._live.amending import amended
 from jostle._live.candidates import Candidates, list_candidates, no_candidates
 from jostle._live.carrying import carry_forces
 from jostle._live.guard import Obstacles, flag_near_pins, has_new_pins, obstacles_of, with_rows
+from jostle._live.kinds import ONE_KIND, Kinds, Layers, grid_of_kinds, kinds_among, kinds_by_slot, still_fit
+from jostle._live.rehearsal import rehearse
 from jostle._live.renumbering import renumbered
 from jostle._live.state import Circles, Rules, writable
 from jostle._live.sweeps import PINNED, Room, widen
@@ -87,6 +89,11 @@ class Lookout:
     def move_walls(self, walls: Walls) -> None:
         self.walls, self.candidates, self._is_stale = walls, self.candidates._replace(grid=None), True
 
+    def watch_layers(self, circles: Circles) -> None:
+        listed, layers = self.candidates, (circles.layer, circles.mask)
+        if len(listed.kinds) > 1 and not still_fit(listed.kinds, layers, listed.pairs.order, listed.berths):
+            self.candidates, self._is_stale = listed._replace(grid=None), True
+
     def follow(self, ids: Ints, once: bool) -> None:
         """Catch up with the circles that have come or gone."""
         count = len(ids)
@@ -114,7 +121,9 @@ class Lookout:
         else:
             self._thrift += 1
 
-    def update(self, circles: Circles, rules: Rules, work: Workspace, travel: float, contacts: int) -> None:
+    def update(
+        self, circles: Circles, layered: bool, rules: Rules, work: Workspace, travel: float, contacts: int
+    ) -> None:
         """Amend the candidates, or list them anew. `contacts` counts the last step's."""
         count, listed, pins = len(circles.r), self.candidates, self.pins
         roomiest = 0.0 if self._thrift else _ROOM_IN_A_CROWD if 2 * contacts > count else self.care.roomiest
@@ -124,8 +133,8 @@ class Lookout:
         if not self._thrift:
             found = amended(listed, work.loaded, work.astray, self.walls, rules, room, limit)
         if found is None:
-            found, pins = self._searched(rules, work, room, contacts), None
-            load_kernels()
+            found, pins = self._searched((circles.layer, circles.mask), layered, rules, work, room, contacts), None
+            rehearse()
         if self.walls.kind != POLYGON and not np.count_nonzero(circles.pinned):
             pins = None
         elif has_new_pins(listed.berths, found.berths, work.astray) or pins is None:  # first, to load its kernel
@@ -135,10 +144,17 @@ class Lookout:
             flag_near_pins(pins, found.berths, work.astray)
         self.candidates, self.pins, self._adjacency, self._is_stale, self._strayed = found, pins, None, False, 0
 
-    def _searched(self, rules: Rules, work: Workspace, room: Room, contacts: int) -> Candidates:
+    def _searched(
+        self, layers: Layers, layered: bool, rules: Rules, work: Workspace, room: Room, contacts: int
+    ) -> Candidates:
         """The bodies move to their new slots."""
-        (grid, shares, is_complete), old = self._find(rules, work.loaded, room), self.candidates
+        old, kinds = self.candidates, kinds_among(layers) if layered else ONE_KIND
+        kind_of = kinds_by_slot(kinds, layers, old.pairs.order)
+        grid, shares, is_complete = self._find(rules, work.loaded, room, kinds, kind_of)
         found = list_candidates(grid, shares, is_complete, self.walls, work, old.pairs.order)
+        if kind_of is not None:
+            found.berths.flags[:] |= kind_of.take(grid.order)
+            found = found._replace(kinds=kinds)
         old_slots: Ints = grid.order.view(np.uint32)
         del grid  # for the sake of memory
         if contacts and len(old.pairs.slots):
@@ -147,7 +163,9 @@ class Lookout:
             found.pairs.force.fill(0.0)
         return found
 
-    def _find(self, rules: Rules, loaded: Loaded, room: Room) -> tuple[Grid, list[Ints], bool]:
+    def _find(
+        self, rules: Rules, loaded: Loaded, room: Room, kinds: Kinds, kind_of: Ints | None
+    ) -> tuple[Grid, list[Ints], bool]:
         """Also says whether the pairs are complete, or only a sample."""
         care, thrift, count = self.care, min(self._thrift, len(_THRIFTY_DEPTHS) + 1), len(loaded.sweeps)
         xy, r = np.empty((count, 2)), np.empty(count)
@@ -157,7 +175,11 @@ class Lookout:
             return widen(bodies, rules, sweeps, room, xy[start:stop], r[start:stop])
 
         area = sum(run_ranges(berth, count)) / count
-        grid, limit = build_grid(xy, r, 0.0, rules.period), _most_pairs(count)
+        if kind_of is None:
+            grid = build_grid(xy, r, 0.0, rules.period)
+        else:
+            grid = grid_of_kinds(xy, r, rules.period, kinds, kind_of, in_full=thrift < 2)
+        limit = _most_pairs(count)
         depth = _THRIFTY_DEPTHS[thrift - 2] if thrift >= 2 else care.stack + 1.5 * area
         if thrift > len(_THRIFTY_DEPTHS):
             pairs = np.empty((limit // 2 + 1, 2), np.int32)

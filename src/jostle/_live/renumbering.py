@@ -19,7 +19,7 @@ def renumbered(old: Candidates, old_ids: Ints, ids: Ints) -> tuple[Candidates, I
 
     Also returns the new row of each old one, unless a pin is gone.
     """
-    (pairs, zoning, old_berths, _, grid), count = old, len(ids)
+    (pairs, zoning, old_berths, _, grid, kinds), count = old, len(ids)
     row_now, slot_now = np.empty(len(old_ids), np.int32), np.empty(len(old_ids) + 1, np.int32)
     order, slot_of, zone_of = np.empty(count, np.uint32), np.empty(count, np.uint32), np.zeros(count + 1, np.uint8)
     berths, starts = Berths(np.empty((count, 3)), np.zeros(count, np.uint8)), zoning.starts.copy()
@@ -29,7 +29,7 @@ def renumbered(old: Candidates, old_ids: Ints, ids: Ints) -> tuple[Candidates, I
     circle_pairs, end = _follow_pairs(pairs, zoning.circle_pairs, slot_now, starts, new)
     grid = Grid(slot_now.take(grid.order), *grid[1:]) if grid and len(starts) - 2 == zones_for(count) else None
     new, zoning = Pairs(new.slots[:end], new.force[:end], order), Zoning(starts, circle_pairs, zone_of)
-    return Candidates(new, zoning, berths, slot_of, grid), row_now if pins_stay else None
+    return Candidates(new, zoning, berths, slot_of, grid, kinds), row_now if pins_stay else None
 
 
 @direct_kernel

@@ -9,6 +9,7 @@ from jostle._geometry import closer_than, nearest_image
 from jostle._jit import inline, int64, uint64
 from jostle._live.candidates import GONE
 from jostle._live.direct import direct_kernel
+from jostle._live.kinds import Kinds, kinds_meet
 from jostle._live.sweeps import ROAMING, Berths
 from jostle._neighbours.grid import PADDING, Grid, R, X, Y
 from jostle._neighbours.nearby import gather
@@ -23,14 +24,14 @@ _MOST_NEW_PAIRS = 0.5
 type _Roamers = tuple[Ints, Floats]  # their slots, and their berths with PADDING
 
 
-def new_pairs(grid: Grid, old: Floats, new: Berths, moving: Ints, astray: Mask, size: int) -> Ints | None:
+def new_pairs(grid: Grid, kinds: Kinds, old: Floats, new: Berths, moving: Ints, astray: Mask, size: int) -> Ints | None:
     """The pairs whose new berths overlap and whose `old` ones did not. None if too much work for this `size`."""
     roaming = np.count_nonzero(new.flags & ROAMING)
     if roaming * len(moving) > _MOST_TESTS * size:
         return None
     roamers = np.empty(roaming, np.int32), np.empty((roaming + PADDING, 3))
     near, out = np.empty(len(grid.order) + roaming + 1, np.int32), np.empty((int(_MOST_NEW_PAIRS * size), 2), np.uint32)
-    found = _meet(grid, old, new, moving, astray, roamers, near, _MOST_WORK * size, out)
+    found = _meet(grid, kinds, old, new, moving, astray, roamers, near, _MOST_WORK * size, out)
     return out[:found] if found >= 0 else None
 
 
@@ -85,6 +86,7 @@ def _settlers_near(grid: Grid, flags: Ints, x: float, y: float, r: float, near: 
 @direct_kernel
 def _meet(
     grid: Grid,
+    kinds: Kinds,
     old: Floats,
     new: Berths,
     moving: Ints,
@@ -106,6 +108,7 @@ def _meet(
         for answer in range(_roamers_near(roamers, period, x, y, r, near, settlers)):
             other = uint64(near[answer])
             is_new = berths_overlap(disks, period, slot, other) > berths_overlap(old, period, slot, other)
+            is_new &= kinds_meet(kinds, new.flags, slot, other)
             out[found, 0], out[found, 1] = slot, other
             found = min(found + uint64(is_new & ((other > slot) | (not astray[other]))), last)
         work -= answers

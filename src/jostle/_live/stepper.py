@@ -1,7 +1,7 @@
 """One step of a world, stage by stage.
 
 1. Load the circles into slots, and sweep a disc round each one's path (`renumbering`, `bodies`, `sweeps`).
-2. If any has left its berth, search for neighbours again (`lookout`, `candidates`, `amending`, `roaming`).
+2. If any has left its berth, search for neighbours again (`lookout`, `candidates`, `kinds`, `amending`, `roaming`).
 3. Bounce the pairs that have restitution (`bouncing`).
 4. Solve all other contacts together (`resolving`: `choosing`, `batching`, `allowances`, `solver`).
 5. Place the circles (`placing`), and hold them on their side of walls and pins (`guard`).
@@ -89,6 +89,7 @@ class Stepper:
         try:
             if ids is not lookout.ids:
                 lookout.follow(ids, once=extra is not None)
+            lookout.watch_layers(circles)
             work.fit_circles(len(ids))
             retries, start = lookout.care.tries - 1, WARM
             while True:
@@ -166,7 +167,7 @@ class Stepper:
                 break
             try:
                 work.job = None
-                lookout.update(circles, rules, work, travel, self._contacts)
+                lookout.update(circles, flags[3], rules, work, travel, self._contacts)
                 break
             except TooManyPairs:
                 if not len(extra):

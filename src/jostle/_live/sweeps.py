@@ -10,7 +10,8 @@ from jostle._live.state import Bodies, Body, Rules, Scene
 from jostle._neighbours.grid import R, X, Y
 from jostle._types import Floats, Ints, Mask
 
-NEAR_WALL, NEAR_PIN, ROAMING, PINNED = 1, 2, 4, 8  # bits of Berths.flags; ROAMING if given since the last search
+# Bits of Berths.flags. KIND is a row of `Kinds`, and a berth is ROAMING if it was given since the last search.
+KIND, NEAR_WALL, NEAR_PIN, ROAMING, PINNED = 15, 16, 32, 64, 128
 
 MARGIN = 0.06  # radii: how far a circle may be nudged off its path and still meet only what was foreseen
 _SKIN = 0.1  # radii: the least room in a berth, which lets a pile settle without a search at every step

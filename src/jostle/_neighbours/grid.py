@@ -88,3 +88,19 @@ def build_grid(xy: Floats, r: Floats, gap: float = 0.0, period: Point = OPEN) ->
         _sort_by_slot(slots, grid.starts, grid.order)
         run_ranges(lambda a, b: _copy_disks(xy, r, period, grid.order, a, b, grid.disks), len(r))
     return grid
+
+
+def joined(grids: list[Grid], rows: list[Ints]) -> Grid:
+    """One grid with the levels of all, for searches only. `rows` has the input rows of each."""
+    first = table = 0
+    for grid in grids:
+        grid.levels["first"] += first
+        grid.levels["table"] += table
+        grid.starts[:] += first
+        first, table = first + len(grid.order), table + len(grid.starts) - 1
+    return grid._replace(
+        order=np.concatenate([own[grid.order] for own, grid in zip(rows, grids, strict=True)], dtype=np.int32),
+        disks=np.concatenate([*(grid.disks[:-PADDING] for grid in grids), grid.disks[-PADDING:]]),
+        levels=np.concatenate([grid.levels for grid in grids]),
+        starts=np.concatenate([*(grid.starts[:-1] for grid in grids), grid.starts[-1:]]),
+    )

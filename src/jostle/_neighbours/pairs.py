@@ -7,7 +7,7 @@ import numpy as np
 
 from jostle._geometry import CLOSE_CALL, EPSILON, UNDERFLOW, closer_than
 from jostle._jit import allocating_kernel, inline, int64, kernel, subroutine, uint32, uint64
-from jostle._neighbours.cells import Level, level_of, row_span, slot_of, window
+from jostle._neighbours.cells import Level, row_span, slot_of, window
 from jostle._neighbours.grid import PADDING, Grid, R, X, Y, blank_grid, fill_grid
 from jostle._threads import run_all, share_count
 from jostle._types import Floats, Ints, Point
@@ -47,6 +47,8 @@ def _search_cost(seeker: Level, sought: Level, gap: float) -> float:
 @inline
 def _seeks(grid: Grid, a: int, b: int) -> bool:
     """Whether level a looks in level b. Of two levels, just one looks in the other: the one that has less to do."""
+    if not grid.levels[a].meets >> grid.levels[b].kind & 1:
+        return False
     if a == b:
         return grid.levels[a].largest + grid.gap > 0
     small, large = grid.levels[min(a, b)], grid.levels[max(a, b)]
@@ -95,7 +97,7 @@ def _note_run(runs: Ints, count: int, i: int, start: int, stop: int) -> int:
 
 @inline
 def _most_per_cell(level: Level, gap: float, depth: float) -> int:
-    if depth == EVERY:
+    if depth == EVERY or level.in_full:
         return level.count
     across = min((2 * level.largest + gap) / (2 * level.smallest + gap), 4.0) if level.smallest + gap else 4.0
     sharing = 3 if level.size > level.mask else 1  # a wrapped table has other cells in the same slots
@@ -124,8 +126,10 @@ def _sits_out(grid: Grid, i: int, turn: int) -> bool:
 @inline
 def _cellmates(grid: Grid, i: int) -> tuple[int, int]:
     """The range of sorted circles in the same slot as this one."""
-    disk = grid.disks[uint64(i)]
-    slot = uint64(slot_of(level_of(grid.levels, disk[R]), disk[X], disk[Y]))
+    disk, k = grid.disks[uint64(i)], len(grid.levels) - 1
+    while grid.levels[k].first > i:
+        k -= 1
+    slot = uint64(slot_of(grid.levels[k], disk[X], disk[Y]))
     return grid.starts[slot], grid.starts[slot + uint64(1)]
 
 
