@@ -63,8 +63,8 @@ def _kind_of(kinds: Kinds, layers: Layers, row: int) -> int:
 
 
 @inline
-def kinds_meet(kinds: Kinds, flags: Ints, a: int, b: int) -> bool:
-    return kinds[flags[a] & KIND, _MEETS] >> (flags[b] & KIND) & 1 != 0
+def kinds_met(kinds: Kinds, kind: int) -> int:
+    return kinds[kind, _MEETS]
 
 
 def kinds_by_slot(kinds: Kinds, layers: Layers, order: Ints) -> Ints | None:

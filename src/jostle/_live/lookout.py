@@ -21,7 +21,7 @@ from jostle._live.zoning import zones_for
 from jostle._neighbours.grid import Grid, build_grid
 from jostle._neighbours.pairs import find_pairs, is_exhaustive, scan
 from jostle._threads import run_ranges
-from jostle._types import Ints
+from jostle._types import Ints, Mask
 
 
 class Care(NamedTuple):
@@ -111,6 +111,11 @@ class Lookout:
         self._strayed = self._strayed + 1 if straying else 0
         return not (lost or _are_many(straying, len(self.ids)) or self._is_stale or self._strayed > _GRACE)
 
+    def include_the_rest(self, astray: Mask, straying: int) -> None:
+        """Once many have strayed, the rest would follow a few at a time, with an update in every step."""
+        if _are_many(straying, len(astray)) and not self._is_stale:
+            astray |= self.candidates.berths.flags < PINNED
+
     def look_farther(self, longest: float) -> None:
         self.sight = self.sight * _RECOVERY if longest > self.sight else math.inf
 
@@ -128,8 +133,6 @@ class Lookout:
         count, listed, pins = len(circles.r), self.candidates, self.pins
         roomiest = 0.0 if self._thrift else _ROOM_IN_A_CROWD if 2 * contacts > count else self.care.roomiest
         room, found, limit = Room(self.care.steps, travel / count, roomiest), None, _most_pairs(count)
-        if not self._is_stale and _are_many(int(np.count_nonzero(work.astray)), count):
-            work.astray |= listed.berths.flags < PINNED  # the rest would follow a few at a time, in every step
         if not self._thrift:
             found = amended(listed, work.loaded, work.astray, self.walls, rules, room, limit)
         if found is None:

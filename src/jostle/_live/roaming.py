@@ -9,8 +9,8 @@ from jostle._geometry import closer_than, nearest_image
 from jostle._jit import inline, int64, uint64
 from jostle._live.candidates import GONE
 from jostle._live.direct import direct_kernel
-from jostle._live.kinds import Kinds, kinds_meet
-from jostle._live.sweeps import ROAMING, Berths
+from jostle._live.kinds import Kinds, kinds_met
+from jostle._live.sweeps import KIND, ROAMING, Berths
 from jostle._neighbours.grid import PADDING, Grid, R, X, Y
 from jostle._neighbours.nearby import gather
 from jostle._types import Floats, Ints, Mask, Point
@@ -74,13 +74,18 @@ def _roamers_near(roamers: _Roamers, period: Point, x: float, y: float, r: float
 
 
 @inline
-def _settlers_near(grid: Grid, flags: Ints, x: float, y: float, r: float, near: Ints) -> tuple[int, int]:
-    """Write the slots of the berths that are still as the search found them. Returns how many, and the work."""
-    found, answers = 0, gather(grid, x, y, r, near)
-    for k in range(answers):
-        slot = near[found] = grid.order[near[k]]
-        found += (slot != GONE) & (flags[slot] & ROAMING == 0)
-    return found, answers
+def _settlers_near(grid: Grid, meets: int, berths: Berths, slot: int, near: Ints) -> tuple[int, float]:
+    """Write the slots of the settled berths of the kinds that this one `meets`. Returns how many, and the work."""
+    (disks, flags), found, work = berths, 0, 0.0
+    for k, level in enumerate(grid.levels):
+        if meets >> level.kind & 1:
+            part = Grid(grid.order, grid.disks, grid.levels[k : k + 1], grid.starts, grid.gap, grid.period)
+            answers = near[found : found + gather(part, disks[slot, X], disks[slot, Y], disks[slot, R], near[found:])]
+            work += len(answers) + min(math.pi * (disks[slot, R] * level.cells_per_unit) ** 2, level.size)
+            for answer in answers:
+                other = near[found] = grid.order[answer]
+                found += (other != GONE) & (flags[other] & ROAMING == 0)
+    return found, work
 
 
 @direct_kernel
@@ -101,17 +106,16 @@ def _meet(
     _list_roamers(new, roamers)
     for k in range(len(moving)):
         slot = uint64(moving[k])
-        x, y, r = disks[slot, X], disks[slot, Y], disks[slot, R]
-        for level in grid.levels:
-            work -= min(math.pi * (r * level.cells_per_unit) ** 2, level.size)
-        settlers, answers = _settlers_near(grid, new.flags, x, y, r, near) if len(roamers[0]) < len(astray) else (0, 0)
-        for answer in range(_roamers_near(roamers, period, x, y, r, near, settlers)):
+        meets = kinds_met(kinds, new.flags[slot] & KIND)
+        settlers, cost = _settlers_near(grid, meets, new, slot, near) if len(roamers[0]) < len(astray) else (0, 0.0)
+        answers = _roamers_near(roamers, period, disks[slot, X], disks[slot, Y], disks[slot, R], near, settlers)
+        for answer in range(answers):
             other = uint64(near[answer])
-            is_new = berths_overlap(disks, period, slot, other) > berths_overlap(old, period, slot, other)
-            is_new &= kinds_meet(kinds, new.flags, slot, other)
-            out[found, 0], out[found, 1] = slot, other
-            found = min(found + uint64(is_new & ((other > slot) | (not astray[other]))), last)
-        work -= answers
+            if meets >> (new.flags[other] & KIND) & 1:
+                is_new = berths_overlap(disks, period, slot, other) > berths_overlap(old, period, slot, other)
+                out[found, 0], out[found, 1] = slot, other
+                found = min(found + uint64(is_new & ((other > slot) | (not astray[other]))), last)
+        work -= cost + (answers - settlers) / PADDING
         if work < 0 or found == last:
             return -1
     return int64(found)

@@ -165,6 +165,8 @@ class Stepper:
                 raise InvalidCircles
             if lookout.holds(lost, straying):
                 break
+            if not len(extra):
+                lookout.include_the_rest(work.astray, straying)
             try:
                 work.job = None
                 lookout.update(circles, flags[3], rules, work, travel, self._contacts)
