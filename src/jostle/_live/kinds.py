@@ -13,6 +13,7 @@ from jostle._neighbours.grid import Grid, R, build_grid, joined
 from jostle._types import Floats, Ints, Point
 
 _FEWEST = 4  # circles; fewer are never a stack
+_MOST_TESTS = 30_000_000  # of distance, against one cell of a kind
 _BITS = 32
 
 # A row for each kind: the layers that it is on, those that it collides with, and a bit for each kind that it meets.
@@ -94,12 +95,12 @@ def still_fit(kinds: Kinds, layers: Layers, order: Ints, berths: Berths) -> bool
 
 
 def grid_of_kinds(xy: Floats, r: Floats, period: Point, kinds: Kinds, kind_of: Ints, in_full: bool) -> Grid:
-    """`in_full` asks that only the first kind is ever sampled."""
-    grids, members = [], []
-    for kind, meets in enumerate(kinds[:, _MEETS].tolist()):
-        if len(rows := (kind_of == kind).nonzero()[0]):
-            grid = build_grid(xy.take(rows, axis=0), r[rows], 0.0, period)
-            grid.levels[["kind", "meets", "in_full"]] = kind, meets, in_full and kind > 0
-            grids.append(grid)
-            members.append(rows)
-    return joined(grids, members)
+    """With `in_full`, only the first kind is sampled, short of a vast stack that a vast number would look through."""
+    grids, members = [], [(kind_of == kind).nonzero()[0] for kind in range(len(kinds))]
+    for kind, (rows, meets) in enumerate(zip(members, kinds[:, _MEETS].tolist(), strict=True)):
+        if len(rows):
+            seekers = sum(len(others) for other, others in enumerate(members) if meets >> other & 1)
+            unsampled = _MOST_TESTS // (seekers + 1) if in_full and kind else 0
+            grids.append(grid := build_grid(xy.take(rows, axis=0), r[rows], 0.0, period))
+            grid.levels[["kind", "meets", "unsampled"]] = kind, meets, unsampled
+    return joined(grids, [rows for rows in members if len(rows)])

@@ -17,7 +17,7 @@ LEVEL = np.dtype(
     [(name, np.float64) for name in ("smallest", "largest", "cells_per_unit")]
     + [(name, np.int64) for name in ("first", "count", "table", "size", "mask", "stride")]
     + [(name, np.int64) for name in ("left", "right", "bottom", "top")]
-    + [(name, np.int64) for name in ("kind", "meets", "in_full")]  # for a world's `kinds`
+    + [(name, np.int64) for name in ("kind", "meets", "unsampled")]  # for a world's `kinds`
     + [(name, np.int64) for name in ("tiers", "used")],  # for boards
     align=True,
 )

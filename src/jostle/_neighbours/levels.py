@@ -107,7 +107,7 @@ def _plan_levels(xy: Floats, r: Floats, gap: float, period: Point, levels: Any) 
             radius = levels[min(k + 1, len(levels) - 1)].smallest
         _lay_out_table(level, _CELL * max(radius, 1e-300), bounds)
         level.first, level.table, level.tiers, level.used = first, table, 0, 0
-        level.kind, level.meets, level.in_full = 0, 1, 0
+        level.kind, level.meets, level.unsampled = 0, 1, 0
         first, table = first + level.count, table + level.size
     return len(levels), table
 

@@ -97,11 +97,11 @@ def _note_run(runs: Ints, count: int, i: int, start: int, stop: int) -> int:
 
 @inline
 def _most_per_cell(level: Level, gap: float, depth: float) -> int:
-    if depth == EVERY or level.in_full:
+    if depth == EVERY:
         return level.count
     across = min((2 * level.largest + gap) / (2 * level.smallest + gap), 4.0) if level.smallest + gap else 4.0
     sharing = 3 if level.size > level.mask else 1  # a wrapped table has other cells in the same slots
-    return max(math.ceil(depth * across * across * sharing), 2)
+    return max(math.ceil(depth * across * across * sharing), 2, level.unsampled)
 
 
 @kernel
