@@ -6,12 +6,13 @@ from typing import NamedTuple
 import numpy as np
 
 from jostle._geometry import nearest_image
-from jostle._jit import inline, int64
+from jostle._jit import int64
 from jostle._live.direct import direct_kernel
 from jostle._live.guard import WALL
 from jostle._live.state import FIXED, rows_meet
 from jostle._live.stepper import Outcome
 from jostle._neighbours.grid import R, X, Y
+from jostle._neighbours.pairs import pair_key
 from jostle._types import Floats, Ints, Mask, Point
 
 TOUCHING = 0.005  # radii of the smaller circle: a gap this small is a touch, as it is all that a push leaves
@@ -32,34 +33,28 @@ class _Touches(NamedTuple):
     impulse: Floats
 
 
-@inline
-def _key(i: int, j: int) -> int:
-    """A number that sorts as a pair of rows does."""
-    return int64(min(i, j)) << 32 | max(i, j)
-
-
 @direct_kernel
 def _list_touches(record: Record, is_held: Mask, keys: Ints, impulses: Floats) -> int:
     """Write a key for each pair of circles that touched. Returns how many. Some may come twice."""
-    (slots, order, recorded, ends, blows, layer, _), count = record.outcome, 0
+    (slots, order, recorded, ends, blows, layers), count = record.outcome, 0
     for row in record.held:
         is_held[row] = True
     for pair in range(len(slots)):
         a, b = slots[pair, 0], slots[pair, 1]
-        if b >= len(order) or (len(layer) and not rows_meet(record.outcome, int64(order[a]), int64(order[b]))):
+        if b >= len(order) or (len(layers.layer) and not rows_meet(layers, int64(order[a]), int64(order[b]))):
             continue
         if recorded[pair] == FIXED and not (is_held[order[a]] or is_held[order[b]]):
             continue  # two pins are scenery, but a dragged circle may run into one
         # Even a pair that the step took to be apart may have been pushed together.
         dx, dy = nearest_image(ends[b, X] - ends[a, X], ends[b, Y] - ends[a, Y], record.period)
         reach = ends[a, R] + ends[b, R] + TOUCHING * min(ends[a, R], ends[b, R])
-        keys[count], impulses[count] = _key(order[a], order[b]), max(recorded[pair], 0.0)
+        keys[count], impulses[count] = pair_key(order[a], order[b]), max(recorded[pair], 0.0)
         count += (recorded[pair] > 0) | (dx * dx + dy * dy <= reach * reach)
     for k in range(len(blows)):
-        keys[count], impulses[count] = _key(int64(blows[k, 0]), int64(blows[k, 1])), blows[k, 2]
+        keys[count], impulses[count] = pair_key(int64(blows[k, 0]), int64(blows[k, 1])), blows[k, 2]
         count += blows[k, 1] != WALL
     for k in range(len(record.brushed)):
-        keys[count + k], impulses[count + k] = _key(record.brushed[k, 0], record.brushed[k, 1]), 0.0
+        keys[count + k], impulses[count + k] = pair_key(record.brushed[k, 0], record.brushed[k, 1]), 0.0
     return count + len(record.brushed)
 
 
@@ -146,7 +141,7 @@ class Contacts:
         """The ids that pressed on a wall or bounced off one, sorted."""
         if self._record is None:
             return np.empty(0, np.int64)
-        slots, order, impulses, _, blows, *_ = self._record.outcome
+        slots, order, impulses, _, blows, _ = self._record.outcome
         rows = order[slots[(slots[:, 1] >= len(order)) & (impulses > 0), 0]]
         return np.unique(self._record.ids[np.append(rows, blows[blows[:, 1] == WALL, 0].astype(np.intp))])
 

@@ -8,6 +8,7 @@ import numpy as np
 
 from jostle._jit import inline, int64
 from jostle._live.direct import direct_kernel
+from jostle._live.state import Layers
 from jostle._live.sweeps import KIND, Berths
 from jostle._neighbours.grid import Grid, R, build_grid, joined
 from jostle._types import Floats, Ints, Point
@@ -21,8 +22,6 @@ _BITS = 32
 type Kinds = Ints
 _LAYER, _MASK, _MEETS = range(3)
 ONE_KIND = np.array([(2**_BITS - 1, 2**_BITS - 1, 1)])
-
-type Layers = tuple[Ints, Ints]  # each row's layer and mask
 
 
 def kinds_among(layers: Layers) -> Kinds:
@@ -52,7 +51,7 @@ def _tally(layer: Ints, mask: Ints, tally: Ints) -> None:
 
 @inline
 def _fits(kinds: Kinds, kind: int, layers: Layers, row: int) -> bool:
-    return (layers[0][row] & ~kinds[kind, _LAYER]) | (layers[1][row] & ~kinds[kind, _MASK]) == 0
+    return (layers.layer[row] & ~kinds[kind, _LAYER]) | (layers.mask[row] & ~kinds[kind, _MASK]) == 0
 
 
 @inline

@@ -11,10 +11,10 @@ from jostle._live.amending import amended
 from jostle._live.candidates import Candidates, list_candidates, no_candidates
 from jostle._live.carrying import carry_forces
 from jostle._live.guard import Obstacles, flag_near_pins, has_new_pins, obstacles_of, with_rows
-from jostle._live.kinds import ONE_KIND, Kinds, Layers, grid_of_kinds, kinds_among, kinds_by_slot, still_fit
+from jostle._live.kinds import ONE_KIND, Kinds, grid_of_kinds, kinds_among, kinds_by_slot, still_fit
 from jostle._live.rehearsal import rehearse
 from jostle._live.renumbering import renumbered
-from jostle._live.state import Circles, Rules, writable
+from jostle._live.state import Circles, Layers, Rules, writable
 from jostle._live.sweeps import PINNED, Room, widen
 from jostle._live.workspace import Loaded, Workspace
 from jostle._live.zoning import zones_for
@@ -87,12 +87,16 @@ class Lookout:
         return self._adjacency
 
     def move_walls(self, walls: Walls) -> None:
-        self.walls, self.candidates, self._is_stale = walls, self.candidates._replace(grid=None), True
+        self.walls = walls
+        self._demand_a_search()
 
     def watch_layers(self, circles: Circles) -> None:
-        listed, layers = self.candidates, (circles.layer, circles.mask)
-        if len(listed.kinds) > 1 and not still_fit(listed.kinds, layers, listed.pairs.order, listed.berths):
-            self.candidates, self._is_stale = listed._replace(grid=None), True
+        pairs, _, berths, _, _, kinds = self.candidates
+        if len(kinds) > 1 and not still_fit(kinds, Layers(circles.layer, circles.mask), pairs.order, berths):
+            self._demand_a_search()
+
+    def _demand_a_search(self) -> None:
+        self.candidates, self._is_stale = self.candidates._replace(grid=None), True
 
     def follow(self, ids: Ints, once: bool) -> None:
         """Catch up with the circles that have come or gone."""
@@ -136,7 +140,7 @@ class Lookout:
         if not self._thrift:
             found = amended(listed, work.loaded, work.astray, self.walls, rules, room, limit)
         if found is None:
-            found, pins = self._searched((circles.layer, circles.mask), layered, rules, work, room, contacts), None
+            found, pins = self._searched(circles, layered, rules, work, room, contacts), None
             rehearse()
         if self.walls.kind != POLYGON and not np.count_nonzero(circles.pinned):
             pins = None
@@ -148,10 +152,11 @@ class Lookout:
         self.candidates, self.pins, self._adjacency, self._is_stale, self._strayed = found, pins, None, False, 0
 
     def _searched(
-        self, layers: Layers, layered: bool, rules: Rules, work: Workspace, room: Room, contacts: int
+        self, circles: Circles, layered: bool, rules: Rules, work: Workspace, room: Room, contacts: int
     ) -> Candidates:
         """The bodies move to their new slots."""
-        old, kinds = self.candidates, kinds_among(layers) if layered else ONE_KIND
+        old, layers = self.candidates, Layers(circles.layer, circles.mask)
+        kinds = kinds_among(layers) if layered else ONE_KIND
         kind_of = kinds_by_slot(kinds, layers, old.pairs.order)
         grid, shares, is_complete = self._find(rules, work.loaded, room, kinds, kind_of)
         found = list_candidates(grid, shares, is_complete, self.walls, work, old.pairs.order)

@@ -11,7 +11,7 @@ from jostle._live.candidates import no_candidates
 from jostle._live.carrying import carry_forces
 from jostle._live.kinds import kinds_among, kinds_by_slot, still_fit
 from jostle._live.renumbering import renumbered
-from jostle._live.state import Rules
+from jostle._live.state import Layers, Rules
 from jostle._live.sweeps import Room
 from jostle._live.workspace import new_loaded
 from jostle._neighbours.grid import build_grid
@@ -23,7 +23,7 @@ def rehearse() -> None:
     listed = renumbered(no_candidates(), np.arange(0), np.arange(1))[0]
     carry_forces(listed.pairs, listed.zoning, listed.slot_of, listed.pairs)
 
-    layers = (np.ones(1, np.uint32),) * 2
+    layers = Layers(*np.ones((2, 1), np.uint32))
     kinds_by_slot(kinds_among(layers).repeat(2, axis=0), layers, listed.pairs.order)
     still_fit(listed.kinds, layers, listed.pairs.order, listed.berths)
 

@@ -29,6 +29,13 @@ class Circles(NamedTuple):
     mask: Ints
 
 
+class Layers(NamedTuple):
+    """As in Circles."""
+
+    layer: Ints
+    mask: Ints
+
+
 class Rules(NamedTuple):
     """What is the same for every circle in one step."""
 
@@ -88,8 +95,8 @@ def writable(value: Any) -> Any:
 
 
 @inline
-def rows_meet(circles: Any, i: int, j: int) -> bool:
-    """Whether each of two rows is on a layer in the other's mask. Any tuple with those two arrays will do."""
+def rows_meet(circles: Circles | Layers, i: int, j: int) -> bool:
+    """Whether each of two rows is on a layer in the other's mask."""
     return (circles.layer[i] & circles.mask[j] != 0) & (circles.layer[j] & circles.mask[i] != 0)
 
 

@@ -21,7 +21,7 @@ from jostle._live.guard import NO_BLOWS, guard
 from jostle._live.lookout import Lookout
 from jostle._live.placing import Outlook
 from jostle._live.resolving import DONE, Job, resolve
-from jostle._live.state import Circles, Rules, Scene
+from jostle._live.state import Circles, Layers, Rules, Scene
 from jostle._live.sweeps import sweep
 from jostle._live.trust import COLD, PLAIN, WARM, next_start
 from jostle._live.workspace import Workspace
@@ -30,7 +30,7 @@ from jostle._types import Floats, Ints
 
 FASTEST = 1e12  # radii a step; beyond this, float64 cannot tell which side of a wall a path ends on
 
-_NO_EXTRA, _NO_LAYERS = np.empty(0), (np.empty(0, np.uint32),) * 2
+_NO_EXTRA, _NO_LAYERS = np.empty(0), Layers(*np.empty((2, 0), np.uint32))
 _WORTH_A_THREAD = 4000  # contacts
 _WARY = 100  # steps
 _PAIRS_TO_A_CONTACT, _PAIRS_TO_A_BOUNCE = 25, 4  # sifting or foreseeing so many is the work of one contact
@@ -44,8 +44,7 @@ class Outcome(NamedTuple):
     impulses: Floats  # for each pair
     ends: Floats  # each slot's x, y and r
     blows: Floats  # that only the guard saw, as in Obstacles
-    layer: Ints  # as in Circles, or empty if all layers collide
-    mask: Ints
+    layers: Layers  # empty if all collide
 
 
 class InvalidCircles(Exception):
@@ -116,8 +115,8 @@ class Stepper:
     def _outcome(self, scene: Scene, suspects: int, ends: Floats) -> Outcome:
         pins, circles = self.lookout.pins, scene.circles
         blows = guard(scene, pins, self._work.suspects, suspects, ends) if suspects and pins else NO_BLOWS
-        layers = (circles.layer.copy(), circles.mask.copy()) if scene.layered else _NO_LAYERS
-        return Outcome(scene.pairs.slots, scene.pairs.order, scene.impulses, ends, blows, *layers)
+        layers = Layers(circles.layer.copy(), circles.mask.copy()) if scene.layered else _NO_LAYERS
+        return Outcome(scene.pairs.slots, scene.pairs.order, scene.impulses, ends, blows, layers)
 
     def store(self, outcome: Outcome, rules: Rules, circles: Circles) -> None:
         """Write the last step's positions and velocities."""

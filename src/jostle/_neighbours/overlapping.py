@@ -15,7 +15,7 @@ from jostle._geometry import nearest_image, tie_direction, wrapped
 from jostle._jit import int64, kernel, uint32, uint64
 from jostle._neighbours.board import blocked, make_board
 from jostle._neighbours.grid import Grid, build_grid
-from jostle._neighbours.pairs import NO_LIMIT, ROOMY, TooManyPairs, count_pairs, find_pairs
+from jostle._neighbours.pairs import NO_LIMIT, ROOMY, TooManyPairs, count_pairs, find_pairs, pair_key
 from jostle._threads import first_places, run_all, share_count
 from jostle._types import Floats, Ints, Mask, Point
 
@@ -145,7 +145,7 @@ def _keys_in_buckets(grid: Grid, shares: list[Ints]) -> tuple[Ints, list[int]]:
 def _write_keys(pairs: Ints, order: Ints, shift: int, keys: Ints, counts: Ints) -> None:
     for k in range(len(pairs)):
         i, j = int64(order[uint32(pairs[k, 0])]), int64(order[uint32(pairs[k, 1])])
-        keys[k] = key = min(i, j) << 32 | max(i, j)
+        keys[k] = key = pair_key(i, j)
         counts[uint64(key >> shift)] += 1
 
 

@@ -217,6 +217,12 @@ def list_pairs(xy: Floats, r: Floats, gap: float, period: Point, depth: float, l
             return pairs[:found]
 
 
+@inline
+def pair_key(i: int, j: int) -> int:
+    """A number that sorts as a pair of rows does, the lower one first."""
+    return int64(min(i, j)) << 32 | max(i, j)
+
+
 @kernel
 def as_rows(pairs: Ints, order: Ints) -> None:
     """Turn pairs of sorted circles into pairs of input rows, the lower one first."""

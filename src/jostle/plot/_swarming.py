@@ -9,7 +9,7 @@ from matplotlib.colors import to_rgba
 
 from jostle._circles import number, per_circle
 from jostle._types import Floats
-from jostle.plot._axes import size_in_points, to_points
+from jostle.plot._axes import size_in_points
 from jostle.plot._lanes import Lane, fill_lanes
 from jostle.plot._levels import Levels, add_legend, levels_of, palette_for, plain
 from jostle.plot._markers import Markers, Solution, View
@@ -29,7 +29,7 @@ class Swarm(Markers):
         assert self.homes is not None
         half = np.zeros(2)
         half[self.across] = self.width / 2
-        transform = self.get_offset_transform() + to_points(self.axes)  # type: ignore[arg-type]
+        transform = self._to_points()
         with np.errstate(all="ignore"):
             spans = transform.transform(self.homes + half) - transform.transform(self.homes - half)
         return np.abs(spans[:, self.across])
