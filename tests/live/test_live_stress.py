@@ -20,7 +20,7 @@ KINDS = (1, 7), (1, 0), (0, 1), (2, 1), (2, 5), (4, 3), (6, 1), (3, 4)  # layers
 # Lowered, so that worlds small enough for the oracle take the paths of large ones too.
 THRESHOLDS = (
     {},
-    {"zoning._SMALLEST_SPLIT": 10, "stepper._WORTH_A_THREAD": 0, "ploughing._MANY": 5},
+    {"zoning._SMALLEST_SPLIT": 10, "stepper._WORTH_A_THREAD": 0, "party._MANY": 5, "dragging._FEW_STRAYS": -9},
     {"zoning._SMALLEST_SPLIT": 0.01, "zoning._WORTH_THREADS": 0, "stepper._WORTH_A_THREAD": 0, "ploughing._LARGE": 0},
 )
 ALWAYS_AMENDING = {f"amending._MOST_{name}": 50 for name in ("ASTRAY", "IN_THE_SEAM")}
@@ -52,6 +52,7 @@ class Trial:
         self.world = World(within, gravity, 0 if self.isolated else rng.choice([0, 3]), rng.choice([0, 0, 0.3]) * unit)
         self.ids, self.held, self.touching = [], set(), set()
         self.restless = seed % 5 == 1 and not self.isolated  # its container changes
+        self.herding = seed % 11 in (3, 7, 8)  # it drags many circles one way
         self.ghostly = seed % 4 == 1  # many of its circles pass through their own kind
 
     def place(self, *shape):
@@ -101,6 +102,11 @@ class Trial:
     def drag(self):
         if self.held and self.rng.random() < 0.6:
             self.world.release(self.held.pop())
+        elif self.herding and not self.isolated:
+            rows, way = self.some_rows().nonzero()[0][:40], self.rng.normal(0, self.rng.choice([0.3, 5]), 2)
+            for row in rows:
+                self.held.add(id := self.ids[row])
+                self.world.drag(id, self.world.xy[row] + way * self.unit)
         elif self.ids and not self.isolated:
             self.held.add(id := int(self.rng.choice(self.ids)))
             self.world.drag(id, self.place())

@@ -8,26 +8,31 @@ import numpy as np
 from jostle._containers.walls import POLYGON, Walls, confine
 from jostle._geometry import nearest_image
 from jostle._jit import inline, int64
-from jostle._live.guard import SEARCH_COST, Obstacles, guarded
+from jostle._live.guard import SEARCH_COST, STRAYS, Obstacles, guarded
+from jostle._live.hands import Hand, Hands, Touches, no_touches
 from jostle._live.state import STILL, Circles, Rules, rows_meet
-from jostle._neighbours.board import Board, all_neighbours, lift, make_board, put_down
+from jostle._neighbours.board import NOBODY, Board, all_neighbours, lift, make_board, put_down
 from jostle._neighbours.grid import R, X, Y
-from jostle._types import Ints, Mask, Point
+from jostle._types import Ints, Point
 
 
 class Crowd(NamedTuple):
     circles: Circles
     walls: Walls
     board: Board
+    hands: Hands
+    hand_of: Ints  # for each row, its place among the hands, or NOBODY
     near: Ints  # room for the answers of a search
     work: Ints  # one number: what this sweep may still spend, in answers of searches
-    touched: Mask  # by the held circle, in this sweep
+    touches: Touches
 
 
-def crowd_of(circles: Circles, walls: Walls, rules: Rules) -> Crowd:
+def crowd_of(circles: Circles, hands: Hands, walls: Walls, rules: Rules) -> Crowd:
     count, board = len(circles.r), make_board(circles.xy, circles.r, rules.gap, rules.period)
     near = np.empty(count * (4 if rules.period[0] else 1) + 1, np.int32)  # a circle may be near through four images
-    return Crowd(circles, walls, board, near, np.zeros(1, np.int64), np.zeros(count, np.bool_))
+    hand_of = np.full(count, NOBODY, np.int32)
+    hand_of[hands["row"]] = np.arange(len(hands))
+    return Crowd(circles, walls, board, hands, hand_of, near, np.zeros(1, np.int64), no_touches(count))
 
 
 @inline
@@ -68,6 +73,20 @@ def way_to(crowd: Crowd, row: int, place: Point) -> tuple[float, float, float]:
     xy = crowd.circles.xy
     dx, dy = nearest_image(place[0] - xy[row, 0], place[1] - xy[row, 1], crowd.board.period)
     return dx, dy, math.sqrt(dx * dx + dy * dy)
+
+
+@inline
+def way_left(crowd: Crowd, hand: Hand) -> tuple[float, float, float]:
+    return way_to(crowd, hand.row, (hand.goal_x, hand.goal_y))
+
+
+@inline
+def pin_again(crowd: Crowd, pins: Obstacles, hand: Hand) -> None:
+    """A held circle is a pin to all others, except while it is being moved."""
+    crowd.circles.pinned[hand.row] = True
+    if hand.is_filed:
+        pins.strays[pins.tally[STRAYS]], hand.is_filed = hand.row, False
+        pins.tally[STRAYS] += 1
 
 
 @inline

@@ -1,35 +1,31 @@
 """Moving held circles to their targets, through whatever is in the way.
 
 Each goes in hops, by `shoving` where that will do and by `ploughing` elsewhere. It is heavy, not immovable, so that a
-jam stops it.
+jam stops it. They go one after another, but one that finds another in its way lets that go first. Neighbours that go
+the same way take turns, in rounds, so that no gap opens in a paddle or a cup that is made of them.
 """
 
 import math
 
 import numpy as np
 
-from jostle._containers.walls import POLYGON, Walls, confine
-from jostle._geometry import nearest_image
-from jostle._live.crowd import Crowd, crowd_of
+from jostle._live.crowd import Crowd, crowd_of, way_left
 from jostle._live.direct import direct_kernel
-from jostle._live.guard import obstacles_of
-from jostle._live.ploughing import load_kernels, plough
-from jostle._live.shoving import new_queue, shove
+from jostle._live.guard import SPENT, STRAYS, Obstacles, obstacles_of, search
+from jostle._live.hands import BEGUN, FRESH, PAUSED, hands_for
+from jostle._live.ploughing import Leg, load_kernels
+from jostle._live.shoving import LONGEST_HOP, new_queue, shove
 from jostle._live.state import Circles, Rules
 from jostle._live.stepper import Stepper
+from jostle._neighbours.board import NOBODY
 from jostle._types import Ints, Point
 
 _WORK, _WORK_PER_CIRCLE = 3_000_000, 30  # for one sweep, as searches count it; the rest of the way waits for a step
-_ROUNDING = 1e-9  # radii
-
-
-@direct_kernel
-def _aim(circles: Circles, row: int, target: Point, walls: Walls, period: Point) -> tuple[Point, bool]:
-    """The nearest place to the target that a box or a disk allows, and whether the circle has yet to get there."""
-    r = circles.r[row]
-    x, y = target if walls.kind == POLYGON else confine(walls, *target, r)
-    dx, dy = nearest_image(x - circles.xy[row, 0], y - circles.xy[row, 1], period)
-    return (x, y), math.hypot(dx, dy) > _ROUNDING * r
+_FEW_STRAYS = 24
+_BESIDE, _MOST_BESIDE = 2.0, 64  # radii of clear space between neighbours, and how many of them are looked at
+_MOST_ROUNDS = 16.0
+_FLICK = 40.0  # radii; on a longer way, each round would open wide gaps all the same
+_NO_PAIRS = np.empty((0, 2), np.int64)
 
 
 def dragged(circles: Circles, held: Ints, targets: list[Point], hopper: Stepper, rules: Rules) -> tuple[Circles, Ints]:
@@ -37,24 +33,83 @@ def dragged(circles: Circles, held: Ints, targets: list[Point], hopper: Stepper,
 
     The positions are a copy, so that a step which fails afterwards leaves the world as it was.
     """
-    moved, brushed = circles._replace(xy=circles.xy.copy(), pinned=circles.pinned.copy()), []
-    moved.pinned[held], crowd = True, None
-    for row, target in zip(held.tolist(), targets, strict=True):
-        goal, away = _aim(moved, row, target, hopper.walls, rules.period)
-        if away:
-            crowd = crowd or crowd_of(moved, hopper.walls, rules)
-            brushed += [(row, other) for other in _sweep(crowd, row, goal, hopper, rules).tolist()]
-    return moved, np.array(brushed, np.int64).reshape(-1, 2)
+    moved = circles._replace(xy=circles.xy.copy(), pinned=circles.pinned.copy())
+    moved.pinned[held] = True
+    hands = hands_for(moved, held, targets, hopper.walls, rules.period)
+    if not len(hands):
+        return moved, _NO_PAIRS
+    return moved, _Sweeps(crowd_of(moved, hands, hopper.walls, rules), hopper, rules).run()
 
 
-def _sweep(crowd: Crowd, row: int, goal: Point, hopper: Stepper, rules: Rules) -> Ints:
-    """Returns the rows that it touched."""
-    fixed, queue = np.flatnonzero(crowd.circles.pinned), new_queue()
-    pins = obstacles_of(crowd.circles, fixed[fixed != row], rules.gap, rules.period, crowd.walls)
-    crowd.work[0], finished = _WORK + _WORK_PER_CIRCLE * len(crowd.touched), False
-    load_kernels(crowd, pins, row)
-    while not finished:
-        finished = shove(crowd, pins, queue, row, goal) or plough(crowd, pins, row, goal, hopper, rules)
-    touched = np.flatnonzero(crowd.touched)
-    crowd.touched[touched] = False
-    return touched
+@direct_kernel
+def _plan_rounds(crowd: Crowd, pins: Obstacles) -> int:
+    """Give a length to each hand that has far to go, beside another that goes its way. Returns how many rounds."""
+    xy, hops = crowd.circles.xy, 1.0
+    for hand in crowd.hands:
+        (dx, dy, distance), r = way_left(crowd, hand), crowd.circles.r[hand.row]
+        if not LONGEST_HOP * r < distance < _FLICK * r:
+            continue
+        few = pins.near[:_MOST_BESIDE]
+        for k in range(search(pins, xy[hand.row, 0], xy[hand.row, 1], r + _BESIDE * r + crowd.board.gap, few)):
+            row = pins.grid.order[few[k]]
+            if row != hand.row and crowd.hand_of[row] != NOBODY:
+                other_dx, other_dy, _ = way_left(crowd, crowd.hands[crowd.hand_of[row]])
+                if dx * other_dx + dy * other_dy > 0:
+                    hand.length, hops = distance, max(hops, distance / (LONGEST_HOP * r))
+    return math.ceil(min(hops, _MOST_ROUNDS))
+
+
+class _Sweeps:
+    def __init__(self, crowd: Crowd, hopper: Stepper, rules: Rules) -> None:
+        self._crowd, self._hopper, self._rules = crowd, hopper, rules
+        self._stages, self._queue = crowd.hands["stage"], new_queue()
+        self._brushed: list[Ints] = [_NO_PAIRS]
+        self._pins = self._file_pins()
+        # Every cast reads the strays, and a new grid reads every pin.
+        self._most_strays = _FEW_STRAYS + math.isqrt(len(self._pins.grid.order))
+        load_kernels(crowd, self._pins)
+
+    def run(self) -> Ints:
+        """Returns the pairs that touched."""
+        stages, rounds = self._stages, _plan_rounds(self._crowd, self._pins)
+        for rounds_left in reversed(range(rounds)):
+            stages[stages == PAUSED] = FRESH
+            waiting = (stages == FRESH).nonzero()[0][::-1].tolist()
+            while waiting:
+                if (leader := self._sweep(waiting[-1], rounds_left / rounds)) == NOBODY:
+                    waiting.pop()
+                else:
+                    waiting.append(leader)
+        return np.concatenate(self._brushed)
+
+    def _sweep(self, which: int, later: float) -> int:
+        """As `shove`, through dense crowds too."""
+        crowd, leader = self._crowd, NOBODY
+        crowd.work[0], self._pins.tally[SPENT] = _WORK + _WORK_PER_CIRCLE * len(crowd.hand_of), 0
+        while self._stages[which] < PAUSED and leader == NOBODY:
+            leader = shove(crowd, self._pins, self._queue, which, later)
+            self._catch_up()
+            if leader == NOBODY and self._stages[which] == BEGUN:
+                leg = Leg(crowd, which, self._hopper, self._rules)
+                while leg.goes_on:
+                    leg.hop(self._pins)
+                    self._catch_up()
+        return leader
+
+    def _catch_up(self) -> None:
+        pairs, count, _ = self._crowd.touches
+        if count[0]:
+            self._brushed.append(pairs[: count[0]].copy())
+            count[0] = 0
+        if self._pins.tally[STRAYS] > self._most_strays:
+            self._crowd.work[0] -= self._pins.tally[SPENT]
+            self._pins = self._file_pins()
+
+    def _file_pins(self) -> Obstacles:
+        circles, walls, _, hands, *_ = self._crowd
+        rows, held = circles.pinned.nonzero()[0], hands["row"]
+        if len(held) == 1:  # it is nobody's obstacle
+            rows, held = rows[rows != held[0]], held[:0]
+        else:
+            hands["is_filed"] = True
+        return obstacles_of(circles, rows, self._rules.gap, self._rules.period, walls, held)

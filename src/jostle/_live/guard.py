@@ -29,8 +29,10 @@ SEARCH_COST = 20  # answers: what a search costs beyond those that it gives
 _STINT = 5_000_000  # answers, after which a kernel returns so that Ctrl-C is heard
 _NOTED = 1024  # blows, after which it returns to have them taken down
 
+SPENT, STRAYS, _BLOWS = range(3)  # the cost of the searches so far, and the rows in use of `strays` and of `blows`
 WALL = -1  # in place of a row
 NO_BLOWS = np.empty((0, 3))
+_NO_ROWS = np.empty(0, np.int64)
 
 type _Ending = tuple[Point, Point]  # a place and a velocity
 type _Meeting = tuple[Approach, int]  # with a row, or with WALL
@@ -42,16 +44,21 @@ class Obstacles(NamedTuple):
     grid: Grid  # its order holds rows of the world, and its radii include half the gap
     bounds: tuple[float, float, float, float]  # of them all
     near: Ints  # room for the answers of searches
-    spent: Ints  # the cost of the searches so far, and the rows of `blows` that are used
+    strays: Ints  # room for the rows that have been dragged from where the grid has them
     blows: Floats  # room to note, for each: a circle's row, the row that stopped it or WALL, and the impulse
+    tally: Ints  # of SPENT, STRAYS and _BLOWS
 
 
-def obstacles_of(circles: Circles, rows: Ints, gap: float, period: Point, walls: Walls) -> Obstacles:
+def obstacles_of(
+    circles: Circles, rows: Ints, gap: float, period: Point, walls: Walls, restless: Ints = _NO_ROWS
+) -> Obstacles:
+    """Of these rows, the `restless` ones may yet be dragged."""
     grid = _grid_of(circles, rows, gap, period)
     if len(rows) > _STACK and np.diff(grid.starts).max() > _STACK:
-        grid = _grid_of(circles, _without_repeats(circles, rows), gap, period)
+        distinct = _without_repeats(circles, np.setdiff1d(rows, restless))
+        grid = _grid_of(circles, np.append(distinct, restless), gap, period)
     near = np.empty(max(len(rows) * (4 if period[0] else 1), len(walls.edges)) + 1, np.int32)
-    return Obstacles(grid, _bounds(grid), near, np.zeros(2, np.int64), NO_BLOWS)
+    return Obstacles(grid, _bounds(grid), near, np.empty(len(restless), np.int64), NO_BLOWS, np.zeros(3, np.int64))
 
 
 def with_rows(obstacles: Obstacles, row_now: Ints) -> Obstacles:
@@ -70,7 +77,7 @@ def _without_repeats(circles: Circles, rows: Ints) -> Ints:
     keys = np.array([*circles.xy[rows].T, circles.layer[rows], circles.mask[rows]])
     order = np.lexsort(keys)
     keys = keys[:, order]
-    return rows[order[np.r_[True, (keys[:, 1:] != keys[:, :-1]).any(axis=0)]]]
+    return rows[order[(np.diff(keys, prepend=math.nan) != 0).any(axis=0)]]
 
 
 @direct_kernel
@@ -119,19 +126,20 @@ def _flag(pins: Obstacles, berths: Berths, asked: Mask, one: Ints, start: int, s
 def _first_circle(obstacles: Obstacles, circles: Circles, row: int, path: Path) -> _Meeting:
     grid, first, whom = obstacles.grid, Approach(NEVER, 0.0, 0.0, 0.0), WALL
     r, middle_x, middle_y = path.r + grid.gap / 2, path.x + path.dx / 2, path.y + path.dy / 2
-    found = search(obstacles, middle_x, middle_y, r + math.hypot(path.dx, path.dy) / 2, obstacles.near)
-    obstacles.spent[0] += found + SEARCH_COST
-    for k in range(found):
-        j = obstacles.near[k]
-        other = grid.order[j]
-        if other == row or not rows_meet(circles, row, int64(other)):
+    span = r + math.hypot(path.dx, path.dy) / 2
+    found = search(obstacles, middle_x, middle_y, span, obstacles.near)
+    obstacles.tally[SPENT] += found + SEARCH_COST
+    for k in range(found + obstacles.tally[STRAYS]):
+        other = int64(grid.order[obstacles.near[k]]) if k < found else obstacles.strays[k - found]
+        x, y = nearest_image(circles.xy[other, 0] - middle_x, circles.xy[other, 1] - middle_y, grid.period)
+        other_r = circles.r[other] + grid.gap / 2
+        if max(abs(x), abs(y)) > span + other_r or not (circles.pinned[other] and rows_meet(circles, row, other)):
             continue
-        x, y = nearest_image(grid.disks[j, X] - middle_x, grid.disks[j, Y] - middle_y, grid.period)
-        x, y, reach, least = x + path.dx / 2, y + path.dy / 2, r + grid.disks[j, R], min(r, grid.disks[j, R])
+        x, y, reach, least = x + path.dx / 2, y + path.dy / 2, r + other_r, min(r, other_r)
         share = entry(x, y, path.dx, path.dy, reach - _GIVE * least)
         if share <= min(first.share, 1.0) and math.hypot(x, y) > reach - _BURIED * least:
             x, y = x - share * path.dx, y - share * path.dy
-            first, whom = Approach(share, 0.0, x / math.hypot(x, y), y / math.hypot(x, y)), int64(other)
+            first, whom = Approach(share, 0.0, x / math.hypot(x, y), y / math.hypot(x, y)), other
     return first, whom
 
 
@@ -184,10 +192,10 @@ def _slide(pins: Obstacles, walls: Walls, circles: Circles, row: int, path: Path
         dx, dy = dx - into * normal_x, dy - into * normal_y
         speed = max(vx * normal_x + vy * normal_y, 0.0) * (1 + circles.restitution[row])
         vx, vy = vx - speed * normal_x, vy - speed * normal_y
-        if speed > 0 and pins.spent[1] < len(pins.blows):
-            blow = pins.blows[pins.spent[1]]
+        if speed > 0 and pins.tally[_BLOWS] < len(pins.blows):
+            blow = pins.blows[pins.tally[_BLOWS]]
             blow[0], blow[1], blow[2] = row, whom, speed * circles.mass[row]
-            pins.spent[1] += 1
+            pins.tally[_BLOWS] += 1
     return (x, y), (vx, vy)
 
 
@@ -218,8 +226,8 @@ def guard(scene: Scene, pins: Obstacles, suspects: Mask, count: int, ends: Float
 
     def stint(span: tuple[int, int]) -> tuple[int, int, Floats]:
         blows = np.empty((min(_SLIDES * count, _NOTED), 3))
-        own = Obstacles(pins.grid, pins.bounds, np.empty_like(pins.near), np.zeros(2, np.int64), blows)
-        return _guard(scene, own, suspects, ends, *span), span[1], blows[: own.spent[1]]
+        own = Obstacles(pins.grid, pins.bounds, np.empty_like(pins.near), _NO_ROWS, blows, np.zeros(3, np.int64))
+        return _guard(scene, own, suspects, ends, *span), span[1], blows[: own.tally[_BLOWS]]
 
     shares, blows = share_count(8 * count), []  # a cast is some eight times the usual work for a circle
     spans = list(pairwise(len(ends) * share // shares for share in range(shares + 1)))
@@ -236,7 +244,7 @@ def _guard(scene: Scene, pins: Obstacles, suspects: Mask, ends: Floats, start: i
     for slot in range(start, stop):
         if not suspects[slot]:
             continue
-        if pins.spent[0] > _STINT or pins.spent[1] + _SLIDES > len(pins.blows):
+        if pins.tally[SPENT] > _STINT or pins.tally[_BLOWS] + _SLIDES > len(pins.blows):
             return slot
         row, body = int64(scene.pairs.order[slot]), scene.bodies[slot]
         way = (scene.circles.xy[row, 0], scene.circles.xy[row, 1]), (ends[slot, X], ends[slot, Y])

@@ -10,11 +10,13 @@ from typing import NamedTuple
 import numpy as np
 
 from jostle._jit import inline, int64, subroutine
-from jostle._live.crowd import Crowd, depth_of, look_round, move_to, way_to
+from jostle._live.crowd import Crowd, depth_of, look_round, move_to, pin_again, way_left, way_to
 from jostle._live.direct import direct_kernel
-from jostle._live.guard import Obstacles
+from jostle._live.guard import SPENT, Obstacles
+from jostle._live.hands import BEGUN, DONE, FRESH, PAUSED, Hand, note_touch
 from jostle._live.state import Circles
 from jostle._live.stepper import FASTEST
+from jostle._neighbours.board import NOBODY
 from jostle._rule import part_pair
 from jostle._types import Ints, Point
 
@@ -25,6 +27,7 @@ PATIENCE = 2  # hops that get nowhere, before a sweep ends
 
 _SHORTEST_HOP = 0.125  # radii of the held circle, however small the others
 _TOLERANCE = 0.004  # radii of overlap
+_ROUNDING = 1e-3  # of the way that is left for later
 _OVERDONE, _MOST_OVERDONE = 0.8, 0.25  # a push goes this share too far, up to so many radii, so that it spreads sooner
 _MOST_NEIGHBOURS = 24  # more are a stack, or a giant's dust
 _MOST_WAITING, _MOST_TURNS = 64, 2000  # in one hop
@@ -70,9 +73,9 @@ def _take_turn(crowd: Crowd, pins: Obstacles, queue: Queue, held: int, i: int) -
         return False
     for k in range(found):
         j = int64(crowd.near[k])
-        depth, reach, fixed = depth_of(crowd, i, j), r[i] + r[j] + gap, circles.pinned[j] and j != held
+        depth, reach, fixed = depth_of(crowd, i, j), r[i] + r[j] + gap, circles.pinned[j]
         if held in (i, j):
-            crowd.touched[i + j - held] = True
+            note_touch(crowd.touches, held, i + j - held)
         elif not fixed:
             reach += min(_OVERDONE * depth, _MOST_OVERDONE) * min(r[i], r[j])
         if depth > _TOLERANCE:
@@ -103,37 +106,61 @@ def _make_way(crowd: Crowd, pins: Obstacles, queue: Queue, held: int) -> bool:
 
 
 @inline
-def _smallest_near(crowd: Crowd, held: int, margin: float) -> float:
-    """The radius of the smallest circle that the held one could meet within `margin`, or infinity."""
-    smallest = math.inf
+def _look_ahead(crowd: Crowd, held: int, way: Point, margin: float) -> tuple[float, int]:
+    """The smallest radius within `margin`, or infinity; and a hand there that has yet to get out of the way."""
+    smallest, leader = math.inf, NOBODY
     for k in range(look_round(crowd, held, margin)):
-        smallest = min(smallest, crowd.circles.r[crowd.near[k]])
-    return smallest
+        row = int64(crowd.near[k])
+        smallest, other = min(smallest, crowd.circles.r[row]), int64(crowd.hand_of[row])
+        if other != NOBODY and crowd.hands[other].stage < PAUSED:
+            x, y, _ = way_to(crowd, held, (crowd.circles.xy[row, 0], crowd.circles.xy[row, 1]))
+            dx, dy, _ = way_left(crowd, crowd.hands[other])
+            if min(x * way[0] + y * way[1], x * dx + y * dy) > 0:
+                leader = other
+    return smallest, leader
 
 
-@direct_kernel
-def shove(crowd: Crowd, pins: Obstacles, queue: Queue, held: int, goal: Point) -> bool:
-    """Go on until the circle is there, is stuck or is out of work. Returns False if it meets a dense crowd."""
-    xy, r, period = crowd.circles.xy, crowd.circles.r[held], crowd.board.period
+@inline
+def _go(crowd: Crowd, pins: Obstacles, queue: Queue, hand: Hand, later: float) -> int:
+    held, period, left = hand.row, crowd.board.period, later * hand.length
+    xy, r = crowd.circles.xy, crowd.circles.r[held]
     longest, leap, patience = min(period) / 8 if period[0] else FASTEST * r, 0.0, PATIENCE
     if not _make_way(crowd, pins, queue, held):
-        return False
-    dx, dy, distance = way_to(crowd, held, goal)
+        return NOBODY
+    dx, dy, distance = way_left(crowd, hand)
     nearest = distance  # a wedged circle rocks to and fro, so only a new best counts as getting somewhere
-    while distance > 0 and patience and crowd.work[0] > pins.spent[0]:
-        hop = min(max(leap, LONGEST_HOP * r), distance, longest)
-        smallest = _smallest_near(crowd, held, hop)
+    while distance > left * (1 + _ROUNDING) and patience and crowd.work[0] > pins.tally[SPENT]:
+        hop = min(max(leap, LONGEST_HOP * r), distance - left, longest)
+        smallest, leader = _look_ahead(crowd, held, (dx, dy), hop)
         leap = 2 * hop if smallest == math.inf else hop / 4
         if smallest < math.inf:
             if hop > LONGEST_HOP * r:
                 continue
             hop = min(max(LONGEST_HOP * smallest, _SHORTEST_HOP * r), hop)
+        if leader != NOBODY and crowd.hands[leader].stage == FRESH:
+            return leader
+        if leader != NOBODY and not hand.alone and distance - left <= r:
+            return NOBODY  # they wait for each other in a ring, which can only turn as a team
         if distance <= _TOLERANCE * min(smallest, r):
-            move_to(crowd, pins, held, goal)
+            move_to(crowd, pins, held, (hand.goal_x, hand.goal_y))
             break
         move_to(crowd, pins, held, (xy[held, 0] + hop / distance * dx, xy[held, 1] + hop / distance * dy))
         if smallest < math.inf and not _make_way(crowd, pins, queue, held):
-            return False
-        dx, dy, distance = way_to(crowd, held, goal)
+            return NOBODY
+        dx, dy, distance = way_left(crowd, hand)
         patience, nearest = PATIENCE if nearest - distance > STUCK * hop else patience - 1, min(nearest, distance)
-    return True
+    hand.stage = PAUSED if left or (later and not patience) else DONE  # what stopped it may yet move
+    return NOBODY
+
+
+@direct_kernel
+def shove(crowd: Crowd, pins: Obstacles, queue: Queue, which: int, later: float) -> int:
+    """Move a hand, but leave the share `later` of its length. It stays BEGUN if it meets a dense crowd.
+
+    Returns another hand that should go first, or NOBODY.
+    """
+    hand = crowd.hands[which]
+    hand.stage, crowd.circles.pinned[hand.row] = BEGUN, False
+    leader = _go(crowd, pins, queue, hand, later)
+    pin_again(crowd, pins, hand)
+    return leader
