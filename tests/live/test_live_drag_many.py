@@ -75,16 +75,16 @@ def test_a_wall_stops_a_row_that_is_dragged_into_it():
 
 def test_a_rammer_in_a_crowd_does_not_carry_off_a_circle_that_is_dragged_slowly():
     world = World()
-    world.add([(0, 0), (0, -4)], [1, 3])
-    crowd = lattice(900, 30, 2.05, origin=(-30, -30))
-    world.add(crowd[(np.hypot(*crowd.T) > 2) & (np.hypot(*(crowd - (0, -4)).T) > 4)], 1)
+    world.add([(0, 0), (0, -7)], [1, 3])
+    crowd = lattice(900, 30, 2, origin=(-30, -30))
+    world.add(crowd[(np.hypot(*crowd.T) > 2) & (np.hypot(*(crowd - (0, -7)).T) > 4)], 1)
     world.drag(1, (0, 3))
     assert carry(world, [(0.02, 0)]) < 0.1
 
 
 @pytest.mark.parametrize("count", [2, 200])
 def test_a_dragged_circle_guards_the_place_that_it_went_to(count):
-    """The specks are too fast for it to be seen by anything but the guard's casts."""
+    """Each gate arrives first, and then a giant presses a speck against it."""
     world = World()
     gates = np.c_[np.zeros(count), 50.0 * np.arange(count)]
     world.add(gates - np.array([0, 20]), 0.2)
