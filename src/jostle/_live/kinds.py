@@ -21,7 +21,8 @@ _BITS = 32
 # The first kind has all the circles that fit no other.
 type Kinds = Ints
 _LAYER, _MASK, _MEETS = range(3)
-ONE_KIND = np.array([(2**_BITS - 1, 2**_BITS - 1, 1)])
+_EVERY = 2**_BITS - 1
+ONE_KIND = np.array([(_EVERY, _EVERY, 1)])
 
 
 def kinds_among(layers: Layers) -> Kinds:
@@ -29,11 +30,13 @@ def kinds_among(layers: Layers) -> Kinds:
     tally = np.zeros((_BITS + 1, 3), np.int64)
     _tally(*layers, tally)
     found = [(count, layer, mask) for layer, mask, count in tally.tolist() if count >= _FEWEST and not layer & mask]
-    kinds = [ONE_KIND[0, :_MEETS].tolist(), *(bits for _, *bits in sorted(found, reverse=True)[:KIND])]
-    meets = [
-        sum(1 << k for k, other in enumerate(kinds) if layer & other[1] and mask & other[0]) for layer, mask in kinds
-    ]
-    return np.column_stack([kinds, meets])
+    kinds = [(_EVERY, _EVERY), *((layer, mask) for _, layer, mask in sorted(found, reverse=True)[:KIND])]
+    return np.array(
+        [
+            (layer, mask, sum(1 << k for k, other in enumerate(kinds) if layer & other[1] and mask & other[0]))
+            for layer, mask in kinds
+        ]
+    )
 
 
 @direct_kernel
@@ -101,5 +104,5 @@ def grid_of_kinds(xy: Floats, r: Floats, period: Point, kinds: Kinds, kind_of: I
             seekers = sum(len(others) for other, others in enumerate(members) if meets >> other & 1)
             unsampled = _MOST_TESTS // (seekers + 1) if in_full and kind else 0
             grids.append(grid := build_grid(xy.take(rows, axis=0), r[rows], 0.0, period))
-            grid.levels[["kind", "meets", "unsampled"]] = kind, meets, unsampled
+            grid.levels["kind"], grid.levels["meets"], grid.levels["unsampled"] = kind, meets, unsampled
     return joined(grids, [rows for rows in members if len(rows)])

@@ -14,7 +14,7 @@ from jostle._live.renumbering import renumbered
 from jostle._live.state import Layers, Rules
 from jostle._live.sweeps import Room
 from jostle._live.workspace import new_loaded
-from jostle._neighbours.grid import build_grid
+from jostle._neighbours.grid import build_grid, joined
 
 
 @cache
@@ -27,7 +27,8 @@ def rehearse() -> None:
     kinds_by_slot(kinds_among(layers).repeat(2, axis=0), layers, listed.pairs.order)
     still_fit(listed.kinds, layers, listed.pairs.order, listed.berths)
 
-    loaded, listed = new_loaded(1), listed._replace(grid=build_grid(np.ones((1, 2)), np.ones(1)))
+    grid = joined([build_grid(np.ones((1, 2)), np.ones(1))], [np.arange(1)])
+    loaded, listed = new_loaded(1), listed._replace(grid=grid)
     loaded.bodies[0], loaded.sweeps[0] = 1, 1
     rules, room = Rules(1.0, OPEN, 1.0, 0.0, OPEN, 1.0), Room(0.0, 0.0, 0.0)
     amended(listed, loaded, np.ones(1, np.bool_), Box(0, 0, 2, 2).walls, rules, room, 1)

@@ -8,7 +8,7 @@ import numpy as np
 from jostle._geometry import OPEN, wrapped
 from jostle._jit import kernel, shared, uint32, uint64
 from jostle._memory import keep_for_reuse
-from jostle._neighbours.cells import level_of, slot_of
+from jostle._neighbours.cells import LEVEL, level_of, slot_of
 from jostle._neighbours.levels import plan_levels
 from jostle._threads import run_ranges
 from jostle._types import Floats, Ints, Point
@@ -90,17 +90,28 @@ def build_grid(xy: Floats, r: Floats, gap: float = 0.0, period: Point = OPEN) ->
     return grid
 
 
+@kernel
+def _place(order: Ints, levels: Any, starts: Ints, rows: Ints, first: int, table: int) -> None:
+    """Number a grid's circles by these rows, and have its circles and its table follow so many others."""
+    for k in range(len(order)):
+        order[k] = rows[uint32(order[k])]
+    for level in levels:
+        level.first, level.table = level.first + first, level.table + table
+    for slot in range(len(starts)):
+        starts[slot] += first
+
+
 def joined(grids: list[Grid], rows: list[Ints]) -> Grid:
-    """One grid with the levels of all, for searches only. `rows` has the input rows of each."""
+    """One grid with the levels of all, for searches only. `rows` has the input rows of each. It spoils the grids."""
     first = table = 0
-    for grid in grids:
-        grid.levels["first"] += first
-        grid.levels["table"] += table
-        grid.starts[:] += first
+    for grid, own in zip(grids, rows, strict=True):
+        _place(grid.order, grid.levels, grid.starts, own, first, table)
         first, table = first + len(grid.order), table + len(grid.starts) - 1
-    return grid._replace(
-        order=np.concatenate([own[grid.order] for own, grid in zip(rows, grids, strict=True)], dtype=np.int32),
-        disks=np.concatenate([*(grid.disks[:-PADDING] for grid in grids), grid.disks[-PADDING:]]),
-        levels=np.concatenate([grid.levels for grid in grids]),
-        starts=np.concatenate([*(grid.starts[:-1] for grid in grids), grid.starts[-1:]]),
+    return Grid(
+        np.concatenate([grid.order for grid in grids]),
+        np.concatenate([*(grid.disks[:-PADDING] for grid in grids), grid.disks[-PADDING:]]),
+        np.concatenate([grid.levels.view(np.uint8) for grid in grids]).view(LEVEL),  # records take ten times as long
+        np.concatenate([*(grid.starts[:-1] for grid in grids), grid.starts[-1:]]),
+        grid.gap,
+        grid.period,
     )
