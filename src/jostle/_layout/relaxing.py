@@ -22,6 +22,7 @@ MARGIN = 0.005  # how far past contact a push aims, in the smaller radius
 _GROWTH, _LONGEST = 1.7, 64  # of rounds; early ones are short, since circles then outrun their list of neighbours
 _PULLED, _PULL = 16, 0.3  # for so many sweeps, a fading share of the way to the anchor
 _SCATTERED = 0.01  # overlaps per circle; with fewer, only their surroundings are swept, and more gently
+_LATE, _TIGHT = 100, 0.12  # after so many sweeps, so few overlaps per circle may be the margin's own doing
 _POCKETED = 8_000  # circles; among more, overlaps that resist are taken aside with their surroundings,
 _POCKET_WIDTH = 8.0  # this many radii wide, and twice as wide each time
 _TOLERATED = 1 / 300  # overlaps per circle that never count as a jam
@@ -87,7 +88,7 @@ def relax(crowd: Crowd, how: Relaxing, tick: Tick, anchored: bool = False) -> fl
             near, ways = Neighbourhood(crowd, tempo.skin, how.typical, ways), None
             overlapping, stale = near.look(), False
         pulling = anchored and done > 0
-        if overlapping < tempo.progress * fewest or done < 2 * _PULLED:
+        if overlapping < tempo.progress * fewest or done < 2 * _PULLED or overlapping <= _SCATTERED * count < fewest:
             fewest, improved = overlapping, done
         if (overlapping == 0 and not pulling) or (
             done - improved > (how.patience or tempo.patience) and overlapping > _TOLERATED * count
@@ -117,7 +118,7 @@ def relax(crowd: Crowd, how: Relaxing, tick: Tick, anchored: bool = False) -> fl
                 relax(pockets, how._replace(budget=how.budget // 4, leap=0.0), tick)
                 crowd.xy[rows] = pockets.xy
                 continue
-        margin = how.margin / 4 if overlapping <= _SCATTERED * count else how.margin
+        margin = how.margin / 4 if overlapping <= (_TIGHT if done >= _LATE else _SCATTERED) * count else how.margin
         left = near.sweep(_paces(done, length, anchored), margin, everywhere)
         local_limit = _SCATTERED * count if everywhere else overlapping / 2  # or else the trouble is not local
         done, length = done + length, min(int(length * _GROWTH), _LONGEST)
