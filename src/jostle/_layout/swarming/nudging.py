@@ -3,15 +3,18 @@
 Placed one by one from their homes, circles in a full row would have to jump to its end.
 """
 
+import math
+
 import numpy as np
 
 from jostle._geometry import EPSILON, OPEN
-from jostle._jit import kernel
+from jostle._jit import inline, kernel
 from jostle._layout.crowd import Crowd
+from jostle._layout.stages import canonical_order
 from jostle._layout.swarming.ways import lane_of
 from jostle._neighbours.grid import build_grid
-from jostle._neighbours.pairs import as_rows, find_pairs
-from jostle._types import Floats, Ints
+from jostle._neighbours.pairs import as_rows, find_pairs, pair_key
+from jostle._types import Floats, Ints, Point
 
 _SKIN = 0.25  # radii
 _DEPTH = 4.0  # circles; deeper stacks are sampled
@@ -25,14 +28,10 @@ def nudged(homes: Crowd, axis: int) -> Floats:
     skin = _SKIN * (homes.r + homes.gap / 2)
     for _ in range(_ROUNDS):
         along, start = xy[:, axis].copy(), xy[:, axis].copy()
-        pairs = _in_order(_near_pairs(xy, homes.r + skin, homes.gap), along)
-        apart = _distances(homes, pairs, axis, along)
-        is_bound = (apart > 0) & is_free[pairs].any(axis=1)
-        pairs, apart = pairs[is_bound], apart[is_bound]
+        pairs, apart = _bound(homes, _near_pairs(xy, homes.r + skin, homes.gap), axis, along)
         _push(pairs, apart, homes.give, along)
         if (along[pairs[:, 0]] > along[pairs[:, 1]]).any():
-            pairs = _in_order(pairs, along)
-            apart = _distances(homes, pairs, axis, along)
+            pairs, apart = _bound(homes, pairs, axis, along)
         # Sweeps share a push by mass, but never quite end. This does: a mean, least or most of two answers is one too.
         up, down = np.array([along, least]), np.array([along, most])
         _pass_on(pairs, apart, up, down)
@@ -49,20 +48,43 @@ def _near_pairs(xy: Floats, r: Floats, gap: float) -> Ints:
     return pairs
 
 
-def _in_order(pairs: Ints, along: Floats) -> Ints:
-    """Each pair with its lower end first, sorted by that end."""
-    rank = along.argsort(kind="stable").argsort()
-    pairs = np.where((rank[pairs[:, 0]] < rank[pairs[:, 1]])[:, None], pairs, pairs[:, ::-1])
-    return pairs[(rank[pairs[:, 0]] * len(rank) + rank[pairs[:, 1]]).argsort()]
+def _bound(homes: Crowd, pairs: Ints, axis: int, along: Floats) -> tuple[Ints, Floats]:
+    """The pairs whose lines cross and which can move, and how far apart each must be along the axis.
+
+    Each has its lower end first, and they are sorted by that end.
+    """
+    order, rank, keys = canonical_order(along), np.empty(len(along), np.int32), np.empty(len(pairs), np.int64)
+    rank[order], homes = np.arange(len(along)), homes.without_walls()
+    keys = keys[: _write_keys(homes, pairs, 1 - axis, rank, keys)]
+    keys.sort()
+    pairs, apart = np.empty((len(keys), 2), np.int32), np.empty(len(keys))
+    _read_keys(homes, keys, 1 - axis, order, along, pairs, apart)
+    return pairs, apart
 
 
-def _distances(homes: Crowd, pairs: Ints, axis: int, along: Floats) -> Floats:
-    """How far apart each pair must be along the axis; 0 if their lines are clear of each other."""
-    (first, second), level = pairs.T, homes.xy[:, 1 - axis]
-    reach, aside = homes.r[first] + homes.r[second] + homes.gap, np.abs(level[first] - level[second])
-    clear = reach * (1 + 1e-12)
-    apart = np.sqrt(np.maximum((clear - aside) * (clear + aside), 0.0)) + 4 * EPSILON * np.abs(along[first])
-    return apart * (reach > aside)
+@inline
+def _reach_and_offset(homes: Crowd, i: int, j: int, across: int) -> Point:
+    return homes.r[i] + homes.r[j] + homes.gap, abs(homes.xy[i, across] - homes.xy[j, across])
+
+
+@kernel
+def _write_keys(homes: Crowd, pairs: Ints, across: int, rank: Ints, keys: Ints) -> int:
+    count = 0
+    for k in range(len(pairs)):
+        i, j = pairs[k, 0], pairs[k, 1]
+        reach, aside = _reach_and_offset(homes, i, j, across)
+        keys[count] = pair_key(rank[i], rank[j])
+        count += (reach > aside) & (homes.give[i] + homes.give[j] > 0)
+    return count
+
+
+@kernel
+def _read_keys(homes: Crowd, keys: Ints, across: int, order: Ints, along: Floats, pairs: Ints, apart: Floats) -> None:
+    for k in range(len(keys)):
+        pairs[k, 0], pairs[k, 1] = i, j = order[keys[k] >> 32], order[keys[k] & 0xFFFFFFFF]
+        reach, aside = _reach_and_offset(homes, i, j, across)
+        clear = reach * (1 + 1e-12)
+        apart[k] = math.sqrt((clear - aside) * (clear + aside)) + 4 * EPSILON * abs(along[i])
 
 
 @kernel

@@ -33,6 +33,7 @@ _THREADED = 2_000  # circles
 _DEEP = 30.0  # radii; in a large swarm, a group so far from home is hemmed in
 _PATIENCE = 128  # circles passed by a walk outwards, which cannot use the notes of others; then its way is given up
 _CROWDED = 1.25  # overlaps for each circle, beyond which most must jump, and it matters who goes first
+_BEYOND = 0.4  # the share of the circles outside a lane, up to which nudging them in may still move them least
 _NUDGE = 0.5  # radii; if no circle has to move farther, no jump could do better
 
 type Job = Generator[None, None, Attempt]  # it pauses after each batch
@@ -44,7 +45,8 @@ def swarm(problem: Problem, axis: int, thorough: bool, tick: Tick, hasty: bool =
     trouble, tied = assess(problem, homes), np.ptp(homes.xy[:, axis]) == 0
     levels, is_crowded = trouble.levels, trouble.overlaps > _CROWDED * len(homes.r)
     has_time = thorough or len(homes.r) <= FEW
-    may_nudge = is_new and not tied and ((has_time and not is_crowded) or is_nearly_right(problem, trouble))
+    is_mild = (has_time and not is_crowded) or (is_nearly_right(problem, trouble) and _is_mostly_in_lane(homes, axis))
+    may_nudge = is_new and not tied and is_mild
     del trouble  # for the sake of memory
     ways, least = list(ways_for(problem, axis, thorough, tied)), 0.0 if is_new else likely_cost(problem, axis)
     plain = ways[0]
@@ -72,6 +74,12 @@ def swarm(problem: Problem, axis: int, thorough: bool, tick: Tick, hasty: bool =
         if not all(failed for failed, _, _ in ranked):
             break
     return min(ranked, key=itemgetter(0, 1))[2]
+
+
+def _is_mostly_in_lane(homes: Crowd, axis: int) -> bool:
+    """Circles beyond its walls pile up there, however well they lie now."""
+    (low, high), along = lane_of(homes, axis), homes.xy[:, axis]
+    return bool(np.count_nonzero(((along < low) | (along > high)) & (homes.give > 0)) <= _BEYOND * len(along))
 
 
 def left_out(homes: Crowd, axis: int, way: Way, tick: Tick) -> Ints:
