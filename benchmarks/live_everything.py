@@ -113,14 +113,15 @@ def _figure(value):
 def methods(world):
     """A call of each method, by name."""
     xy, r, middle = world.xy.copy(), world.r.copy(), world.xy.mean(axis=0)
+    neighbours = np.hypot(*(xy - xy[0]).T).argsort()[:20].tolist()
 
-    def drag(distance, count=1):
+    def drag(distance, ids=(0,), together=False):
         """Towards the middle, so that no wall cuts the way short."""
-        for id in range(count):
-            way = middle - world.xy[id]
-            world.drag(id, world.xy[id] + way * (distance / np.hypot(*way)))
+        ways = middle - world.xy[world.rows([ids[0]] * len(ids) if together else ids)]
+        for id, way in zip(ids, ways, strict=True):
+            world.drag(id, world[id].position + way * (distance / np.hypot(*way)))
         world.step(DT)
-        for id in range(count):
+        for id in ids:
             world.release(id)
 
     def step_within(container):
@@ -133,7 +134,8 @@ def methods(world):
         "step after setting `within`": lambda: step_within(world.within),
         "step with a drag of 7 radii": lambda: drag(7),
         "step with a drag of 30 radii": lambda: drag(30),
-        "step with 20 drags of 2 radii": lambda: drag(2, 20),
+        "step with 20 drags of 2 radii": lambda: drag(2, range(20)),
+        "step with 20 neighbours dragged 2 radii one way": lambda: drag(2, neighbours, together=True),
         "contacts: pairs, began and ended": lambda: (world.contacts.began, world.contacts.ended),
         "at": lambda: world.at(middle),
         "near": lambda: world.near(middle, 10),
@@ -142,7 +144,7 @@ def methods(world):
         "deepcopy": lambda: copy.deepcopy(world),
         "pickle and unpickle": lambda: pickle.loads(pickle.dumps(world)),
         "add one": lambda: world.add(middle, 1),
-        "remove one": lambda: world.remove(world.ids[len(world) // 2]),
+        "remove one": lambda: world.remove(next(id for id in world.ids[len(world) // 2 :] if id not in neighbours)),
     }
 
 

@@ -97,10 +97,11 @@ class _Sweeps:
         return leader
 
     def _catch_up(self) -> None:
-        pairs, count, _ = self._crowd.touches
-        if count[0]:
-            self._brushed.append(pairs[: count[0]].copy())
-            count[0] = 0
+        """Do what the kernels cannot, since they make no arrays."""
+        pairs, used, _ = self._crowd.touches
+        if used[0]:
+            self._brushed.append(pairs[: used[0]].copy())
+            used[0] = 0
         if self._pins.tally[STRAYS] > self._most_strays:
             self._crowd.work[0] -= self._pins.tally[SPENT]
             self._pins = self._file_pins()

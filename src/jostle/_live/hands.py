@@ -24,6 +24,7 @@ _HAND = np.dtype(
         ("length", np.float64),  # of its whole way if it goes in rounds, or else 0
         ("is_filed", np.bool_),  # whether the grid of obstacles has it where it is
         # The rest is for ploughing.
+        ("place", np.int64),  # among the rows of its party
         ("stride", np.float64),  # the longest hop that it would take
         ("hop", np.float64),
         ("nearest", np.float64),  # that it has been to its goal

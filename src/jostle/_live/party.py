@@ -1,8 +1,10 @@
 """The circles that take part in ploughing: a held one, those about it, and the other held ones among those."""
 
+from typing import NamedTuple
+
 import numpy as np
 
-from jostle._jit import inline, int64
+from jostle._jit import inline, int64, subroutine
 from jostle._live.crowd import Crowd, look_round, way_left
 from jostle._live.direct import direct_kernel
 from jostle._live.hands import DONE, Hand
@@ -17,20 +19,30 @@ _CHAIN_PER_MATE = 50
 _LONGER = 8.0  # radii; a hand with a much longer way than the first would keep the whole party hopping
 
 
+class _Roll(NamedTuple):
+    rows: Ints
+    used: Ints  # one number
+    seen_at: Floats  # where each of `rows` was when it was last searched round
+    enlisted: Mask  # for every row of the world
+
+
 class Party:
-    """`rows` start with the first hand's."""
+    """Its rows start with the first hand's."""
 
     def __init__(self, crowd: Crowd, first: int) -> None:
-        count, self._crowd = len(crowd.hand_of), crowd
-        self._rows, self._seen_at = np.empty(count, np.int64), np.empty((count, 2))  # when last searched round
-        self._enlisted, self._count = np.zeros(count, np.bool_), 0
-        self._first, self.has_pins = first, False
+        count, self._crowd, self._first = len(crowd.hand_of), crowd, first
+        rows, used = np.empty(count, np.int64), np.zeros(1, np.int64)
+        self._roll = _Roll(rows, used, np.empty((count, 2)), np.zeros(count, np.bool_))
+        self.has_pins = False
 
     def grow(self) -> Ints:
         """Enlist the neighbours of the circles that have been stirred. Returns all rows."""
-        self._count, pins = _enlist(self._crowd, self._first, self._rows, self._count, self._seen_at, self._enlisted)
-        self.has_pins |= pins
-        return self._rows[: self._count]
+        self.has_pins |= _grow(self._crowd, self._roll, self._first)
+        return self._roll.rows[: self._roll.used[0]]
+
+    def team(self) -> Ints:
+        """The hands that hop."""
+        return self._crowd.hands["in_team"].nonzero()[0]
 
 
 @inline
@@ -44,46 +56,53 @@ def _may_join(crowd: Crowd, hand: Hand, first: Hand) -> bool:
     return is_near and hand.stage != DONE and not (hand.alone or first.alone)
 
 
-@inline
-def _join_team(crowd: Crowd, hand: Hand) -> None:
-    hand.in_team, hand.patience, hand.depth, hand.nearest = True, PATIENCE, 0.0, way_left(crowd, hand)[2]
-    hand.stride = min(LONGEST_HOP * crowd.circles.r[hand.row], hand.nearest)
+@subroutine
+def _enlist(crowd: Crowd, roll: _Roll, row: int, first: int) -> None:
+    place, which = roll.used[0], crowd.hand_of[row]
+    roll.rows[place], roll.enlisted[row], roll.used[0] = row, True, place + 1
+    roll.seen_at[place, 0], roll.seen_at[place, 1] = crowd.circles.xy[row, 0], crowd.circles.xy[row, 1]
+    if which == first or (which != NOBODY and _may_join(crowd, crowd.hands[which], crowd.hands[first])):
+        hand = crowd.hands[which]
+        hand.in_team, hand.place, hand.patience, hand.depth = True, place, PATIENCE, 0.0
+        hand.nearest = way_left(crowd, hand)[2]
+        hand.stride = min(LONGEST_HOP * crowd.circles.r[row], hand.nearest)
 
 
-@inline
-def _is_stirred(crowd: Crowd, row: int, seen_at: Floats, far: float) -> bool:
-    xy = crowd.circles.xy
-    return in_team(crowd, row) or abs(xy[row, 0] - seen_at[0]) + abs(xy[row, 1] - seen_at[1]) > far
+@subroutine
+def _search_round(crowd: Crowd, roll: _Roll, place: int, margin: float, first: int) -> None:
+    row = roll.rows[place]
+    roll.seen_at[place, 0], roll.seen_at[place, 1] = crowd.circles.xy[row, 0], crowd.circles.xy[row, 1]
+    if place == 0 or crowd.work[0] > 0:
+        for k in range(look_round(crowd, row, margin)):
+            if not roll.enlisted[crowd.near[k]]:
+                _enlist(crowd, roll, int64(crowd.near[k]), first)
 
 
 @direct_kernel
-def _enlist(crowd: Crowd, first: int, rows: Ints, before: int, seen_at: Floats, enlisted: Mask) -> tuple[int, bool]:
-    """Add the rows near stirred ones, and some near those. Returns the count, and whether a new one is fixed."""
+def _grow(crowd: Crowd, roll: _Roll, first: int) -> bool:
+    """Returns whether a new row is fixed."""
     circles, hands = crowd.circles, crowd.hands
-    if before == 0:
-        _join_team(crowd, hands[first])
-        rows[0], enlisted[hands[first].row], before = hands[first].row, True, 1
-    stride, chain, count, has_pins, done = 0.0, _CHAIN, before, False, 0
-    for row in rows[:before]:
+    if roll.used[0] == 0:
+        _enlist(crowd, roll, hands[first].row, first)
+    before, stride, chain, has_pins = roll.used[0], 0.0, _CHAIN, False
+    for hand in hands:
+        stride = max(stride, hand.stride * hand.in_team)
+    for place, row in enumerate(roll.rows[:before]):
+        offset = abs(circles.xy[row, 0] - roll.seen_at[place, 0]) + abs(circles.xy[row, 1] - roll.seen_at[place, 1])
         if in_team(crowd, row):
-            stride = max(stride, hands[crowd.hand_of[row]].stride)
-    while done < count:
-        row, done = rows[done], done + 1
-        if done <= before:
-            if not _is_stirred(crowd, row, seen_at[done - 1], _STIRRED * circles.r[row] if before < _MANY else stride):
-                continue
-            chain *= in_team(crowd, row)
-        seen_at[done - 1, 0], seen_at[done - 1, 1] = circles.xy[row, 0], circles.xy[row, 1]
-        is_end = done > before and not in_team(crowd, row) and (circles.pinned[row] or count - before >= chain)
-        if is_end or (done > 1 and crowd.work[0] <= 0):
-            continue
-        for other in crowd.near[: look_round(crowd, row, stride)]:
-            if enlisted[other]:
-                continue
-            enlisted[other], rows[count], count, which = True, other, count + 1, int64(crowd.hand_of[other])
-            if which != NOBODY and _may_join(crowd, hands[which], hands[first]):
-                _join_team(crowd, hands[which])
-                stride, chain = max(stride, hands[which].stride), chain + _CHAIN_PER_MATE
-            else:
-                has_pins |= circles.pinned[other]
-    return count, has_pins
+            _search_round(crowd, roll, place, stride, first)
+        elif offset > (_STIRRED * circles.r[row] if before < _MANY else stride):
+            _search_round(crowd, roll, place, stride, first)
+            chain = 0  # the crowd gives way, so there is no jam to find
+    place = before
+    while place < roll.used[0]:
+        row = roll.rows[place]
+        if in_team(crowd, row):
+            stride, chain = max(stride, hands[crowd.hand_of[row]].stride), chain + _CHAIN_PER_MATE
+            _search_round(crowd, roll, place, stride, first)
+        elif circles.pinned[row]:
+            has_pins = True
+        elif roll.used[0] - before < chain:
+            _search_round(crowd, roll, place, stride, first)
+        place += 1
+    return has_pins

@@ -44,6 +44,8 @@ _LEG = 16  # hops, after which the circles left behind are dropped
 _COST_OF_A_ROW, _COST_OF_A_HOP = 30, 6000  # as searches count it
 _MOST_CASTING = 20_000_000  # likewise, and only in a stack of pins; then the rest stay put, so that Ctrl-C is heard
 
+_loaded = threading.Event()
+
 
 class Leg:
     """The hops of one party, until each of its team is DONE or in the open."""
@@ -55,29 +57,32 @@ class Leg:
         self._hops, self.goes_on = 0, True
 
     def hop(self, pins: Obstacles) -> None:
-        crowd, pace, hopper, rules, rows = self._crowd, self._pace, self._hopper, self._rules, self._party.grow()
+        crowd, party, pace, hopper, rules = self._crowd, self._party, self._pace, self._hopper, self._rules
+        rows, team = party.grow(), party.team()
         little = _at_rest(crowd.circles, rows)
-        longest, smallest = _set_off(crowd, rows, little, pace, max(pace.hops - self._hops, 1))
+        longest, smallest = _set_off(crowd, team, rows, little, pace, max(pace.hops - self._hops, 1))
         hopper.forget(pace.passes)
         extra = np.minimum(0.6 * longest + 0.1 * little.r, little.r)
         hopper.store(hopper.step(little, rows, rules, extra), rules, little)
-        _move_all(crowd, pins, rows, little.xy)
-        there = smallest * (_THERE if crowd.walls.kind == POLYGON or self._party.has_pins else pace.there)
+        if len(team) > 1:
+            _dismiss_the_driven_back(crowd, team, little.xy)
+            team = party.team()
+        _move_all(crowd, pins, team, rows, little.xy)
+        crowd.work[0] -= _COST_OF_A_ROW * len(rows) + _COST_OF_A_HOP
+        there = smallest * (_THERE if crowd.walls.kind == POLYGON or party.has_pins else pace.there)
         self._hops += 1
-        self.goes_on = _review(crowd, pins, rows, there, pace.hops, self._hops == _LEG)
-
-
-_loaded = threading.Event()
+        self.goes_on = _review(crowd, pins, team, there, pace.hops, self._hops == _LEG)
 
 
 def load_kernels(crowd: Crowd, pins: Obstacles) -> None:
     """Changes nothing. Any drag compiles these, so that a game does not freeze when one first meets a dense crowd."""
     if not _loaded.is_set():
-        rows, unheld = np.empty(0, np.int64), crowd._replace(hands=crowd.hands.copy(), work=crowd.work.copy())
-        Party(unheld, 0).grow()
-        _set_off(unheld, rows, crowd.circles, _PACE_WHEN_SMALL, 1)
-        _move_all(unheld, pins, rows, crowd.circles.xy)
-        _review(unheld, pins, rows, 0.0, 1, True)
+        nobody, crowd = np.empty(0, np.int64), crowd._replace(hands=crowd.hands.copy(), work=crowd.work.copy())
+        Party(crowd, 0).grow()
+        _set_off(crowd, nobody, nobody, crowd.circles, _PACE_WHEN_SMALL, 1)
+        _dismiss_the_driven_back(crowd, nobody, crowd.circles.xy)
+        _move_all(crowd, pins, nobody, nobody, crowd.circles.xy)
+        _review(crowd, pins, nobody, 0.0, 1, True)
         _loaded.set()
 
 
@@ -102,26 +107,34 @@ def _squash(crowd: Crowd, rows: Ints) -> float:
 
 
 @direct_kernel
-def _set_off(crowd: Crowd, rows: Ints, little: Circles, pace: _Pace, hops_left: int) -> tuple[float, float]:
+def _set_off(crowd: Crowd, team: Ints, rows: Ints, little: Circles, pace: _Pace, hops: int) -> tuple[float, float]:
     """Give the team its velocities and masses. Returns the longest hop, and the smallest radius in the party."""
     # In a squash a large circle hops and weighs as a small one does, or it would press on through the jam.
     vigour = max(1 - (_squash(crowd, rows) / pace.squash) ** 2, 0.0)
-    longest, smallest, squares, others = 0.0, math.inf, 0.0, 0
-    for k, row in enumerate(rows):
-        smallest = min(smallest, little.r[k])
-        if not in_team(crowd, row):
-            squares, others = squares + little.r[k] ** 2, others + 1
-    for k, row in enumerate(rows):
-        if in_team(crowd, row):
-            hand, r = crowd.hands[crowd.hand_of[row]], little.r[k]
-            dx, dy, distance = way_left(crowd, hand)
-            hand.stride = max(vigour * min(LONGEST_HOP * r, distance / hops_left), LONGEST_HOP * smallest)
-            hand.hop = min(hand.stride, distance)
-            share = hand.hop / distance if hand.hop and hand.depth < _CRUSH else 0.0
-            little.velocity[k, 0], little.velocity[k, 1], little.pinned[k] = share * dx, share * dy, False
-            little.mass[k] = HEFT * max(1.0, vigour * r * r * others / squares if others else 1.0)
-            longest = max(longest, share * distance)
+    longest, smallest, squares, others = 0.0, math.inf, 0.0, len(rows) - len(team)
+    for place, row in enumerate(rows):
+        smallest = min(smallest, little.r[place])
+        squares += 0.0 if in_team(crowd, row) else little.r[place] ** 2
+    for which in team:
+        hand = crowd.hands[which]
+        (dx, dy, distance), place, r = way_left(crowd, hand), hand.place, little.r[hand.place]
+        hand.stride = max(vigour * min(LONGEST_HOP * r, distance / hops), LONGEST_HOP * smallest)
+        hand.hop = min(hand.stride, distance)
+        share = hand.hop / distance if hand.hop and hand.depth < _CRUSH else 0.0
+        little.velocity[place, 0], little.velocity[place, 1], little.pinned[place] = share * dx, share * dy, False
+        little.mass[place] = HEFT * max(1.0, vigour * r * r * others / squares if others else 1.0)
+        longest = max(longest, share * distance)
     return longest, smallest
+
+
+@direct_kernel
+def _dismiss_the_driven_back(crowd: Crowd, team: Ints, ends: Floats) -> None:
+    """They stay where they were, since one held circle must stop another and not carry it off."""
+    for which in team:
+        hand = crowd.hands[which]
+        dx, dy = nearest_image(hand.goal_x - ends[hand.place, 0], hand.goal_y - ends[hand.place, 1], crowd.board.period)
+        if math.hypot(dx, dy) > way_left(crowd, hand)[2] + _THERE * crowd.circles.r[hand.row]:
+            hand.in_team, hand.alone = False, True
 
 
 @inline
@@ -131,32 +144,23 @@ def _move(crowd: Crowd, pins: Obstacles, row: int, x: float, y: float) -> None:
 
 
 @direct_kernel
-def _move_all(crowd: Crowd, pins: Obstacles, rows: Ints, xy: Floats) -> None:
+def _move_all(crowd: Crowd, pins: Obstacles, team: Ints, rows: Ints, ends: Floats) -> None:
     """Move rows as far as all pins allow, not only those that took part in their hop. The team goes first."""
-    pinned, mates = crowd.circles.pinned, -1
-    for row in rows:
-        mates += in_team(crowd, row)
-    for k, row in enumerate(rows):
-        if in_team(crowd, row):
-            hand = crowd.hands[crowd.hand_of[row]]
-            dx, dy = nearest_image(hand.goal_x - xy[k, 0], hand.goal_y - xy[k, 1], crowd.board.period)
-            # One held circle must stop another, and not carry it off.
-            if mates and math.hypot(dx, dy) > way_left(crowd, hand)[2] + _THERE * crowd.circles.r[row]:
-                hand.in_team, hand.alone = False, True
-            pinned[row] = not hand.in_team
-    for k, row in enumerate(rows):
-        if in_team(crowd, row):
-            _move(crowd, pins, row, xy[k, 0], xy[k, 1])
-    for row in rows:
-        if in_team(crowd, row):
-            pin_again(crowd, pins, crowd.hands[crowd.hand_of[row]])
-    for k, row in enumerate(rows):
-        if not pinned[row]:
-            _move(crowd, pins, row, xy[k, 0], xy[k, 1])
+    for which in team:
+        crowd.circles.pinned[crowd.hands[which].row] = False
+    for which in team:
+        hand = crowd.hands[which]
+        _move(crowd, pins, hand.row, ends[hand.place, 0], ends[hand.place, 1])
+    for which in team:
+        pin_again(crowd, pins, crowd.hands[which])
+    for place, row in enumerate(rows):
+        if not crowd.circles.pinned[row]:
+            _move(crowd, pins, row, ends[place, 0], ends[place, 1])
 
 
 @inline
 def _feel(crowd: Crowd, hand: Hand) -> None:
+    """Note what it touches, and its depth."""
     hand.depth, margin = -math.inf, TOUCHING * (crowd.circles.r[hand.row] + crowd.board.gap)
     for k in range(look_round(crowd, hand.row, margin)):
         other = int64(crowd.near[k])
@@ -168,31 +172,26 @@ def _feel(crowd: Crowd, hand: Hand) -> None:
 
 
 @direct_kernel
-def _review(crowd: Crowd, pins: Obstacles, rows: Ints, there: float, hops: int, is_last: bool) -> bool:
+def _review(crowd: Crowd, pins: Obstacles, team: Ints, there: float, hops: int, is_last: bool) -> bool:
     """See which of the team are DONE. Returns whether the others should hop again; if not, the team breaks up."""
-    crowd.work[0] -= _COST_OF_A_ROW * len(rows) + _COST_OF_A_HOP
     goes_on, is_spent = False, crowd.work[0] <= pins.tally[SPENT]
-    for row in rows:
-        if in_team(crowd, row):
-            crowd.circles.pinned[row], hand = False, crowd.hands[crowd.hand_of[row]]
-            if crowd.work[0] > -_MOST_CASTING:
-                _feel(crowd, hand)
-    for row in rows:
-        if in_team(crowd, row):
-            hand = crowd.hands[crowd.hand_of[row]]
-            distance = way_left(crowd, hand)[2]
-            hopeful = hand.nearest - distance > STUCK * hand.hop
-            hand.patience, hand.nearest = PATIENCE if hopeful else hand.patience - 1, min(hand.nearest, distance)
-            if distance <= there:
-                _move(crowd, pins, row, hand.goal_x, hand.goal_y)
-            if distance <= there or hand.patience == 0 or is_spent:
-                hand.stage = DONE
-            else:
-                goes_on |= not (hand.depth < -TOUCHING and hopeful and distance > hops * hand.stride)
-    goes_on &= not is_last
-    for row in rows:
-        if in_team(crowd, row):
-            hand = crowd.hands[crowd.hand_of[row]]
-            hand.in_team = goes_on and hand.stage != DONE
-            pin_again(crowd, pins, hand)
+    for which in team:
+        crowd.circles.pinned[crowd.hands[which].row] = False
+        if crowd.work[0] > -_MOST_CASTING:
+            _feel(crowd, crowd.hands[which])
+    for which in team:
+        hand = crowd.hands[which]
+        distance = way_left(crowd, hand)[2]
+        hopeful = hand.nearest - distance > STUCK * hand.hop
+        hand.patience, hand.nearest = PATIENCE if hopeful else hand.patience - 1, min(hand.nearest, distance)
+        if distance <= there:
+            _move(crowd, pins, hand.row, hand.goal_x, hand.goal_y)
+        if distance <= there or hand.patience == 0 or is_spent:
+            hand.stage = DONE
+        elif not is_last:
+            goes_on |= not (hand.depth < -TOUCHING and hopeful and distance > hops * hand.stride)
+    for which in team:
+        hand = crowd.hands[which]
+        hand.in_team = goes_on and hand.stage != DONE
+        pin_again(crowd, pins, hand)
     return goes_on

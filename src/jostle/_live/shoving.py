@@ -149,7 +149,7 @@ def _go(crowd: Crowd, pins: Obstacles, queue: Queue, hand: Hand, later: float) -
             return NOBODY
         dx, dy, distance = way_left(crowd, hand)
         patience, nearest = PATIENCE if nearest - distance > STUCK * hop else patience - 1, min(nearest, distance)
-    hand.stage = PAUSED if left or (later and not patience) else DONE  # what stopped it may yet move
+    hand.stage = PAUSED if left or (later and not patience) else DONE  # what stopped it may move by the next round
     return NOBODY
 
 
