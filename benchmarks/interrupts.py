@@ -33,6 +33,13 @@ def _packing(count, seed):
     return [partial(jostle.pack, 1, n=count, within=jostle.Periodic(side, side), seed=seed)]
 
 
+def _herd(count, seed):
+    world = INPUTS["lattice"](count, np.random.default_rng(seed))
+    for id, place in enumerate(world.xy[::4].tolist()):
+        world.drag(4 * id, (place[0] + 1, place[1]))
+    return [partial(world.step, 1 / 60)]
+
+
 # A name, a count of circles, and what makes the calls.
 CASES = (
     ("`overlaps`", 10_000_000, partial(_still, jostle.overlaps, {"max_pairs": 10**8})),
@@ -46,6 +53,7 @@ CASES = (
         for name in ("plain", "one spot", "extreme masses", "bouncy and dense", "half pinned")
     ),
     ("`World.step` with a drag, nested", 1_000_000, partial(_world, "nested", "step with a drag of 7 radii")),
+    ("`World.step`, a quarter dragged", 1_000_000, _herd),
     ("every method of `World` in turn", 1_000_000, partial(_world, "mixed radii", None)),
 )
 

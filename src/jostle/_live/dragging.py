@@ -13,7 +13,7 @@ from jostle._live.crowd import Crowd, crowd_of, way_left
 from jostle._live.direct import direct_kernel
 from jostle._live.guard import SPENT, STRAYS, Obstacles, obstacles_of, search
 from jostle._live.hands import BEGUN, FRESH, PAUSED, hands_for
-from jostle._live.ploughing import Leg, load_kernels
+from jostle._live.ploughing import load_kernels, plough
 from jostle._live.shoving import LONGEST_HOP, new_queue, shove
 from jostle._live.state import Circles, Rules
 from jostle._live.stepper import Stepper
@@ -80,6 +80,7 @@ class _Sweeps:
                     waiting.pop()
                 else:
                     waiting.append(leader)
+        self._caught_up()
         return np.concatenate(self._brushed)
 
     def _sweep(self, which: int, later: float) -> int:
@@ -87,17 +88,13 @@ class _Sweeps:
         crowd, leader = self._crowd, NOBODY
         crowd.work[0], self._pins.tally[SPENT] = _WORK + _WORK_PER_CIRCLE * len(crowd.hand_of), 0
         while self._stages[which] < PAUSED and leader == NOBODY:
-            leader = shove(crowd, self._pins, self._queue, which, later)
-            self._catch_up()
+            leader = shove(crowd, self._caught_up(), self._queue, which, later)
             if leader == NOBODY and self._stages[which] == BEGUN:
-                leg = Leg(crowd, which, self._hopper, self._rules)
-                while leg.goes_on:
-                    leg.hop(self._pins)
-                    self._catch_up()
+                plough(crowd, which, self._caught_up, self._hopper, self._rules)
         return leader
 
-    def _catch_up(self) -> None:
-        """Do what the kernels cannot, since they make no arrays."""
+    def _caught_up(self) -> Obstacles:
+        """The pins, after doing what kernels cannot, since they make no arrays."""
         pairs, used, _ = self._crowd.touches
         if used[0]:
             self._brushed.append(pairs[: used[0]].copy())
@@ -105,6 +102,7 @@ class _Sweeps:
         if self._pins.tally[STRAYS] > self._most_strays:
             self._crowd.work[0] -= self._pins.tally[SPENT]
             self._pins = self._file_pins()
+        return self._pins
 
     def _file_pins(self) -> Obstacles:
         circles, walls, _, hands, *_ = self._crowd

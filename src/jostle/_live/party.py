@@ -15,13 +15,15 @@ from jostle._types import Floats, Ints, Mask
 _STIRRED = 0.1  # radii: a circle that has moved this far brings its neighbours into the next hop
 _MANY = 500  # circles in a hop; beyond that it has to move a whole hop, and the step sees to what is left
 _CHAIN = 300  # how many circles are followed from the held one before it hops, to find a jam behind them
-_CHAIN_PER_MATE = 50
+_CHAIN_PER_MATE, _WORK_PER_MATE = 50, 30_000
+_LARGEST_TEAM = 1000  # so that a hop is short enough for Ctrl-C
 _LONGER = 8.0  # radii; a hand with a much longer way than the first would keep the whole party hopping
 
 
 class _Roll(NamedTuple):
     rows: Ints
     used: Ints  # one number
+    joined: Ints  # one number: the hands that have joined the team
     seen_at: Floats  # where each of `rows` was when it was last searched round
     enlisted: Mask  # for every row of the world
 
@@ -31,8 +33,8 @@ class Party:
 
     def __init__(self, crowd: Crowd, first: int) -> None:
         count, self._crowd, self._first = len(crowd.hand_of), crowd, first
-        rows, used = np.empty(count, np.int64), np.zeros(1, np.int64)
-        self._roll = _Roll(rows, used, np.empty((count, 2)), np.zeros(count, np.bool_))
+        rows, (used, joined) = np.empty(count, np.int64), np.zeros((2, 1), np.int64)
+        self._roll = _Roll(rows, used, joined, np.empty((count, 2)), np.zeros(count, np.bool_))
         self.has_pins = False
 
     def grow(self) -> Ints:
@@ -61,8 +63,12 @@ def _enlist(crowd: Crowd, roll: _Roll, row: int, first: int) -> None:
     place, which = roll.used[0], crowd.hand_of[row]
     roll.rows[place], roll.enlisted[row], roll.used[0] = row, True, place + 1
     roll.seen_at[place, 0], roll.seen_at[place, 1] = crowd.circles.xy[row, 0], crowd.circles.xy[row, 1]
-    if which == first or (which != NOBODY and _may_join(crowd, crowd.hands[which], crowd.hands[first])):
-        hand = crowd.hands[which]
+    if which == NOBODY or roll.joined[0] == _LARGEST_TEAM:
+        return
+    hand = crowd.hands[which]
+    if which == first or _may_join(crowd, hand, crowd.hands[first]):
+        crowd.work[0] += _WORK_PER_MATE * (which != first)
+        roll.joined[0] += 1
         hand.in_team, hand.place, hand.patience, hand.depth = True, place, PATIENCE, 0.0
         hand.nearest = way_left(crowd, hand)[2]
         hand.stride = min(LONGEST_HOP * crowd.circles.r[row], hand.nearest)

@@ -6,6 +6,7 @@ are kept and their velocities are thrown away. Held circles that are near each o
 
 import math
 import threading
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
@@ -47,31 +48,27 @@ _MOST_CASTING = 20_000_000  # likewise, and only in a stack of pins; then the re
 _loaded = threading.Event()
 
 
-class Leg:
-    """The hops of one party, until each of its team is DONE or in the open."""
-
-    def __init__(self, crowd: Crowd, first: int, hopper: Stepper, rules: Rules) -> None:
-        self._crowd, self._party, self._hopper = crowd, Party(crowd, first), hopper
-        self._rules = rules._replace(dt=1.0, kick=(0.0, 0.0), decay=1.0, largest=math.inf)
-        self._pace = _PACE_WHEN_LARGE if len(crowd.hand_of) > _LARGE else _PACE_WHEN_SMALL
-        self._hops, self.goes_on = 0, True
-
-    def hop(self, pins: Obstacles) -> None:
-        crowd, party, pace, hopper, rules = self._crowd, self._party, self._pace, self._hopper, self._rules
+def plough(crowd: Crowd, first: int, caught_up: Callable[[], Obstacles], hopper: Stepper, rules: Rules) -> None:
+    """Hop for one leg, or until each of the team is DONE or in the open. `caught_up` gives the pins as they are now."""
+    party, pace = Party(crowd, first), _PACE_WHEN_LARGE if len(crowd.hand_of) > _LARGE else _PACE_WHEN_SMALL
+    rules = rules._replace(dt=1.0, kick=(0.0, 0.0), decay=1.0, largest=math.inf)
+    for done in range(_LEG):
         rows, team = party.grow(), party.team()
         little = _at_rest(crowd.circles, rows)
-        longest, smallest = _set_off(crowd, team, rows, little, pace, max(pace.hops - self._hops, 1))
+        longest, smallest = _set_off(crowd, team, rows, little, pace, max(pace.hops - done, 1))
         hopper.forget(pace.passes)
         extra = np.minimum(0.6 * longest + 0.1 * little.r, little.r)
         hopper.store(hopper.step(little, rows, rules, extra), rules, little)
         if len(team) > 1:
             _dismiss_the_driven_back(crowd, team, little.xy)
             team = party.team()
-        _move_all(crowd, pins, team, rows, little.xy)
+        _move_team(crowd, caught_up(), team, little.xy)
+        pins = caught_up()
+        _move_free(crowd, pins, rows, little.xy)
         crowd.work[0] -= _COST_OF_A_ROW * len(rows) + _COST_OF_A_HOP
         there = smallest * (_THERE if crowd.walls.kind == POLYGON or party.has_pins else pace.there)
-        self._hops += 1
-        self.goes_on = _review(crowd, pins, team, there, pace.hops, self._hops == _LEG)
+        if not _review(crowd, pins, team, there, pace.hops, done == _LEG - 1):
+            break
 
 
 def load_kernels(crowd: Crowd, pins: Obstacles) -> None:
@@ -81,7 +78,8 @@ def load_kernels(crowd: Crowd, pins: Obstacles) -> None:
         Party(crowd, 0).grow()
         _set_off(crowd, nobody, nobody, crowd.circles, _PACE_WHEN_SMALL, 1)
         _dismiss_the_driven_back(crowd, nobody, crowd.circles.xy)
-        _move_all(crowd, pins, nobody, nobody, crowd.circles.xy)
+        _move_team(crowd, pins, nobody, crowd.circles.xy)
+        _move_free(crowd, pins, nobody, crowd.circles.xy)
         _review(crowd, pins, nobody, 0.0, 1, True)
         _loaded.set()
 
@@ -139,13 +137,13 @@ def _dismiss_the_driven_back(crowd: Crowd, team: Ints, ends: Floats) -> None:
 
 @inline
 def _move(crowd: Crowd, pins: Obstacles, row: int, x: float, y: float) -> None:
+    """As far as all pins allow, not only those that took part in the hop."""
     if (x != crowd.circles.xy[row, 0] or y != crowd.circles.xy[row, 1]) and pins.tally[SPENT] < _MOST_CASTING:
         move_to(crowd, pins, row, (x, y))
 
 
 @direct_kernel
-def _move_all(crowd: Crowd, pins: Obstacles, team: Ints, rows: Ints, ends: Floats) -> None:
-    """Move rows as far as all pins allow, not only those that took part in their hop. The team goes first."""
+def _move_team(crowd: Crowd, pins: Obstacles, team: Ints, ends: Floats) -> None:
     for which in team:
         crowd.circles.pinned[crowd.hands[which].row] = False
     for which in team:
@@ -153,6 +151,10 @@ def _move_all(crowd: Crowd, pins: Obstacles, team: Ints, rows: Ints, ends: Float
         _move(crowd, pins, hand.row, ends[hand.place, 0], ends[hand.place, 1])
     for which in team:
         pin_again(crowd, pins, crowd.hands[which])
+
+
+@direct_kernel
+def _move_free(crowd: Crowd, pins: Obstacles, rows: Ints, ends: Floats) -> None:
     for place, row in enumerate(rows):
         if not crowd.circles.pinned[row]:
             _move(crowd, pins, row, ends[place, 0], ends[place, 1])
