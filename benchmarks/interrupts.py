@@ -53,7 +53,7 @@ CASES = (
         for name in ("plain", "one spot", "extreme masses", "bouncy and dense", "half pinned")
     ),
     ("`World.step` with a drag, nested", 1_000_000, partial(_world, "nested", "step with a drag of 7 radii")),
-    ("`World.step`, a quarter dragged", 1_000_000, _herd),
+    ("`World.step`, a quarter dragged", 50_000, _herd),
     ("every method of `World` in turn", 1_000_000, partial(_world, "mixed radii", None)),
 )
 

@@ -15,6 +15,8 @@ from jostle._neighbours.board import NOBODY, Board, all_neighbours, lift, make_b
 from jostle._neighbours.grid import R, X, Y
 from jostle._types import Ints, Point
 
+STINT = 3_000_000  # answers of searches in one kernel, so that Ctrl-C is heard; only a vast stack gives more
+
 
 class Crowd(NamedTuple):
     circles: Circles

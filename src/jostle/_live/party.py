@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from jostle._jit import inline, int64, subroutine
-from jostle._live.crowd import Crowd, look_round, way_left
+from jostle._live.crowd import STINT, Crowd, look_round, way_left
 from jostle._live.direct import direct_kernel
 from jostle._live.hands import DONE, Hand
 from jostle._live.shoving import LONGEST_HOP, PATIENCE
@@ -67,7 +67,6 @@ def _enlist(crowd: Crowd, roll: _Roll, row: int, first: int) -> None:
         return
     hand = crowd.hands[which]
     if which == first or _may_join(crowd, hand, crowd.hands[first]):
-        crowd.work[0] += _WORK_PER_MATE * (which != first)
         roll.joined[0] += 1
         hand.in_team, hand.place, hand.patience, hand.depth = True, place, PATIENCE, 0.0
         hand.nearest = way_left(crowd, hand)[2]
@@ -75,10 +74,10 @@ def _enlist(crowd: Crowd, roll: _Roll, row: int, first: int) -> None:
 
 
 @subroutine
-def _search_round(crowd: Crowd, roll: _Roll, place: int, margin: float, first: int) -> None:
+def _search_round(crowd: Crowd, roll: _Roll, place: int, margin: float, first: int, least_work: int) -> None:
     row = roll.rows[place]
     roll.seen_at[place, 0], roll.seen_at[place, 1] = crowd.circles.xy[row, 0], crowd.circles.xy[row, 1]
-    if place == 0 or crowd.work[0] > 0:
+    if place == 0 or crowd.work[0] > least_work:
         for k in range(look_round(crowd, row, margin)):
             if not roll.enlisted[crowd.near[k]]:
                 _enlist(crowd, roll, int64(crowd.near[k]), first)
@@ -91,24 +90,26 @@ def _grow(crowd: Crowd, roll: _Roll, first: int) -> bool:
     if roll.used[0] == 0:
         _enlist(crowd, roll, hands[first].row, first)
     before, stride, chain, has_pins = roll.used[0], 0.0, _CHAIN, False
+    joined, least_work = roll.joined[0], max(crowd.work[0] - STINT, 0)
     for hand in hands:
         stride = max(stride, hand.stride * hand.in_team)
     for place, row in enumerate(roll.rows[:before]):
         offset = abs(circles.xy[row, 0] - roll.seen_at[place, 0]) + abs(circles.xy[row, 1] - roll.seen_at[place, 1])
         if in_team(crowd, row):
-            _search_round(crowd, roll, place, stride, first)
+            _search_round(crowd, roll, place, stride, first, least_work)
         elif offset > (_STIRRED * circles.r[row] if before < _MANY else stride):
-            _search_round(crowd, roll, place, stride, first)
+            _search_round(crowd, roll, place, stride, first, least_work)
             chain = 0  # the crowd gives way, so there is no jam to find
     place = before
     while place < roll.used[0]:
         row = roll.rows[place]
         if in_team(crowd, row):
             stride, chain = max(stride, hands[crowd.hand_of[row]].stride), chain + _CHAIN_PER_MATE
-            _search_round(crowd, roll, place, stride, first)
+            _search_round(crowd, roll, place, stride, first, least_work)
         elif circles.pinned[row]:
             has_pins = True
         elif roll.used[0] - before < chain:
-            _search_round(crowd, roll, place, stride, first)
+            _search_round(crowd, roll, place, stride, first, least_work)
         place += 1
+    crowd.work[0] += _WORK_PER_MATE * (roll.joined[0] - joined)
     return has_pins

@@ -15,7 +15,7 @@ from jostle._containers.walls import POLYGON
 from jostle._geometry import nearest_image
 from jostle._jit import inline, int64
 from jostle._live.contacts import TOUCHING
-from jostle._live.crowd import Crowd, depth_of, look_round, move_to, pin_again, way_left
+from jostle._live.crowd import STINT, Crowd, depth_of, look_round, move_to, pin_again, way_left
 from jostle._live.direct import direct_kernel
 from jostle._live.guard import SPENT, Obstacles
 from jostle._live.hands import DONE, Hand, note_touch
@@ -65,7 +65,8 @@ def plough(crowd: Crowd, first: int, caught_up: Callable[[], Obstacles], hopper:
         _move_team(crowd, caught_up(), team, little.xy)
         pins = caught_up()
         _move_free(crowd, pins, rows, little.xy)
-        crowd.work[0] -= _COST_OF_A_ROW * len(rows) + _COST_OF_A_HOP
+        cost = _COST_OF_A_ROW * len(rows) + _COST_OF_A_HOP
+        crowd.work[0] = crowd.work[0] - cost if crowd.work[0] > 2 * cost else 0  # too little for another hop
         there = smallest * (_THERE if crowd.walls.kind == POLYGON or party.has_pins else pace.there)
         if not _review(crowd, pins, team, there, pace.hops, done == _LEG - 1):
             break
@@ -94,9 +95,9 @@ def _at_rest(circles: Circles, rows: Ints) -> Circles:
 @inline
 def _squash(crowd: Crowd, rows: Ints) -> float:
     """The mean, over a sample of the free rows, of each one's deepest overlap."""
-    total, count = 0.0, 0
+    total, count, least_work = 0.0, 0, max(crowd.work[0] - STINT, 0)
     for row in rows[:: len(rows) // _SAMPLE + 1]:
-        if not crowd.circles.pinned[row] and crowd.work[0] > 0:
+        if not crowd.circles.pinned[row] and crowd.work[0] > least_work:
             deepest = 0.0
             for other in crowd.near[: look_round(crowd, row, 0.0)]:
                 deepest = max(deepest, depth_of(crowd, row, int64(other)))
@@ -176,10 +177,10 @@ def _feel(crowd: Crowd, hand: Hand) -> None:
 @direct_kernel
 def _review(crowd: Crowd, pins: Obstacles, team: Ints, there: float, hops: int, is_last: bool) -> bool:
     """See which of the team are DONE. Returns whether the others should hop again; if not, the team breaks up."""
-    goes_on, is_spent = False, crowd.work[0] <= pins.tally[SPENT]
+    goes_on, is_spent, least_work = False, crowd.work[0] <= pins.tally[SPENT], crowd.work[0] - STINT
     for which in team:
         crowd.circles.pinned[crowd.hands[which].row] = False
-        if crowd.work[0] > -_MOST_CASTING:
+        if crowd.work[0] > least_work:
             _feel(crowd, crowd.hands[which])
     for which in team:
         hand = crowd.hands[which]
