@@ -31,6 +31,7 @@ _HAND = np.dtype(
         ("depth", np.float64),  # radii: how far it is sunk into any circle outside its team
         ("patience", np.int32),
         ("in_team", np.bool_),
+        ("was_mate", np.bool_),  # it adds to the work of a sweep only once, or a long one would never end
         ("alone", np.bool_),  # it was driven back in a team, and joins no other
     ],
     align=True,

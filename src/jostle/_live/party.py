@@ -68,6 +68,8 @@ def _enlist(crowd: Crowd, roll: _Roll, row: int, first: int) -> None:
     hand = crowd.hands[which]
     if which == first or _may_join(crowd, hand, crowd.hands[first]):
         roll.joined[0] += 1
+        crowd.work[0] += _WORK_PER_MATE * (which != first and not hand.was_mate)
+        hand.was_mate |= which != first
         hand.in_team, hand.place, hand.patience, hand.depth = True, place, PATIENCE, 0.0
         hand.nearest = way_left(crowd, hand)[2]
         hand.stride = min(LONGEST_HOP * crowd.circles.r[row], hand.nearest)
@@ -90,7 +92,7 @@ def _grow(crowd: Crowd, roll: _Roll, first: int) -> bool:
     if roll.used[0] == 0:
         _enlist(crowd, roll, hands[first].row, first)
     before, stride, chain, has_pins = roll.used[0], 0.0, _CHAIN, False
-    joined, least_work = roll.joined[0], max(crowd.work[0] - STINT, 0)
+    least_work = max(crowd.work[0] - STINT, 0)
     for hand in hands:
         stride = max(stride, hand.stride * hand.in_team)
     for place, row in enumerate(roll.rows[:before]):
@@ -111,5 +113,4 @@ def _grow(crowd: Crowd, roll: _Roll, first: int) -> bool:
         elif roll.used[0] - before < chain:
             _search_round(crowd, roll, place, stride, first, least_work)
         place += 1
-    crowd.work[0] += _WORK_PER_MATE * (roll.joined[0] - joined)
     return has_pins
