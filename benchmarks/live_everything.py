@@ -114,6 +114,7 @@ def methods(world):
     """A call of each method, by name."""
     xy, r, middle = world.xy.copy(), world.r.copy(), world.xy.mean(axis=0)
     neighbours = np.hypot(*(xy - xy[0]).T).argsort()[:20].tolist()
+    spare = iter(np.setdiff1d(world.ids[len(world) // 2 :], neighbours).tolist())
 
     def drag(distance, ids=(0,), together=False):
         """Towards the middle, so that no wall cuts the way short."""
@@ -144,7 +145,7 @@ def methods(world):
         "deepcopy": lambda: copy.deepcopy(world),
         "pickle and unpickle": lambda: pickle.loads(pickle.dumps(world)),
         "add one": lambda: world.add(middle, 1),
-        "remove one": lambda: world.remove(next(id for id in world.ids[len(world) // 2 :] if id not in neighbours)),
+        "remove one": lambda: world.remove(next(spare)),
     }
 
 

@@ -8,14 +8,12 @@ import numpy as np
 from jostle._containers.walls import POLYGON, Walls, confine
 from jostle._geometry import nearest_image
 from jostle._jit import inline, int64
-from jostle._live.guard import SEARCH_COST, STRAYS, Obstacles, guarded
+from jostle._live.guard import SEARCH_COST, STINT, STRAYS, Obstacles, guarded
 from jostle._live.hands import Hand, Hands, Touches, no_touches
 from jostle._live.state import STILL, Circles, Rules, rows_meet
 from jostle._neighbours.board import NOBODY, Board, all_neighbours, lift, make_board, put_down
 from jostle._neighbours.grid import R, X, Y
 from jostle._types import Ints, Point
-
-STINT = 3_000_000  # answers of searches in one kernel, so that Ctrl-C is heard; only a vast stack gives more
 
 
 class Crowd(NamedTuple):
@@ -35,6 +33,12 @@ def crowd_of(circles: Circles, hands: Hands, walls: Walls, rules: Rules) -> Crow
     hand_of = np.full(count, NOBODY, np.int32)
     hand_of[hands["row"]] = np.arange(len(hands))
     return Crowd(circles, walls, board, hands, hand_of, near, np.zeros(1, np.int64), no_touches(count))
+
+
+@inline
+def end_of_stint(crowd: Crowd) -> int:
+    """The work left when a kernel that starts now should stop searching. It is negative if the sweep ends sooner."""
+    return crowd.work[0] - STINT
 
 
 @inline

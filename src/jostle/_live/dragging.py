@@ -15,7 +15,7 @@ from jostle._live.guard import SPENT, STRAYS, Obstacles, obstacles_of, search
 from jostle._live.hands import BEGUN, FRESH, PAUSED, hands_for
 from jostle._live.ploughing import load_kernels, plough
 from jostle._live.shoving import LONGEST_HOP, new_queue, shove
-from jostle._live.state import Circles, Rules
+from jostle._live.state import NO_PAIRS, Circles, Rules
 from jostle._live.stepper import Stepper
 from jostle._neighbours.board import NOBODY
 from jostle._types import Ints, Point
@@ -25,7 +25,6 @@ _FEW_STRAYS = 24
 _BESIDE, _MOST_BESIDE = 2.0, 64  # radii of clear space between neighbours, and how many of them are looked at
 _MOST_ROUNDS = 16.0
 _FLICK = 40.0  # radii; on a longer way, each round would open wide gaps all the same
-_NO_PAIRS = np.empty((0, 2), np.int64)
 
 
 def dragged(circles: Circles, held: Ints, targets: list[Point], hopper: Stepper, rules: Rules) -> tuple[Circles, Ints]:
@@ -37,7 +36,7 @@ def dragged(circles: Circles, held: Ints, targets: list[Point], hopper: Stepper,
     moved.pinned[held] = True
     hands = hands_for(moved, held, targets, hopper.walls, rules.period)
     if not len(hands):
-        return moved, _NO_PAIRS
+        return moved, NO_PAIRS
     return moved, _Sweeps(crowd_of(moved, hands, hopper.walls, rules), hopper, rules).run()
 
 
@@ -63,7 +62,7 @@ class _Sweeps:
     def __init__(self, crowd: Crowd, hopper: Stepper, rules: Rules) -> None:
         self._crowd, self._hopper, self._rules = crowd, hopper, rules
         self._stages, self._queue = crowd.hands["stage"], new_queue()
-        self._brushed: list[Ints] = [_NO_PAIRS]
+        self._brushed: list[Ints] = [NO_PAIRS]
         self._pins = self._file_pins()
         # Every cast reads the strays, and a new grid reads every pin.
         self._most_strays = _FEW_STRAYS + math.isqrt(len(self._pins.grid.order))

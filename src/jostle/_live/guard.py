@@ -12,7 +12,7 @@ from jostle._geometry import nearest_image
 from jostle._jit import inline, int64, subroutine, uint64
 from jostle._live.approach import NEVER, Approach, Path, approach_edge, entry
 from jostle._live.direct import direct_kernel
-from jostle._live.state import Circles, Scene, rows_meet
+from jostle._live.state import NO_ROWS, Circles, Scene, rows_meet
 from jostle._live.sweeps import NEAR_PIN, PINNED, Berths
 from jostle._neighbours.grid import Grid, R, X, Y, build_grid
 from jostle._neighbours.nearby import gather
@@ -26,13 +26,12 @@ _SLIDES = 3  # how many obstacles a circle may slide along in one step
 _MOST_PIECES = 1024  # of one path; only a path many times round a periodic plane has more
 _STACK = 64  # pins in one cell
 SEARCH_COST = 20  # answers: what a search costs beyond those that it gives
-_STINT = 5_000_000  # answers, after which a kernel returns so that Ctrl-C is heard
+STINT = 3_000_000  # answers in one kernel, so that Ctrl-C is heard; only a vast stack gives more
 _NOTED = 1024  # blows, after which it returns to have them taken down
 
 SPENT, STRAYS, _BLOWS = range(3)  # the cost of the searches so far, and the rows in use of `strays` and of `blows`
 WALL = -1  # in place of a row
 NO_BLOWS = np.empty((0, 3))
-_NO_ROWS = np.empty(0, np.int64)
 
 type _Ending = tuple[Point, Point]  # a place and a velocity
 type _Meeting = tuple[Approach, int]  # with a row, or with WALL
@@ -50,7 +49,7 @@ class Obstacles(NamedTuple):
 
 
 def obstacles_of(
-    circles: Circles, rows: Ints, gap: float, period: Point, walls: Walls, restless: Ints = _NO_ROWS
+    circles: Circles, rows: Ints, gap: float, period: Point, walls: Walls, restless: Ints = NO_ROWS
 ) -> Obstacles:
     """Of these rows, the `restless` ones may yet be dragged."""
     grid = _grid_of(circles, rows, gap, period)
@@ -226,7 +225,7 @@ def guard(scene: Scene, pins: Obstacles, suspects: Mask, count: int, ends: Float
 
     def stint(span: tuple[int, int]) -> tuple[int, int, Floats]:
         blows = np.empty((min(_SLIDES * count, _NOTED), 3))
-        own = Obstacles(pins.grid, pins.bounds, np.empty_like(pins.near), _NO_ROWS, blows, np.zeros(3, np.int64))
+        own = Obstacles(pins.grid, pins.bounds, np.empty_like(pins.near), NO_ROWS, blows, np.zeros(3, np.int64))
         return _guard(scene, own, suspects, ends, *span), span[1], blows[: own.tally[_BLOWS]]
 
     shares, blows = share_count(8 * count), []  # a cast is some eight times the usual work for a circle
@@ -244,7 +243,7 @@ def _guard(scene: Scene, pins: Obstacles, suspects: Mask, ends: Floats, start: i
     for slot in range(start, stop):
         if not suspects[slot]:
             continue
-        if pins.tally[SPENT] > _STINT or pins.tally[_BLOWS] + _SLIDES > len(pins.blows):
+        if pins.tally[SPENT] > STINT or pins.tally[_BLOWS] + _SLIDES > len(pins.blows):
             return slot
         row, body = int64(scene.pairs.order[slot]), scene.bodies[slot]
         way = (scene.circles.xy[row, 0], scene.circles.xy[row, 1]), (ends[slot, X], ends[slot, Y])

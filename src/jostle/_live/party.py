@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from jostle._jit import inline, int64, subroutine
-from jostle._live.crowd import STINT, Crowd, look_round, way_left
+from jostle._live.crowd import Crowd, end_of_stint, look_round, way_left
 from jostle._live.direct import direct_kernel
 from jostle._live.hands import DONE, Hand
 from jostle._live.shoving import LONGEST_HOP, PATIENCE
@@ -92,7 +92,7 @@ def _grow(crowd: Crowd, roll: _Roll, first: int) -> bool:
     if roll.used[0] == 0:
         _enlist(crowd, roll, hands[first].row, first)
     before, stride, chain, has_pins = roll.used[0], 0.0, _CHAIN, False
-    least_work = max(crowd.work[0] - STINT, 0)
+    least_work = max(end_of_stint(crowd), 0)
     for hand in hands:
         stride = max(stride, hand.stride * hand.in_team)
     for place, row in enumerate(roll.rows[:before]):

@@ -15,7 +15,7 @@ from jostle._containers.walls import POLYGON
 from jostle._geometry import nearest_image
 from jostle._jit import inline, int64
 from jostle._live.contacts import TOUCHING
-from jostle._live.crowd import STINT, Crowd, depth_of, look_round, move_to, pin_again, way_left
+from jostle._live.crowd import Crowd, depth_of, end_of_stint, look_round, move_to, pin_again, way_left
 from jostle._live.direct import direct_kernel
 from jostle._live.guard import SPENT, Obstacles
 from jostle._live.hands import DONE, Hand, note_touch
@@ -95,7 +95,7 @@ def _at_rest(circles: Circles, rows: Ints) -> Circles:
 @inline
 def _squash(crowd: Crowd, rows: Ints) -> float:
     """The mean, over a sample of the free rows, of each one's deepest overlap."""
-    total, count, least_work = 0.0, 0, max(crowd.work[0] - STINT, 0)
+    total, count, least_work = 0.0, 0, max(end_of_stint(crowd), 0)
     for row in rows[:: len(rows) // _SAMPLE + 1]:
         if not crowd.circles.pinned[row] and crowd.work[0] > least_work:
             deepest = 0.0
@@ -177,7 +177,7 @@ def _feel(crowd: Crowd, hand: Hand) -> None:
 @direct_kernel
 def _review(crowd: Crowd, pins: Obstacles, team: Ints, there: float, hops: int, is_last: bool) -> bool:
     """See which of the team are DONE. Returns whether the others should hop again; if not, the team breaks up."""
-    goes_on, is_spent, least_work = False, crowd.work[0] <= pins.tally[SPENT], crowd.work[0] - STINT
+    goes_on, is_spent, least_work = False, crowd.work[0] <= pins.tally[SPENT], end_of_stint(crowd)
     for which in team:
         crowd.circles.pinned[crowd.hands[which].row] = False
         if crowd.work[0] > least_work:

@@ -13,6 +13,7 @@ from jostle._jit import float64, inline, int64, uint32
 from jostle._types import Floats, Ints, Mask, Point
 
 NOWHERE = 2**32 - 1  # in place of a slot, a row or a pair
+NO_ROWS, NO_PAIRS = np.empty(0, np.int64), np.empty((0, 2), np.int64)
 
 
 class Circles(NamedTuple):

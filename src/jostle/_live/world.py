@@ -33,7 +33,7 @@ from jostle._live.forces import Gauge, gauge_of, kick_since
 from jostle._live.particle import Particle
 from jostle._live.queries import Hit, cast_ray, rows_near
 from jostle._live.roster import Roster
-from jostle._live.state import Circles, Rules, writable
+from jostle._live.state import NO_PAIRS, NO_ROWS, Circles, Rules, writable
 from jostle._live.stepper import FASTEST, InvalidCircles, Stepper
 from jostle._types import Ints, Point
 
@@ -42,7 +42,6 @@ _SHORTEST_STEP = 1e-30  # forces are divided by its square
 # Attributes that are replaced and never changed, so that copies may share them.
 _SETTINGS = "_damping", "_gap", "_gravity", "_largest", "_period", "_within"
 _NEVER_WRITTEN = *_SETTINGS, "_before", "_gauge", "_pairs_before", "_record"
-_NO_ROWS, _NO_PAIRS = np.empty(0, np.int64), np.empty((0, 2), np.int64)
 
 
 @lru_cache(16)
@@ -230,7 +229,7 @@ class World:
                     record: Record | None = self._step_with_drags(rules, steady)
                 elif len(ids):
                     outcome = self._stepper.step(circles, ids, rules, None, steady)
-                    record = Record(outcome, ids, rules.period, _NO_ROWS, _NO_PAIRS)
+                    record = Record(outcome, ids, rules.period, NO_ROWS, NO_PAIRS)
                 else:
                     record = None
             except InvalidCircles:
