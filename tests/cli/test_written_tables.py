@@ -50,6 +50,22 @@ def test_rows_with_no_position_pass_through(jostle):
     assert run.out.splitlines()[1::2] == ["NA,NA,soon,NA,NA,,", "7,,1,7,,,"]
 
 
+@pytest.mark.parametrize("second", ["csv", "xlsx", "parquet"])
+@pytest.mark.parametrize("first", ["csv", "xlsx", "parquet"])
+def test_a_lone_coordinate_stays_in_its_cell(jostle, first, second):
+    jostle("separate", "in.csv", "-o", f"a.{first}", table="x,y,r\n0,0,1\n7.5,,1\n,-2,1\n")
+    jostle("separate", f"a.{first}", "-o", f"b.{second}")
+    _, lone_x, lone_y = saved_rows(f"b.{second}")
+    assert [float(lone_x["x"]), float(lone_y["y"]), float(lone_x["home_x"])] == [7.5, -2, 7.5]
+    assert not lone_x["y"] and not lone_y["x"]
+
+
+@pytest.mark.parametrize("kind", ["xlsx", "geojson"])
+def test_a_word_for_no_position_stays_among_numbers(jostle, kind):
+    jostle("separate", "in.csv", "-o", f"a.{kind}", table="x,y,r\n0.5,0,1\nNA,NA,1\n")
+    assert [row["x"] for row in saved_rows(f"a.{kind}")] == [0.5, "NA"]
+
+
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252", "cp1251"])
 def test_text_goes_back_in_its_own_dialect(jostle, encoding):
     name = "Тверь" if encoding == "cp1251" else "São Tomé"

@@ -34,6 +34,8 @@ class Circles:
     position: Position
     axes: list[Column]
     """The cells of x and of y."""
+    read: Floats
+    """Their numbers in every row, or NaN."""
     rows: Ints
     """Each circle's index in the table."""
     coordinates: Floats
@@ -121,14 +123,14 @@ def circles_in(table: Table, choices: Choices) -> Circles:
     given = {name: column for name, column in amount_columns.items() if column is not None}
     (x, y, *others), marks = read_numbers(table, [*axes, *given.values()], choices.decimal)
 
-    coordinates = np.column_stack([x, y])
-    rows = placed_rows(table, axes, coordinates)
+    read = np.column_stack([x, y])
+    rows = placed_rows(table, axes, read)
     if len(table) and not len(rows):
         raise ValueError(f"{table.source} has no row with a position in {axes[0].name!r} and {axes[1].name!r}")
-    coordinates = coordinates if len(rows) == len(table) else coordinates[rows]
+    coordinates = read if len(rows) == len(table) else read[rows]
     projection = Projection(choices.crs or (earlier and earlier.crs)) if position.degrees else None
     xy = _on_plane(table, axes, rows, coordinates, projection)
-    amounts = {name: _amounts(table, given[name], read, rows, name) for name, read in zip(given, others, strict=True)}
+    amounts = {name: _amounts(table, given[name], some, rows, name) for name, some in zip(given, others, strict=True)}
 
     notes = [*table.notes, position.note, projection and f"lengths in {projection.name} ({projection.unit})"]
     r = amounts["radius"] if "radius" in amounts else np.full(len(rows), choices.radius or 0.0)
@@ -143,6 +145,7 @@ def circles_in(table: Table, choices: Choices) -> Circles:
         table,
         position,
         axes,
+        read,
         rows,
         coordinates,
         projection,

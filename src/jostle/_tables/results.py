@@ -16,37 +16,43 @@ from jostle._threads import run_all
 from jostle._types import Floats
 
 
-def _spread(circles: Circles, values: Floats) -> Floats:
-    """One value for each row of the table, with NaN where there is no circle."""
+def _spread(circles: Circles, values: Floats, others: Floats | float = np.nan) -> Floats:
+    """One value for each row of the table, taken from `others` where there is no circle."""
     if len(values) == len(circles.table):
         return values
-    spread = np.full((len(circles.table), *values.shape[1:]), np.nan)
+    spread = np.full((len(circles.table), *values.shape[1:]), others)
     spread[circles.rows] = values
     return spread
 
 
-def _number_column(circles: Circles, name: str, values: Floats) -> Column:
-    numbers = pl.Series(_spread(circles, values), nan_to_null=True)
+def _number_column(circles: Circles, name: str, values: Floats, others: Floats | float = np.nan) -> Column:
+    numbers = pl.Series(_spread(circles, values, others), nan_to_null=True)
     return Column(name, number_cells(numbers, circles.decimal, circles.table.style.separator), numbers)
 
 
-def _updated(circles: Circles, old: Column, before: Floats, after: Floats) -> Column:
+def _words(circles: Circles, axis: int) -> pl.Series:
+    """The indices of a coordinate's cells that hold a word, such as NA."""
+    unread = pl.Series(np.isnan(circles.read[:, axis])).arg_true()
+    return unread.filter(circles.axes[axis].cells.gather(unread).str.strip_chars() != "")
+
+
+def _updated(circles: Circles, axis: int, after: Floats) -> Column:
     """A coordinate's column, in which a cell that has not changed stays as it was typed."""
-    new = _number_column(circles, old.name, after)
+    old = circles.axes[axis]
+    new = _number_column(circles, old.name, after, circles.read[:, axis])
     if old.cells.dtype != pl.String:
         return new
     changed = np.zeros(len(circles.table), np.bool_)
-    changed[circles.rows] = after != before
-    return replace(new, cells=new.text().zip_with(pl.Series(changed), old.cells))
+    changed[circles.rows] = after != circles.coordinates[:, axis]
+    return replace(new, cells=new.text().zip_with(pl.Series(changed), old.cells), words=_words(circles, axis))
 
 
-def _home(circles: Circles, old: Column, values: Floats) -> Column:
-    """The cells as they were. They are numbers where that loses nothing, as it would a lone x with no y."""
-    if old.values is not None or old.cells.dtype != pl.String:
+def _home(circles: Circles, axis: int) -> Column:
+    """The cells as they were. They are numbers unless a word would be lost."""
+    old = circles.axes[axis]
+    if old.values is not None or old.cells.dtype != pl.String or len(_words(circles, axis)):
         return old
-    numbers = pl.Series(_spread(circles, values), nan_to_null=True)
-    unread = old.cells.filter(numbers.is_null()).str.strip_chars().fill_null("")
-    return replace(old, numbers=numbers) if unread.eq("").all() else old
+    return replace(old, numbers=pl.Series(circles.read[:, axis], nan_to_null=True))
 
 
 def _paired(old: Column, axes: list[Column], moved: Floats) -> Column:
@@ -83,12 +89,12 @@ def with_layout(circles: Circles, coordinates: Floats, r: Floats, moved: Floats)
     """The table with new positions in its own columns, followed by the homes, the radii and the distances moved."""
     table, indices, old = circles.table, list(circles.position.indices), circles.axes
     table.check_room()
-    new = run_all(lambda axis: _updated(circles, old[axis], circles.coordinates[:, axis], coordinates[:, axis]), (0, 1))
+    new = run_all(lambda axis: _updated(circles, axis, coordinates[:, axis]), (0, 1))
     if circles.position.paired:
         homes, indices = [table.column(old[0].name)], indices[:1]
         new = [_paired(homes[0], new, _spread(circles, moved))]
     else:
-        homes = [_home(circles, old[axis], circles.coordinates[:, axis]) for axis in (0, 1)]
+        homes = [_home(circles, axis) for axis in (0, 1)]
     added = [replace(home, name=names.HOME + home.name) for home in homes]
     added += [_number_column(circles, names.RADIUS_USED, r), _number_column(circles, names.MOVED, moved)]
     if circles.projection:

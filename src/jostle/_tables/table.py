@@ -27,6 +27,8 @@ class Column:
     """Text as it was typed, or values of one type."""
     numbers: pl.Series | None = None
     """Set on a column that jostle wrote: what its text means, for files that store numbers as numbers."""
+    words: Sequence[int] | pl.Series = ()
+    """The rows that have text in place of such a number, for files that can mix the two."""
     values: list[Any] | None = None
     """Each cell's own value, where `cells` cannot hold it, as in a column of both numbers and text."""
     formats: list[str] | None = None
@@ -36,7 +38,12 @@ class Column:
         return self.cells if self.numbers is None else self.numbers
 
     def python_values(self) -> list[Any]:
-        return self.typed().to_list() if self.values is None else self.values
+        if self.values is not None:
+            return self.values
+        values = self.typed().to_list()
+        for row in self.words:
+            values[row] = self.cells[row]
+        return values
 
     def flat(self) -> pl.Series:
         """The cells, with any that a text file has no type for turned to text."""
