@@ -106,3 +106,11 @@ def test_an_impossible_fit_names_its_cause(xy, r, options, message):
         jostle.separate(xy, r, **options)
     assert caught.value.impossible
     assert len(caught.value.layout) == len(xy)
+
+
+@pytest.mark.parametrize("shrink", [False, True])
+def test_shrinking_is_not_advised_where_it_cannot_help(shrink):
+    with pytest.raises(DoesNotFit, match="impossible") as caught:
+        jostle.separate([(2, 5), (3, 2)], 1.9, within=Box(0, 0, 4, 4), along="x", shrink=shrink)
+    assert "shrink" not in str(caught.value)
+    assert ("row 0 crosses a wall at y = 5" in str(caught.value)) == shrink

@@ -14,14 +14,16 @@ lazy from jostle._layout.tightening import tighten
 def solve(problem: Problem, options: Options) -> Layout:
     options.meter.aim(0.2 if options.best else 0.97, 12 * max(len(problem.stages), 1))
     reason = proof(problem, options.axis)
-    if not options.shrink or problem.container is None or not problem.stages:
+    at_any_scale = proof(problem.scaled(0.0), options.axis) if reason else None
+    if not options.shrink or at_any_scale or problem.container is None or not problem.stages:
         attempt = _whole(problem, options, reason)
     elif options.axis is None:
         problem, attempt = shrunk(problem, options, may_fit=reason is None)
     else:
         problem, attempt = narrowed(problem, options)
     if not attempt.valid:
-        raise failure(problem, attempt.xy, reason, options.best, options.shrink)
+        reason = at_any_scale if options.shrink else reason
+        raise failure(problem, attempt.xy, reason, options.best, no_shrink=options.shrink or bool(at_any_scale))
     xy = attempt.xy
     if options.axis is None and problem.guess is None and problem.pins:
         xy = recall(problem, xy, options.meter.tick)
