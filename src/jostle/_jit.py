@@ -7,11 +7,14 @@ from contextlib import suppress
 from functools import cache, partial
 from hashlib import sha256
 from pathlib import Path
+from types import SimpleNamespace
 from typing import Any
 
 import numba
 import numpy as np
 from numba.core.caching import FunctionCache, IndexDataCacheFile
+from numba.core.codegen import JITCodeLibrary
+from numba.core.compiler import Compiler
 from numba.core.runtime import rtsys
 from numba.core.types import unliteral
 from numba.extending import register_jitable
@@ -61,13 +64,38 @@ class _Cache(FunctionCache):
             super().save_overload(sig, data)
 
 
+class _Part(JITCodeLibrary):
+    """The code of a function that only kernels call, each of which takes a copy, optimises it and makes machine code.
+
+    Numba would also do both for the function alone, which is a quarter of all compiling.
+    """
+
+    codegen = SimpleNamespace(set_env=lambda name, env: None)  # there is no machine code to write that address in
+
+    def _optimize_final_module(self) -> None:
+        pass
+
+    def _finalize_final_module(self) -> None:
+        self._finalize_dynamic_globals()
+        self._finalized = True
+
+
+class _PartCompiler(Compiler):
+    def compile_extra(self, function: Callable[..., Any]) -> Any:
+        self.state.library = _Part(self.state.targetctx.codegen(), function.__qualname__)
+        return super().compile_extra(function)
+
+
+_AS_PART: dict[str, Any] = {"_nrt": False, "no_cpython_wrapper": True, "pipeline_class": _PartCompiler}
+
+
 def _undisturbed(compile_or_load: Callable[[Any], Any], signature: Any) -> Any:
     """Signals reach only the main thread. Inside llvmlite, Ctrl-C would be lost, or would free memory twice."""
     stop_if_abandoned()
     return aside(lambda _: compile_or_load(signature), threading.current_thread() is threading.main_thread())
 
 
-def _compile[Function: Callable[..., Any]](function: Function, *, cached: bool, **options: bool) -> Function:
+def _compile[Function: Callable[..., Any]](function: Function, *, cached: bool, **options: Any) -> Function:
     compiled: Any = numba.njit(nogil=True, fastmath=False, error_model="numpy", no_cfunc_wrapper=True, **options)(
         function
     )
@@ -102,9 +130,9 @@ def shared[Function: Callable[..., Any]](function: Function) -> Function:
 
 def inline[Function: Callable[..., Any]](function: Function) -> Function:
     """Compile a small function into the kernels that call it. Python must not call it."""
-    return _compile(function, cached=False, _nrt=False, no_cpython_wrapper=True, forceinline=True)
+    return _compile(function, cached=False, forceinline=True, **_AS_PART)
 
 
 def subroutine[Function: Callable[..., Any]](function: Function) -> Function:
     """Compile a larger function that only kernels call. Python must not call it."""
-    return _compile(function, cached=False, _nrt=False, no_cpython_wrapper=True)
+    return _compile(function, cached=False, **_AS_PART)

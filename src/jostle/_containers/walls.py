@@ -90,7 +90,7 @@ def clearance_range(walls: Walls, x: float, y: float) -> tuple[float, float]:
     return walls.clearances[row, column] - doubt, walls.clearances[row, column] + doubt
 
 
-@subroutine
+@inline
 def is_clear(walls: Walls, x: float, y: float, reach: float) -> bool:
     """Whether a place is inside with no wall nearer than `reach`. Quick wherever the answer is plain."""
     low, high = clearance_range(walls, x, y)

@@ -209,7 +209,7 @@ def _settle(walls: Walls, x: float, y: float, r: float) -> Point:
     return (x, y) if wedged else (new_x, new_y)
 
 
-@subroutine
+@inline
 def guarded(
     pins: Obstacles, walls: Walls, circles: Circles, row: int, start: Point, end: Point, velocity: Point
 ) -> _Ending:

@@ -121,34 +121,43 @@ def _look_ahead(crowd: Crowd, held: int, way: Point, margin: float) -> tuple[flo
 
 
 @inline
+def _next_hop(crowd: Crowd, held: int, way: Point, leap: float, longest: float) -> tuple[float, float, float, int]:
+    """Its length, the `leap` to try after it, and what `_look_ahead` saw. Hops double in length in open space."""
+    r = crowd.circles.r[held]
+    while True:
+        hop = min(max(leap, LONGEST_HOP * r), longest)
+        smallest, leader = _look_ahead(crowd, held, way, hop)
+        if smallest == math.inf:
+            return hop, 2 * hop, smallest, leader
+        leap = hop / 4
+        if hop <= LONGEST_HOP * r:
+            return min(max(LONGEST_HOP * smallest, _SHORTEST_HOP * r), hop), leap, smallest, leader
+
+
+@inline
 def _go(crowd: Crowd, pins: Obstacles, queue: Queue, hand: Hand, later: float) -> int:
     held, period, left = hand.row, crowd.board.period, later * hand.length
     xy, r = crowd.circles.xy, crowd.circles.r[held]
     longest, leap, patience = min(period) / 8 if period[0] else FASTEST * r, 0.0, PATIENCE
-    if not _make_way(crowd, pins, queue, held):
-        return NOBODY
-    dx, dy, distance = way_left(crowd, hand)
-    nearest = distance  # a wedged circle rocks to and fro, so only a new best counts as getting somewhere
-    while distance > left * (1 + _ROUNDING) and patience and crowd.work[0] > pins.tally[SPENT]:
-        hop = min(max(leap, LONGEST_HOP * r), distance - left, longest)
-        smallest, leader = _look_ahead(crowd, held, (dx, dy), hop)
-        leap = 2 * hop if smallest == math.inf else hop / 4
-        if smallest < math.inf:
-            if hop > LONGEST_HOP * r:
-                continue
-            hop = min(max(LONGEST_HOP * smallest, _SHORTEST_HOP * r), hop)
+    hop, nearest, is_in_company = 0.0, math.inf, True
+    while True:
+        if is_in_company and not _make_way(crowd, pins, queue, held):
+            return NOBODY
+        dx, dy, distance = way_left(crowd, hand)
+        # A wedged circle rocks to and fro, so only a new best counts as getting somewhere.
+        patience, nearest = PATIENCE if nearest - distance > STUCK * hop else patience - 1, min(nearest, distance)
+        if distance <= left * (1 + _ROUNDING) or not patience or crowd.work[0] <= pins.tally[SPENT]:
+            break
+        hop, leap, smallest, leader = _next_hop(crowd, held, (dx, dy), leap, min(distance - left, longest))
         if leader != NOBODY and crowd.hands[leader].stage == FRESH:
             return leader
         if leader != NOBODY and not hand.alone and distance - left <= r:
             return NOBODY  # they wait for each other in a ring, which can only turn as a team
-        if distance <= _TOLERANCE * min(smallest, r):
-            move_to(crowd, pins, held, (hand.goal_x, hand.goal_y))
+        is_there, is_in_company = distance <= _TOLERANCE * min(smallest, r), smallest < math.inf
+        onward = xy[held, 0] + hop / distance * dx, xy[held, 1] + hop / distance * dy
+        move_to(crowd, pins, held, (hand.goal_x, hand.goal_y) if is_there else onward)
+        if is_there:
             break
-        move_to(crowd, pins, held, (xy[held, 0] + hop / distance * dx, xy[held, 1] + hop / distance * dy))
-        if smallest < math.inf and not _make_way(crowd, pins, queue, held):
-            return NOBODY
-        dx, dy, distance = way_left(crowd, hand)
-        patience, nearest = PATIENCE if nearest - distance > STUCK * hop else patience - 1, min(nearest, distance)
     hand.stage = PAUSED if left or (later and not patience) else DONE  # what stopped it may move by the next round
     return NOBODY
 

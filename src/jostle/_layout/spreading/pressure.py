@@ -101,7 +101,7 @@ def _balance(cells: Cells, cell: int, walls: Walls | None) -> None:
 def _trip_and_stuck(cells: Cells, active: Ints, count: int) -> tuple[float, float]:
     flow, stuck, area = 0.0, 0.0, 1e-300
     for k in range(count):
-        cell = active[k]
+        cell = int64(active[k])
         if cells.pressure[cell] > 0:
             area += cells.values[cell, AREA]
             left = cells.values[cell, AREA] - cells.values[cell, ROOM]
@@ -132,7 +132,7 @@ def _coarsen(cells: Cells, demand: Demand, walls: Walls | None, obstacles: Obsta
     level, ends[0], ends[1] = 0, NOWHERE + 1, cells.used[0]
     while True:
         overfull = False
-        for cell in range(ends[level], ends[level + 1]):
+        for cell in range(int64(ends[level]), int64(ends[level + 1])):
             if level:
                 measure(cells, cell, demand, walls, obstacles)
             overfull |= values[cell, AREA] > values[cell, ROOM]
