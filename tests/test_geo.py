@@ -55,6 +55,37 @@ def test_circles_stay_inside_an_outline(outline_crs):
     assert result.within(land.buffer(1e-5)).all() and overlap(result) < 1e-12
 
 
+def points(lon, lat):
+    return gpd.GeoDataFrame(geometry=gpd.points_from_xy(*np.broadcast_arrays(lon, lat)), crs=4326)
+
+
+def test_a_world_map_keeps_its_circles_whole():
+    flat = jostle.geo.dorling(points([179] * 9, 60), radius=4e5, crs=8857).to_crs(8857)
+    assert overlap(flat) < 1e-12 and np.allclose(flat.area, np.pi * 4e5**2, rtol=0.002)
+
+
+@pytest.mark.parametrize(
+    ("crs", "lat", "land"),
+    [
+        (3832, -17, shapely.box(170, -25, 180, -10) | shapely.box(-180, -25, -170, -10)),
+        (3031, -80, shapely.box(-180, -90, 180, -70)),
+        (3413, 80, shapely.box(-180, 70, 180, 90)),
+    ],
+)
+def test_the_date_line_is_no_wall(crs, lat, land):
+    frame = points([180, 179.99, -179.99], lat)
+    free, inside = (
+        jostle.geo.dorling(frame, radius=5e4, crs=crs, within=within).to_crs(crs) for within in (None, land)
+    )
+    assert free.centroid.distance(inside.centroid).max() < 5e3
+
+
+def test_an_outline_is_cut_at_the_edge_of_a_pacific_map():
+    land = shapely.box(-50, -10, -10, 10)
+    result = jostle.geo.dorling(points([-31, -29] * 5, 0), radius=2e5, crs=8859, within=land)
+    assert result.within(land.buffer(1e-3)).all() and overlap(result.to_crs(8859)) < 1e-12
+
+
 def test_a_column_named_by_a_year_gives_the_sizes():
     by_year = jostle.geo.dorling(towns(25832).rename(columns={"people": 2020}), size=2020)
     assert by_year.geometry.equals(jostle.geo.dorling(towns(25832), size="people").geometry)

@@ -1,9 +1,13 @@
 """Between degrees and the plane that circles are separated on."""
 
+import re
+from collections.abc import Callable
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
 
+from jostle._containers.shapes import Container, Polygon
 from jostle._extras import require
 from jostle._threads import run_ranges
 from jostle._types import Floats
@@ -13,6 +17,12 @@ WEB_MERCATOR = "EPSG:3857"
 _WORST_MISS = 10.0  # in the projection's unit; a place that comes back farther off is not on the map at all
 _OUTLINE_STEP = 0.25  # degrees between an outline's points, since straight edges bend when projected
 _HIGHEST_OUTLINE = 85.06  # degrees of latitude: Mercator never reaches the poles
+_OFF_THE_SEAM = 1e-9  # degrees, so that each side of a cut stays on its own side of the map
+_SLIT = 0.01  # in the projection's unit: wider than that cut, where a map has no edge there
+
+
+class OffTheMap(ValueError):
+    """A circle ended where the projection has no degrees."""
 
 
 def _system(crs: Any) -> Any:
@@ -37,7 +47,7 @@ class Projection:
         if not target.is_projected:
             raise ValueError(f"{self.name} is not a projection, and degrees are not distances; try {WEB_MERCATOR}")
         self.unit = str(target.axis_info[0].unit_name)
-        self._is_mercator = target.equals(_system(WEB_MERCATOR))
+        self._target, self._is_mercator = target, target.equals(_system(WEB_MERCATOR))
         # On Mercator, a circle pushed over the date line stays beside its neighbours, past 180 degrees.
         transformer = require("pyproj", "geo").Transformer
         self._transformer = transformer.from_crs(source, target, always_xy=True, force_over=self._is_mercator)
@@ -66,9 +76,52 @@ class Projection:
         return out
 
     def shapes_to_plane(self, shapes: Any) -> Any:
-        """Project shapely geometry."""
-        shapely = require("shapely", "geo")
+        """Project an array of shapely polygons, or one."""
+        shapely, projected = require("shapely", "geo"), np.array(shapes, object, ndmin=1)
+        west, bounds = self._central_meridian() - 180, shapely.bounds(projected)
+        is_cut = ((bounds[:, 0] <= west) | (bounds[:, 2] >= west + 360)) & (not self._is_mercator)
+        projected[is_cut] = _wrapped(projected[is_cut], west)
         limit = np.array([np.inf, _HIGHEST_OUTLINE if self._is_mercator else 90.0])
-        return shapely.transform(
-            shapely.segmentize(shapes, _OUTLINE_STEP), lambda degrees: self.to_plane(degrees.clip(-limit, limit))
+        projected = shapely.transform(
+            shapely.segmentize(projected, _OUTLINE_STEP), lambda degrees: self.to_plane(degrees.clip(-limit, limit))
         )
+        is_cut &= np.isfinite(shapely.bounds(projected)).all(axis=1)
+        for step in _SLIT, -_SLIT:  # round a pole, the two sides of the cut meet again
+            projected[is_cut] = shapely.buffer(projected[is_cut], step, join_style="mitre")
+        return projected if isinstance(shapes, np.ndarray) else projected[0]
+
+    def container(self, outline: Any) -> Polygon:
+        """From a shapely polygon in degrees."""
+        shapely, flat = require("shapely", "geo"), self.shapes_to_plane(outline)
+        west, south, east, north = outline.bounds
+        probes = np.mgrid[west:east:9j, south:north:9j].reshape(2, -1).T
+        probes = self.to_plane(probes[shapely.contains_xy(outline, probes)])
+        # Round the far side of the globe, a projection may turn an outline inside out.
+        is_finite = np.isfinite(shapely.get_coordinates(flat)).all()
+        if not is_finite or (east - west >= 180 and 2 * shapely.contains_xy(flat, probes).sum() < len(probes)):
+            raise ValueError(f"the container reaches off the map in {self.name}")
+        return Polygon(flat)
+
+    def _central_meridian(self) -> float:
+        found = re.search(r"\blon_0=(\S+)", require("pyproj", "geo").Proj(self._target).definition)
+        return float(found[1]) if found else 0.0
+
+    def on_the_map[Result](self, solve: Callable[[Container | None], Result], within: Container | None) -> Result:
+        """`solve(within)`. If that raises OffTheMap and there is no container, the map's edge serves as one."""
+        try:
+            return solve(within)
+        except OffTheMap:
+            if within is None:
+                with suppress(ValueError):  # there is no room, or the projection does not show the whole globe
+                    return solve(self.container(require("shapely", "geo").box(-180, -90, 180, 90)))
+            raise
+
+
+def _wrapped(shapes: Any, west: float) -> Any:
+    """The same land with longitudes from `west` to `west + 360`: cut at that meridian, and joined at any other."""
+    shapely = require("shapely", "geo")
+    globe, shapes = shapely.box(west + _OFF_THE_SEAM, -90, west + 360 - _OFF_THE_SEAM, 90), shapely.make_valid(shapes)
+    turned = [
+        shapely.transform(shapes, lambda degrees, turn=turn: np.add(degrees, (turn, 0))) for turn in (-360, 0, 360)
+    ]
+    return shapely.buffer(shapely.union_all(shapely.intersection(turned, globe), axis=0), 0)  # less any lines

@@ -11,7 +11,7 @@ from jostle._containers.shapes import Container, as_container
 from jostle._extras import require
 from jostle._frames import by_labels, column, is_name
 from jostle._naming import with_row_names
-from jostle._projection import Projection
+from jostle._projection import OffTheMap, Projection
 from jostle._sizes import largest_for_area, largest_for_points, radii_for_sizes
 from jostle._threads import run_all
 from jostle._types import Floats, Ints
@@ -55,7 +55,7 @@ def _container(within: Any, crs: Any, projection: Projection | None) -> Containe
     if projection and within is not None:
         if not hasattr(within, "geom_type"):
             raise ValueError("with degrees, within must be a shapely polygon, a GeoSeries or a GeoDataFrame")
-        within = projection.shapes_to_plane(within)
+        return projection.container(within)
     return as_container(within)
 
 
@@ -82,7 +82,7 @@ def _polygons(xy: Floats, r: Floats, projection: Projection | None) -> Any:
         if projection:
             rings = projection.to_degrees(rings.reshape(-1, 2)).reshape(rings.shape)
             if not np.isfinite(rings).all():
-                raise ValueError(f"circles reach off the map in {projection.name}; lower max_radius, or change crs")
+                raise OffTheMap(f"circles reach off the map in {projection.name}; lower max_radius, or change crs")
         polygons[batch] = shapely.polygons(rings)
 
     run_all(make, range(0, len(r), _BATCH))
@@ -137,13 +137,17 @@ def dorling(
             r = radii_for_sizes(sizes, number("max_radius", max_radius, "not negative"))
         mass, flags = _column(frame, "mass", mass, rows), _column(frame, "pinned", pinned, rows)
         pinned = None if flags is None else per_circle("pinned", flags, len(rows)) > 0
-        layout = jostle.separate(
-            xy, r, mass=mass, pinned=pinned, gap=gap, within=container, shrink=shrink, effort=effort
-        )
+
+        def solve(within: Container | None) -> Any:
+            layout = jostle.separate(
+                xy, r, mass=mass, pinned=pinned, gap=gap, within=within, shrink=shrink, effort=effort
+            )
+            return _polygons(layout.xy, layout.r, projection)
+
+        circles = np.asarray(frame.geometry.array).copy()
+        circles[rows] = projection.on_the_map(solve, container) if projection else solve(container)
     except ValueError as error:
         raise with_row_names(error, "row", frame.index[rows].tolist(), {"xy": "geometry", "r": "radius"}) from None
-    circles = np.asarray(frame.geometry.array).copy()
-    circles[rows] = _polygons(layout.xy, layout.r, projection)
     result = frame.copy()
     result[frame.geometry.name] = geopandas.array.from_shapely(circles, crs=frame.crs)
     return result

@@ -128,8 +128,16 @@ def test_a_projection_with_a_rough_inverse_keeps_circles_inside(jostle):
     assert jostle("check", "out.csv", *within).code == 0
 
 
-def test_circles_pushed_off_the_map_are_refused(jostle):
-    run = jostle("separate", "in.csv", "--crs", "EPSG:8857", table="lon,lat,r\n" + "179.9,0,100000\n" * 9)
+@pytest.mark.parametrize(("crs", "edge"), [("EPSG:8857", 179.9), ("ESRI:54009", -180), ("EPSG:8859", -30.1)])
+def test_circles_stay_on_a_map_with_an_edge(jostle, crs, edge):
+    run = jostle("separate", "in.csv", "--crs", crs, "-o", "out.csv", table="lon,lat,r\n" + f"{edge},0,100000\n" * 9)
+    assert run.code == 0
+    assert jostle("check", "out.csv", "--within", "box:-inf,-10,inf,10").code == 0
+
+
+@pytest.mark.parametrize("options", [["EPSG:8857", "--radius", 1e7], ["ESRI:54032", "--radius", 1e7, "--shrink"]])
+def test_circles_that_no_map_holds_are_refused(jostle, options):
+    run = jostle("separate", "in.csv", "--crs", *options, table="lon,lat\n" + "179.9,0\n" * 9)
     assert run.code == 2 and "off the edge of the map" in run.error
 
 

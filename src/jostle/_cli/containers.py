@@ -60,8 +60,8 @@ def _projected(shape: Container, projection: Projection) -> Container:
     if isinstance(shape, Disk):
         return Disk(tuple(projection.to_plane(np.array([shape.centre]))[0]), shape.radius)
     if isinstance(shape, Polygon):
-        return Polygon(projection.shapes_to_plane(shapely.Polygon(shape.shells[0])))
-    return Polygon(projection.shapes_to_plane(shapely.box(*np.clip(shape.bounds, (-360, -90) * 2, (360, 90) * 2))))
+        return projection.container(shapely.Polygon(shape.shells[0]))
+    return projection.container(shapely.box(*np.clip(shape.bounds, (-360, -90) * 2, (360, 90) * 2)))
 
 
 def container_from(text: str | None, projection: Projection | None) -> Container | None:
@@ -75,4 +75,4 @@ def container_from(text: str | None, projection: Projection | None) -> Container
     if not Path(text).suffix.lower().endswith("json"):
         forms = ", ".join(f"{kind}:{form}" for kind, form in _FORMS.items())
         raise ValueError(f"--within takes {forms} or a .geojson file, but got {text!r:.80}")
-    return Polygon(projection.shapes_to_plane(_outline(text)) if projection else _outline(text))
+    return projection.container(_outline(text)) if projection else Polygon(_outline(text))

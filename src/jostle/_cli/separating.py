@@ -1,6 +1,7 @@
 """`jostle separate`."""
 
 from argparse import Namespace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -27,7 +28,7 @@ def _part(values: Any, members: Ints | slice) -> Any:
 
 
 def _solve_group(
-    args: Namespace, circles: Circles, members: Ints | slice, within: Container | None, progress: Progress
+    args: Namespace, circles: Circles, members: Ints | slice, progress: Progress, within: Container | None
 ) -> Written:
     xy, pinned = circles.xy[members], _part(circles.pinned, members)
 
@@ -60,8 +61,9 @@ def _solve_groups(args: Namespace, circles: Circles, within: Container | None, p
 
     for name, members in circles.groups.items():
         done, size = done + size, len(circles.r[members])
+        solve = partial(_solve_group, args, circles, members, overall)
         try:
-            results.append(_solve_group(args, circles, members, within, overall))
+            results.append(circles.projection.on_the_map(solve, within) if circles.projection else solve(within))
         except ValueError as error:
             message = str(with_row_names(error, "row", circles.row_numbers[members].tolist(), {}))
             raise ValueError(f"group {name!r}: {message}" if args.by else message) from None

@@ -12,7 +12,7 @@ import numpy as np
 
 from jostle._containers.shapes import Container
 from jostle._neighbours.overlapping import any_overlap, survey
-from jostle._projection import Projection
+from jostle._projection import OffTheMap, Projection
 from jostle._results import Layout
 from jostle._tables.digits import last_digit, rounded, uncertainty
 from jostle._types import Floats, Mask
@@ -70,9 +70,8 @@ def _read_back(layout: Layout, coordinates: Floats, projection: Projection | Non
         return coordinates
     xy = projection.to_plane(coordinates)
     if not (np.abs(xy - layout.xy) < _WORST_ROUND_TRIP).all():
-        raise ValueError(
-            f"circles were pushed off the edge of the map in {projection.name};"
-            " make them smaller, keep them --within a box, or name another --crs"
+        raise OffTheMap(
+            f"circles were pushed off the edge of the map in {projection.name}; make them smaller, or change --crs"
         )
     return xy
 
