@@ -80,6 +80,11 @@ def test_the_date_line_is_no_wall(crs, lat, land):
     assert free.centroid.distance(inside.centroid).max() < 5e3
 
 
+def test_both_halves_of_an_outline_that_crosses_itself_count():
+    frame, bow = points([1, 9], 5), shapely.Polygon([(0, 0), (10, 10), (10, 0), (0, 10)])
+    assert jostle.geo.dorling(frame, radius=1e3, within=bow).contains(frame).all()
+
+
 def test_an_outline_is_cut_at_the_edge_of_a_pacific_map():
     land = shapely.box(-50, -10, -10, 10)
     result = jostle.geo.dorling(points([-31, -29] * 5, 0), radius=2e5, crs=8859, within=land)

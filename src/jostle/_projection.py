@@ -1,8 +1,9 @@
 """Between degrees and the plane that circles are separated on."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
+from itertools import cycle
 from typing import Any
 
 import numpy as np
@@ -17,6 +18,7 @@ WEB_MERCATOR = "EPSG:3857"
 _WORST_MISS = 10.0  # in the projection's unit; a place that comes back farther off is not on the map at all
 _OUTLINE_STEP = 0.25  # degrees between an outline's points, since straight edges bend when projected
 _HIGHEST_OUTLINE = 85.06  # degrees of latitude: Mercator never reaches the poles
+_FARTHEST_CORNER = 540.0, 180.0  # degrees; an outline with a margin may reach past the globe
 _OFF_THE_SEAM = 1e-9  # degrees, so that each side of a cut stays on its own side of the map
 _SLIT = 0.01  # in the projection's unit: wider than that cut, where a map has no edge there
 
@@ -36,6 +38,13 @@ def _system(crs: Any) -> Any:
 def is_geographic(crs: Any) -> bool:
     """Whether a coordinate system counts in degrees."""
     return bool(_system(crs).is_geographic)
+
+
+def check_degrees(corners: Sequence[float]) -> None:
+    """Refuse a container in metres. Longitudes and latitudes alternate."""
+    for value, limit in zip(corners, cycle(_FARTHEST_CORNER), strict=False):
+        if abs(value) > limit:
+            raise ValueError(f"the positions are in degrees, so the container must be too, but it reaches {value:,.0f}")
 
 
 class Projection:
@@ -92,7 +101,11 @@ class Projection:
 
     def container(self, outline: Any) -> Polygon:
         """From a shapely polygon in degrees."""
-        shapely, flat = require("shapely", "geo"), self.shapes_to_plane(outline)
+        check_degrees(outline.bounds)
+        shapely = require("shapely", "geo")
+        if not outline.is_valid:  # `segmentize` would mend it by dropping parts
+            outline = shapely.make_valid(outline, method="structure", keep_collapsed=False)
+        flat = self.shapes_to_plane(outline)
         west, south, east, north = outline.bounds
         probes = np.mgrid[west:east:9j, south:north:9j].reshape(2, -1).T
         probes = self.to_plane(probes[shapely.contains_xy(outline, probes)])

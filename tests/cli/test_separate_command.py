@@ -141,6 +141,12 @@ def test_circles_that_no_map_holds_are_refused(jostle, options):
     assert run.code == 2 and "off the edge of the map" in run.error
 
 
+@pytest.mark.parametrize("within", ["box:3e5,5e6,7e5,6e6", "disk:5e5,5e6,1000", "polygon:0,0,7e5,0,0,6e6"])
+def test_a_container_in_metres_is_refused_among_degrees(jostle, within):
+    run = jostle("separate", "in.csv", "--within", within, table="lon,lat,r\n9,51,100\n")
+    assert run.code == 2 and "the container must be too" in run.error
+
+
 def test_points_may_share_a_spot(jostle):
     assert "none had to move" in jostle("separate", "in.csv", table="x,y,r\n" + "0.12345678901234567,0,0\n" * 2).error
 

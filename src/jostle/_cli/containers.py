@@ -8,7 +8,7 @@ import numpy as np
 
 from jostle._containers.shapes import Box, Container, Disk, Periodic, Polygon
 from jostle._extras import require
-from jostle._projection import Projection
+from jostle._projection import Projection, check_degrees
 from jostle._tables import geojson
 
 _FORMS = {
@@ -58,10 +58,12 @@ def _projected(shape: Container, projection: Projection) -> Container:
     if isinstance(shape, Periodic):
         raise ValueError("a periodic container needs x and y, not longitude and latitude")
     if isinstance(shape, Disk):
+        check_degrees(shape.centre)
         return Disk(tuple(projection.to_plane(np.array([shape.centre]))[0]), shape.radius)
     if isinstance(shape, Polygon):
         return projection.container(shapely.Polygon(shape.shells[0]))
-    return projection.container(shapely.box(*np.clip(shape.bounds, (-360, -90) * 2, (360, 90) * 2)))
+    xmin, ymin, xmax, ymax = shape.bounds
+    return projection.container(shapely.box(max(xmin, -360), max(ymin, -90), min(xmax, 360), min(ymax, 90)))
 
 
 def container_from(text: str | None, projection: Projection | None) -> Container | None:
