@@ -159,3 +159,11 @@ def test_circles_return_home_from_a_guess(along):
 def test_clean_input_ignores_a_guess_that_has_it_the_other_way_round():
     xy = [[0, 0], [2, 0]]
     assert separated(xy, 1, guess=xy[::-1]).xy.tolist() == xy
+
+
+@pytest.mark.parametrize("along", [None, "x"])
+@pytest.mark.parametrize("count", [1, 2, 30])
+def test_shrink_brings_radii_down_to_what_a_period_allows(count, along):
+    xy = np.random.default_rng(0).random((count, 2))
+    layout = separated(xy, 1, within=Periodic(1, 1), shrink=True, along=along)
+    assert 0.2 / count**0.5 < layout.scale <= 0.25

@@ -168,6 +168,18 @@ def test_a_table_opens_and_comes_apart(capsys):
         assert f"3 circles    overlaps: {overlaps}" in capsys.readouterr().out
 
 
+def test_a_table_needs_no_radii_if_one_is_given(capsys):
+    Path("bare.csv").write_text("x,y\n0,0\n1,0\n")
+    assert main(["play", "bare.csv", "--frames", "1"]) == 2
+    assert "--size" not in capsys.readouterr().err
+    assert main(["play", "bare.csv", "--frames", "1", "--radius", "1"]) == 0
+    assert "overlaps: 1" in capsys.readouterr().out
+
+
+def test_a_circle_far_outside_the_window_is_drawn():
+    assert main(["play", "shove", "--radius", "1e12", "--frames", "2"]) == 0
+
+
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [

@@ -62,7 +62,7 @@ def run(args: argparse.Namespace) -> int:
 
     name, scenes = args.scene, dict(SCENES)
     if name not in SCENES:
-        name, scenes[Table.name] = Table.name, partial(Table, circles=read_circles(name))
+        name, scenes[Table.name] = Table.name, partial(Table, circles=read_circles(name, args.radius))
     try:
         window = open_window()
         app = App(name, Settings(args.count, args.radius, args.seed), scenes)

@@ -178,6 +178,12 @@ def as_container(within: Within) -> Container | None:
     raise ValueError(f"within must be a Box, Disk, Polygon, Periodic or shapely polygon, but is {within!r:.80}")
 
 
+def scale_for_period(container: Container | None, r: Floats, gap: float) -> float:
+    """The largest scale of the radii, up to 1, that `period_of` accepts; 1 if it accepts none."""
+    room = min(container.period) / 2 - gap if isinstance(container, Periodic) else 0.0
+    return room / (2 * float(r.max())) * (1 - 1e-15) if room > 0 and 2 * r.max(initial=0.0) > room else 1.0
+
+
 def period_of(within: Within, r: Floats, gap: float) -> Point:
     """The container's period, checked to be so long that two circles meet through one image at most."""
     if not isinstance(within, Periodic):

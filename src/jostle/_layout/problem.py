@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from jostle._circles import number, per_circle, points
-from jostle._containers.shapes import Container, Within, as_container, period_of
+from jostle._containers.shapes import Container, Within, as_container, period_of, scale_for_period
 from jostle._geometry import nearest_image, wrap
 from jostle._jit import kernel, uint64
 from jostle._layout.burying import buried_pins
@@ -38,13 +38,15 @@ class Problem:
     given_xy: Floats
     given_r: Floats
     by_area: bool  # whether masses are about in proportion to areas
+    full_scale: float = 1.0  # of the caller's radii, where a period is too short for them; `scale` is a share of this
     scale: float = 1.0
     seeks_home: bool = True  # false when the homes are only a random start
     fills: bool = False  # whether the circles will take up the whole container anyway
 
     def scaled(self, scale: float) -> Problem:
-        """The same problem with the caller's radii times `scale`."""
-        return replace(self, homes=self.homes._replace(r=self.given_r.take(self.order) * scale), scale=scale)
+        """The same problem with the full radii times `scale`."""
+        r = self.given_r.take(self.order) * (self.full_scale * scale)
+        return replace(self, homes=self.homes._replace(r=r), scale=scale)
 
     def take(self, rows: Ints) -> Problem:
         """Only these circles. The stages are left as they are."""
@@ -92,7 +94,8 @@ class Problem:
         home, period = self.homes.xy, self.homes.period
         result = wrap(self.given_xy, period).copy(), np.zeros(len(self.given_r))
         run_ranges(lambda a, b: _unsort(xy[a:b], home[a:b], period, self.order[a:b], *result), count)
-        return Layout(result[0], self.given_r * self.scale, result[1], self.scale, self.given_xy.copy())
+        scale = self.full_scale * self.scale
+        return Layout(result[0], self.given_r * scale, result[1], scale, self.given_xy.copy())
 
 
 def read_problem(
@@ -112,6 +115,8 @@ def read_problem(
     count = len(xy)
     r, gap, container = per_circle("r", r, count), number("gap", gap, "not negative"), as_container(within)
     give = give_of(r, mass, pinned)
+    given_r, full_scale = r, scale_for_period(container, r, gap) if may_shrink else 1.0
+    r = r * full_scale if full_scale < 1 else r
     period = period_of(container, r, gap)
     home, guess = wrap(xy, period), _read_guess(guess, xy)
     if guess is not None:
@@ -128,7 +133,8 @@ def read_problem(
     staged, stages = plan(homes, by_area)
     if staged is not None:
         order, homes = order.take(staged), homes.take(staged)
-    return Problem(homes, stages, container, None if guess is None else guess[order], order, xy, r, by_area)
+    guess = None if guess is None else guess[order]
+    return Problem(homes, stages, container, guess, order, xy, given_r, by_area, full_scale)
 
 
 def _weighs_by_area(crowd: Crowd) -> bool:

@@ -14,6 +14,7 @@ BUTTON = pygame.Rect(WIDTH - 232, 12, 220, 36)
 _BACKGROUND, _AQUA = 0x10151C, 0x00FFFF
 _TEXT, _FAINT, _PANEL = (232, 238, 244), (150, 165, 180), (28, 36, 47)
 _STROKE = 2.0  # pixels
+_FAR = 1e5  # pixels; pygame walks the whole of a line, seen or not
 _MARGIN, _LINE = 12, 24  # pixels
 
 
@@ -32,7 +33,8 @@ class Canvas:
     def draw_scene(self, scene: Scene) -> None:
         self.clear()
         for points in scene.lines():
-            pygame.draw.lines(self.surface, _FAINT, True, points.tolist(), 1 if len(points) == 2 else 2)
+            near = points.clip(-_FAR, _FAR)
+            pygame.draw.lines(self.surface, _FAINT, True, near.tolist(), 1 if len(points) == 2 else 2)
         xy, r, colours = scene.picture()
         if colours is None:
             paint(self._pixels, xy, r, np.full(len(r), _AQUA, np.uint32), _STROKE)

@@ -24,11 +24,10 @@ class Table(Crowd):
 
     def build(self) -> None:
         circles = self._circles
-        r = np.full(len(circles.r), self.settings.radius) if self.settings.radius else circles.r
-        rows = np.flatnonzero(r > 0)[: self.settings.count]
+        rows = np.flatnonzero(circles.r > 0)[: self.settings.count]
         if not len(rows):
             raise ValueError("the file has no circle with a radius above 0")
-        xy, r = circles.xy[rows], r[rows]
+        xy, r = circles.xy[rows], circles.r[rows]
         self._mass = np.pi * r**2 if circles.mass is None else circles.mass[rows]
         self.world.add(xy, r, pinned=False if circles.pinned is None else circles.pinned[rows])
         low, high = (xy - r[:, None]).min(axis=0), (xy + r[:, None]).max(axis=0)

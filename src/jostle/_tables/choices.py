@@ -27,6 +27,8 @@ class Choices:
     """Whether only the radii matter, so that every row is a circle at the origin."""
     as_written: bool = False
     """Whether, in a result of jostle's, the radius used comes before the table's own."""
+    can_name_columns: bool = True
+    """Whether the command has the options that a message would advise."""
 
     @property
     def plain(self) -> bool:

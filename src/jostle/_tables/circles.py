@@ -76,7 +76,7 @@ def _radius_column(table: Table, choices: Choices, earlier: EarlierResult | None
         index = earlier.radius
     if index is None:
         advice = "Name it with --r, give one for all with --radius, or make areas follow a column with --size"
-        raise table.lacks("column for the radius", advice)
+        raise table.lacks("column for the radius", advice if choices.can_name_columns else "Give one with --radius")
     return table.columns[index], "radius"
 
 
@@ -159,10 +159,10 @@ def circles_in(table: Table, choices: Choices) -> Circles:
     )
 
 
-def read_circles(path: str | os.PathLike[str]) -> Circles:
+def read_circles(path: str | os.PathLike[str], radius: float | None = None) -> Circles:
     """The circles in a file whose columns have the usual names, `mass` and `pinned` among them."""
     table = read_table(path)
-    choices = Choices(as_written=True)
+    choices = Choices(radius=radius, as_written=True, can_name_columns=False)
     if table.find("mass") is not None:
         choices = replace(choices, mass="mass")
     if table.find("pinned") is not None:

@@ -98,7 +98,7 @@ def find_position(table: Table, choices: Choices, earlier: EarlierResult | None)
     missing = [axis for axis, index in zip("xy", position.indices, strict=True) if index is None]
     if any(axis not in choices.optional_axes for axis in missing):
         advice = 'Name the position with --x and --y, --lon and --lat, or --latlon for one "lat, lon" column'
-        raise table.lacks("column for " + " or ".join(missing), advice)
+        raise table.lacks("column for " + " or ".join(missing), advice * choices.can_name_columns)
     return position if choices.crs is None or missing else replace(position, degrees=not choices.plain)
 
 
