@@ -167,3 +167,19 @@ def test_shrink_brings_radii_down_to_what_a_period_allows(count, along):
     xy = np.random.default_rng(0).random((count, 2))
     layout = separated(xy, 1, within=Periodic(1, 1), shrink=True, along=along)
     assert 0.2 / count**0.5 < layout.scale <= 0.25
+
+
+@pytest.mark.parametrize(
+    ("count", "within"),
+    [
+        (2, Disk((0, 0), 2)),
+        (7, Disk((5, 5), 3)),
+        (19, Disk((0, 0), 1 + math.sqrt(2) + math.sqrt(6))),
+        (5, Box(0, 0, 6, 2 + math.sqrt(3))),
+        (3, Polygon(np.array([(0, 0), (2, 0), (1, math.sqrt(3))]) * (1 + math.sqrt(3)))),
+    ],
+)
+def test_a_textbook_packing_fits_with_nothing_to_spare(count, within):
+    separated(np.random.default_rng(0).random((count, 2)), 1, within=within)
+    with pytest.raises(DoesNotFit):
+        jostle.pack(1 + 1e-8, n=count, within=within)

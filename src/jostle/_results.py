@@ -24,6 +24,11 @@ class Layout:
         return len(self.r)
 
 
+def check_is_layout(layout: object) -> None:
+    if not isinstance(layout, Layout):
+        raise ValueError(f"layout must be a result of separate or pack, but is a {type(layout).__name__}")
+
+
 class DoesNotFit(ValueError):
     """The circles cannot fit, or no fit was found.
 

@@ -96,3 +96,15 @@ def test_bad_arguments_are_named(ax, result):
         jostle.plot.layout(result, ax=ax, labels=["a"])
     with pytest.raises(ValueError, match=r"\.png, \.svg or \.pdf"):
         jostle.plot.layout(result, "a.gif")
+
+
+def test_radii_that_shrank_to_suit_a_period_are_compared():
+    torus = jostle.Periodic(1, 1)
+    figure = jostle.plot.compare(jostle.pack(1, n=9, within=torus, shrink=True), within=torus)
+    assert figure.axes[0].get_title("left") == "Before: 9 of 9 circles overlap"
+
+
+@pytest.mark.parametrize("draw", ["layout", "compare"])
+def test_bare_centres_are_refused(draw):
+    with pytest.raises(ValueError, match="layout must be a result of separate or pack"):
+        getattr(jostle.plot, draw)(np.zeros((3, 2)))

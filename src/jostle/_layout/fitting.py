@@ -1,6 +1,7 @@
 """When an attempt does not fit: squeeze the circles in, or find the largest scale at which they do fit."""
 
 import math
+from collections.abc import Iterator
 from dataclasses import replace
 from functools import cache
 
@@ -8,12 +9,13 @@ import numpy as np
 
 from jostle._layout.arranging import arrange
 from jostle._layout.attempting import Options, attempt_layout
+from jostle._layout.crowd import Crowd
 from jostle._layout.finishing import finish
 from jostle._layout.giants import fill_round, giant_rows, jam_giants
 from jostle._layout.obstruction import area_limit, proof, scale_to_cover
 from jostle._layout.problem import Attempt, Problem
 from jostle._layout.sampling import random_places, share_by_walls, share_covered
-from jostle._layout.squeezing.hopping import Freedom, squeeze, squeeze_briefly
+from jostle._layout.squeezing.hopping import Freedom, Jam, squeeze, squeeze_briefly, squeeze_exactly
 
 _SQUEEZED = {False: 3_000, True: 20_000}  # the most circles to squeeze, by whether the effort is the best
 _SQUEEZE_WORK = {False: 8_000, True: 100_000}  # circle-steps for each circle
@@ -26,6 +28,7 @@ _WALL_LOSS = 0.35  # of the room within a radius of a polygon's walls, which pus
 _PIN_LOSS = 0.55  # radii round each pin, likewise
 _SOUNDINGS = 20_000  # places at which that room is measured
 _BOLD = 0.08  # of cover beyond that of pushes, at which whole radii get only one try
+_NEARLY, _EXACTLY = 1 - 1e-5, 1 - 1e-10  # scales at which a jam may be an exact fit: as first found, and refined
 _FEW = 30  # circles; the scale of so few is searched out in full at any effort
 _POLISHED = 300  # circles; at the default effort, more are not drawn towards home afterwards
 
@@ -47,12 +50,25 @@ def squeezed(problem: Problem, attempt: Attempt, options: Options) -> Attempt:
     if not _may_squeeze(problem, options):
         return attempt
     jam = squeeze(problem, attempt.xy, 1 + 1e-9, _work(problem, options), Freedom.REARRANGE, options.meter.tick)
-    crowd = problem.homes.at(jam.xy)
-    if 1 - 1e-5 < jam.scale < 1:  # an exact fit works only in round numbers
-        step, free = 2.0 ** math.floor(math.log2(crowd.r.max() / 256)), crowd.give > 0
+    for crowd in _exact_fits(problem, jam) if jam.scale > _NEARLY else ():
+        if finish(problem, crowd):
+            return Attempt(crowd.xy, True)
+    return Attempt(jam.xy, False)
+
+
+def _exact_fits(problem: Problem, jam: Jam) -> Iterator[Crowd]:
+    """A fit with nothing to spare works in round numbers, or else by the tolerance of the walls."""
+    crowd, free = problem.homes.at(jam.xy), problem.free
+    if jam.scale < 1:
+        step = 2.0 ** math.floor(math.log2(crowd.r.max() / 256))
         crowd.xy[free] = np.round(crowd.xy[free] / step) * step
     crowd.keep_inside()
-    return Attempt(crowd.xy, True) if jam.scale > 1 - 1e-5 and finish(problem, crowd) else Attempt(jam.xy, False)
+    yield crowd
+    if jam.scale < 1 and crowd.walls is not None and not problem.pins:
+        xy, scale = squeeze_exactly(problem, jam)
+        if scale > _EXACTLY:
+            middle = xy.mean(axis=0)
+            yield crowd.at(middle + (xy - middle) * ((1 + 1e-12) / scale))
 
 
 def largest_scale(problem: Problem) -> float:

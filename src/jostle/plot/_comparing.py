@@ -8,9 +8,9 @@ from matplotlib.axes import Axes
 from matplotlib.colors import to_rgba
 from matplotlib.figure import Figure
 
-from jostle._containers.shapes import Container, Within, as_container
+from jostle._containers.shapes import Container, Within, as_container, scale_for_period
 from jostle._neighbours.overlapping import overlapping_mask
-from jostle._results import Layout
+from jostle._results import Layout, check_is_layout
 from jostle._types import Floats, Ints
 from jostle.plot._colouring import BLUE, INK, colouring, one_each
 from jostle.plot._labels import draw_labels
@@ -58,7 +58,8 @@ def _widened(bounds: Floats, width: float, height: float) -> Floats:
 def _draw_before(ax: Axes, group: Group, faces: Floats | None, gap: float, container: Container | None) -> None:
     result = group.layout
     r = result.r / result.scale
-    hit = overlapping_mask(result.home, r, gap, container)
+    fits_period = scale_for_period(container, r, gap) == 1  # before `shrink`, it may not
+    hit = overlapping_mask(result.home, r, gap, container if fits_period else None)
     tint = np.where(hit[:, None], to_rgba(_RED), to_rgba(_CALM))
     shades = (tint if faces is None else faces).copy()
     shades[hit, 3] *= 0.4 if len(r) <= FEW else 0.6  # so that overlaps show darker
@@ -133,6 +134,7 @@ def compare(
 
     This is the picture of `jostle separate --plot`. The arguments are those of `layout`, and the `gap` that was used.
     """
+    check_is_layout(layout)
     if labels is not None:
         one_each("labels", labels, len(layout))
     group = Group("", layout, slice(None))

@@ -5,7 +5,7 @@ from typing import Any
 from matplotlib.axes import Axes
 
 from jostle._containers.shapes import Within, as_container
-from jostle._results import Layout
+from jostle._results import Layout, check_is_layout
 from jostle.plot._colouring import colouring, one_each
 from jostle.plot._labels import draw_labels
 from jostle.plot._saving import PathLike, current_axes, new_figure, save
@@ -35,6 +35,7 @@ def layout(
     >>> ax.collections[0].get_offsets().round(6).tolist()
     [[-0.5, 0.0], [1.5, 0.0]]
     """
+    check_is_layout(layout)
     container, colours = as_container(within), colouring(color, len(layout))
     bounds = bounds_of([layout.xy, layout.home] if leaders else [layout.xy], layout.r, container)
     if ax is None and path is not None:

@@ -66,6 +66,15 @@ def squeeze_briefly(problem: Problem, xy: Floats, goal: float, steps: int = 50) 
     return chain.best
 
 
+def squeeze_exactly(problem: Problem, jam: Jam) -> Jam:
+    """The same jam to some twelve digits."""
+    chain = _Chain(problem, 1.0, 0, Freedom.SHAKE, 0)
+    vector, chain.best = chain.unknowns(jam.xy, jam.scale), jam
+    for drop in 1e-7, 1e-9, 1e-11:
+        chain.descend(vector, chain.pressure * drop, 1e-4, 1000)
+    return chain.best
+
+
 class _Chain:
     current: Floats
     level: float  # the enthalpy of `current`
