@@ -67,7 +67,7 @@ class _Cache(FunctionCache):
 class _Part(JITCodeLibrary):
     """The code of a function that only kernels call, each of which takes a copy, optimises it and makes machine code.
 
-    Numba would also do both for the function alone, which is a quarter of all compiling.
+    Numba would also do both for the function alone, which is a fifth of all compiling.
     """
 
     codegen = SimpleNamespace(set_env=lambda name, env: None)  # there is no machine code to write that address in

@@ -62,7 +62,7 @@ def _rehearse() -> None:
 def _get_ready(app: App, window: pygame.Surface) -> None:
     def explain() -> None:
         app.canvas.clear()
-        app.canvas.draw_text(["Getting ready. The first run after installing compiles for about half a minute."])
+        app.canvas.draw_text(["Getting ready. The first run after installing compiles for about a minute."])
         _present(app, window)
         for event in pygame.event.get():
             app.handle(event)
