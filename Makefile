@@ -7,7 +7,7 @@ demo: .venv/plot.installed
 	$(BIN)/jostle separate examples/data/map_us_airports.csv -o demo.csv --plot demo.png
 
 test: .venv/test.installed
-	$(BIN)/python -m pytest -q
+	$(BIN)/python -m pytest -q --numprocesses auto --maxprocesses 4
 
 lint: .venv/test.installed .venv/lint.installed
 	$(BIN)/ruff check

@@ -61,3 +61,9 @@ def test_one_misplaced_ring_is_found_among_many_islands(stray, fault):
         parts, holes = ([*islands, inner], []) if stray == "shell" else (islands, [at_sea.exterior.coords])
         with pytest.raises(ValueError, match=fault):
             jostle.Polygon(shapely.MultiPolygon(parts), holes)
+
+
+def test_a_ring_may_begin_with_a_very_short_edge():
+    shell = np.array([(0, 0), (1e-8, 1e-9), (900, 0), (900, 900), (0, 900)]) + 1e7
+    hole = np.array([(100, 100), (200, 100), (200, 200), (100, 200)]) + 1e7
+    assert jostle.Polygon(shell, [hole]).area == pytest.approx(800_000)

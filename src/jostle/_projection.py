@@ -1,5 +1,6 @@
 """Between degrees and the plane that circles are separated on."""
 
+import math
 import re
 from collections.abc import Callable, Sequence
 from contextlib import suppress
@@ -94,7 +95,8 @@ class Projection:
         projected = shapely.transform(
             shapely.segmentize(projected, _OUTLINE_STEP), lambda degrees: self.to_plane(degrees.clip(-limit, limit))
         )
-        is_cut &= np.isfinite(shapely.bounds(projected)).all(axis=1)
+        left, right = self.to_plane(np.array([(west + _OFF_THE_SEAM, 0.0), (west + 360 - _OFF_THE_SEAM, 0.0)]))
+        is_cut &= np.isfinite(shapely.bounds(projected)).all(axis=1) & (math.dist(left, right) < _SLIT)
         for step in _SLIT, -_SLIT:  # round a pole, the two sides of the cut meet again
             projected[is_cut] = shapely.buffer(projected[is_cut], step, join_style="mitre")
         return projected if isinstance(shapes, np.ndarray) else projected[0]

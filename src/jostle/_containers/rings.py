@@ -83,10 +83,15 @@ def _edges(starts: Floats, following: Ints) -> Floats:
 
 
 def _check_nesting(rings: list[Floats], edges: Floats, shell_count: int) -> None:
-    """Just inside every ring's first edge, the rings must wind round once."""
+    """Just inside an edge of every ring, the rings must wind round once."""
     if len(rings) == 1:
         return
-    starts, ends = np.array([ring[:2] for ring in rings]).transpose(1, 0, 2)
+    vertices, labels, firsts = _labelled(rings)
+    following = vertices[labels[:, _NEXT]]
+    # The first that is long enough for rounding to leave it an inside, or else the longest.
+    lengths = np.minimum(np.hypot(*(following - vertices).T), 1e-7 * np.abs(vertices).max())
+    chosen = np.lexsort((-lengths, labels[:, _RING]))[firsts]
+    starts, ends = vertices[chosen], following[chosen]
     places = (starts + ends) / 2 + 1e-6 * (ends - starts)[:, ::-1] * (-1, 1)
     order, turns = places[:, 1].argsort(), np.zeros(len(rings), np.int64)
     _wind(edges, places[order], places[order, 1].searchsorted(edges[:, 1:4:2]), turns)

@@ -78,13 +78,13 @@ def proof(problem: Problem, axis: int | None) -> str | None:
     return None
 
 
-def failure(problem: Problem, closest: Floats, reason: str | None, tried_best: bool, no_shrink: bool) -> DoesNotFit:
-    """With `no_shrink`, shrinking was tried or cannot help."""
+def failure(problem: Problem, closest: Floats, reason: str | None, tried_best: bool, may_shrink: bool) -> DoesNotFit:
+    """`may_shrink` says that shrinking is untried and might help."""
     verdict = f"a fit is impossible: {reason}" if reason else "no fit was found, though one may exist"
     fullness = (
         f" The free circles would cover {problem.cover:.1%} of the container." if math.isfinite(problem.area) else ""
     )
-    ideas = ["shrink=True"] * (not no_shrink) + ['effort="best"'] * (not tried_best and not reason)
+    ideas = ["shrink=True"] * may_shrink + ['effort="best"'] * (not tried_best and not reason)
     ideas += ["a smaller gap"] * (problem.homes.gap > 0) + ["fewer pins"] * (not problem.homes.give.all())
     advice = ", ".join([*ideas, "fewer circles"]) + " or a larger container"
     return DoesNotFit(f"{verdict}.{fullness} Try {advice}.", problem.layout(closest), reason is not None)

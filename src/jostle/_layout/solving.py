@@ -23,7 +23,7 @@ def solve(problem: Problem, options: Options) -> Layout:
         problem, attempt = narrowed(problem, options)
     if not attempt.valid:
         reason = at_any_scale if options.shrink else reason
-        raise failure(problem, attempt.xy, reason, options.best, no_shrink=options.shrink or bool(at_any_scale))
+        raise failure(problem, attempt.xy, reason, options.best, may_shrink=not (options.shrink or at_any_scale))
     xy = attempt.xy
     if options.axis is None and problem.guess is None and problem.pins:
         xy = recall(problem, xy, options.meter.tick)

@@ -34,7 +34,7 @@ class Circles:
     position: Position
     axes: list[Column]
     """The cells of x and of y."""
-    read: Floats
+    axis_numbers: Floats
     """Their numbers in every row, or NaN."""
     rows: Ints
     """Each circle's index in the table."""
@@ -130,7 +130,7 @@ def circles_in(table: Table, choices: Choices) -> Circles:
     coordinates = read if len(rows) == len(table) else read[rows]
     projection = Projection(choices.crs or (earlier and earlier.crs)) if position.degrees else None
     xy = _on_plane(table, axes, rows, coordinates, projection)
-    amounts = {name: _amounts(table, given[name], some, rows, name) for name, some in zip(given, others, strict=True)}
+    amounts = {name: _amounts(table, given[name], each, rows, name) for name, each in zip(given, others, strict=True)}
 
     notes = [*table.notes, position.note, projection and f"lengths in {projection.name} ({projection.unit})"]
     r = amounts["radius"] if "radius" in amounts else np.full(len(rows), choices.radius or 0.0)

@@ -141,11 +141,8 @@ def _moved(feature: dict[str, Any], point: list[float], properties: Any) -> dict
 
 def _is_plain(column: Column) -> bool:
     kind = column.typed().dtype
-    return (
-        column.values is None
-        and not len(column.words)
-        and (kind in (pl.String, pl.Float64, pl.Boolean) or kind.is_integer())
-    )
+    is_of_one_kind = column.values is None and not column.words
+    return is_of_one_kind and (kind in (pl.String, pl.Float64, pl.Boolean) or kind.is_integer())
 
 
 def _for_json(value: Any) -> Any:

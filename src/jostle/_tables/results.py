@@ -30,16 +30,16 @@ def _number_column(circles: Circles, name: str, values: Floats, others: Floats |
     return Column(name, number_cells(numbers, circles.decimal, circles.table.style.separator), numbers)
 
 
-def _words(circles: Circles, axis: int) -> pl.Series:
+def _words(circles: Circles, axis: int) -> list[int]:
     """The indices of a coordinate's cells that hold a word, such as NA."""
-    unread = pl.Series(np.isnan(circles.read[:, axis])).arg_true()
-    return unread.filter(circles.axes[axis].cells.gather(unread).str.strip_chars() != "")
+    unread = pl.Series(np.isnan(circles.axis_numbers[:, axis])).arg_true()
+    return unread.filter(circles.axes[axis].cells.gather(unread).str.strip_chars() != "").to_list()
 
 
 def _updated(circles: Circles, axis: int, after: Floats) -> Column:
     """A coordinate's column, in which a cell that has not changed stays as it was typed."""
     old = circles.axes[axis]
-    new = _number_column(circles, old.name, after, circles.read[:, axis])
+    new = _number_column(circles, old.name, after, circles.axis_numbers[:, axis])
     if old.cells.dtype != pl.String:
         return new
     changed = np.zeros(len(circles.table), np.bool_)
@@ -50,9 +50,9 @@ def _updated(circles: Circles, axis: int, after: Floats) -> Column:
 def _home(circles: Circles, axis: int) -> Column:
     """The cells as they were. They are numbers unless a word would be lost."""
     old = circles.axes[axis]
-    if old.values is not None or old.cells.dtype != pl.String or len(_words(circles, axis)):
+    if old.values is not None or old.cells.dtype != pl.String or _words(circles, axis):
         return old
-    return replace(old, numbers=pl.Series(circles.read[:, axis], nan_to_null=True))
+    return replace(old, numbers=pl.Series(circles.axis_numbers[:, axis], nan_to_null=True))
 
 
 def _paired(old: Column, axes: list[Column], moved: Floats) -> Column:

@@ -27,7 +27,7 @@ class Column:
     """Text as it was typed, or values of one type."""
     numbers: pl.Series | None = None
     """Set on a column that jostle wrote: what its text means, for files that store numbers as numbers."""
-    words: Sequence[int] | pl.Series = ()
+    words: Sequence[int] = ()
     """The rows that have text in place of such a number, for files that can mix the two."""
     values: list[Any] | None = None
     """Each cell's own value, where `cells` cannot hold it, as in a column of both numbers and text."""
