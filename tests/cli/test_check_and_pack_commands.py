@@ -76,3 +76,9 @@ def test_pack_adds_positions_to_a_table_of_radii(jostle, table):
 def test_pack_refuses_with_the_cause(jostle, options, cause):
     run = jostle("pack", *options, table="r\n1\n")
     assert run.code == 2 and cause in run.error
+
+
+def test_a_packing_in_geojson_is_not_taken_for_degrees(jostle):
+    assert jostle("pack", "--radius", 1, "--n", 15, "--within", "box:0,0,9,9", "-o", "p.geojson").code == 0
+    assert jostle("check", "p.geojson").code == 0
+    assert jostle("check", "p.geojson", "--radius", 1.5).code == 1

@@ -72,6 +72,9 @@ def run(args: Namespace) -> int:
     if args.plot:
         with quietly():
             plot.layout(layout, args.plot, within=within, **decoration(args, circles))
-    table = (packing_table if _is_listed(args) else with_packing)(circles, result.coordinates, layout.r)
+    if _is_listed(args):
+        table = packing_table(circles, result.coordinates, layout.r, marked=args.output.lower().endswith("json"))
+    else:
+        table = with_packing(circles, result.coordinates, layout.r)
     finish(args, circles, table, layout.scale, f"packed {counted(len(layout), 'circle')}, covering {cover:.1%}")
     return 0

@@ -103,10 +103,10 @@ def with_layout(circles: Circles, coordinates: Floats, r: Floats, moved: Floats)
     return _extended(circles, _placed(table, indices, new), added, coordinates)
 
 
-def packing_table(circles: Circles, xy: Floats, r: Floats) -> Table:
-    """Just x, y and r."""
+def packing_table(circles: Circles, xy: Floats, r: Floats, marked: bool) -> Table:
+    """Just x, y and r. If `marked`, also the column by which jostle knows a result, and that it is not in degrees."""
     columns = [_number_column(circles, name, values) for name, values in zip("xyr", (*xy.T, r), strict=True)]
-    return _extended(circles, columns, [], xy)
+    return _extended(circles, columns, [replace(columns[2], name=names.RADIUS_USED)] * marked, xy)
 
 
 def with_packing(circles: Circles, xy: Floats, r: Floats) -> Table:
