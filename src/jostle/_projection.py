@@ -86,20 +86,26 @@ class Projection:
         return out
 
     def shapes_to_plane(self, shapes: Any) -> Any:
-        """Project an array of shapely polygons, or one."""
-        shapely, projected = require("shapely", "geo"), np.array(shapes, object, ndmin=1)
-        west, bounds = self._central_meridian() - 180, shapely.bounds(projected)
-        is_cut = ((bounds[:, 0] <= west) | (bounds[:, 2] >= west + 360)) & (not self._is_mercator)
-        projected[is_cut] = _wrapped(projected[is_cut], west)
-        limit = np.array([np.inf, _HIGHEST_OUTLINE if self._is_mercator else 90.0])
-        projected = shapely.transform(
-            shapely.segmentize(projected, _OUTLINE_STEP), lambda degrees: self.to_plane(degrees.clip(-limit, limit))
-        )
+        """Project an array of shapely polygons."""
+        if self._is_mercator:  # it has no edge to cut at
+            return self._bent(shapes, _HIGHEST_OUTLINE)
+        shapely, shapes, west = require("shapely", "geo"), shapes.copy(), self._central_meridian() - 180
+        bounds = shapely.bounds(shapes)
+        is_cut = (bounds[:, 0] <= west) | (bounds[:, 2] >= west + 360)
+        shapes[is_cut] = _wrapped(shapes[is_cut], west)
+        flat = self._bent(shapes, 90.0)
         left, right = self.to_plane(np.array([(west + _OFF_THE_SEAM, 0.0), (west + 360 - _OFF_THE_SEAM, 0.0)]))
-        is_cut &= np.isfinite(shapely.bounds(projected)).all(axis=1) & (math.dist(left, right) < _SLIT)
-        for step in _SLIT, -_SLIT:  # round a pole, the two sides of the cut meet again
-            projected[is_cut] = shapely.buffer(projected[is_cut], step, join_style="mitre")
-        return projected if isinstance(shapes, np.ndarray) else projected[0]
+        if math.dist(left, right) < _SLIT:  # round a pole, the two sides of the cut meet again
+            is_cut &= np.isfinite(shapely.bounds(flat)).all(axis=1)
+            for step in _SLIT, -_SLIT:
+                flat[is_cut] = shapely.buffer(flat[is_cut], step, join_style="mitre")
+        return flat
+
+    def _bent(self, shapes: Any, highest: float) -> Any:
+        shapely, limit = require("shapely", "geo"), np.array([np.inf, highest])
+        return shapely.transform(
+            shapely.segmentize(shapes, _OUTLINE_STEP), lambda degrees: self.to_plane(degrees.clip(-limit, limit))
+        )
 
     def container(self, outline: Any) -> Polygon:
         """From a shapely polygon in degrees."""
@@ -107,15 +113,19 @@ class Projection:
         shapely = require("shapely", "geo")
         if not outline.is_valid:  # `segmentize` would mend it by dropping parts
             outline = shapely.make_valid(outline, method="structure", keep_collapsed=False)
-        flat = self.shapes_to_plane(outline)
-        west, south, east, north = outline.bounds
-        probes = np.mgrid[west:east:9j, south:north:9j].reshape(2, -1).T
-        probes = self.to_plane(probes[shapely.contains_xy(outline, probes)])
-        # Round the far side of the globe, a projection may turn an outline inside out.
-        is_finite = np.isfinite(shapely.get_coordinates(flat)).all()
-        if not is_finite or (east - west >= 180 and 2 * shapely.contains_xy(flat, probes).sum() < len(probes)):
+        (flat,) = self.shapes_to_plane(np.array([outline], object))
+        if not np.isfinite(shapely.get_coordinates(flat)).all() or self._is_inside_out(outline, flat):
             raise ValueError(f"the container reaches off the map in {self.name}")
         return Polygon(flat)
+
+    def _is_inside_out(self, outline: Any, flat: Any) -> bool:
+        """A projection may turn an outline so, if it reaches round the far side of the globe."""
+        shapely, (west, south, east, north) = require("shapely", "geo"), outline.bounds
+        if outline.is_empty or east - west < 180:
+            return False
+        probes = np.mgrid[west:east:9j, south:north:9j].reshape(2, -1).T
+        probes = self.to_plane(probes[shapely.contains_xy(outline, probes)])
+        return bool(2 * shapely.contains_xy(flat, probes).sum() < len(probes))
 
     def _central_meridian(self) -> float:
         found = re.search(r"\blon_0=(\S+)", require("pyproj", "geo").Proj(self._target).definition)

@@ -47,10 +47,10 @@ def _updated(circles: Circles, axis: int, after: Floats) -> Column:
     return replace(new, cells=new.text().zip_with(pl.Series(changed), old.cells), words=_words(circles, axis))
 
 
-def _home(circles: Circles, axis: int) -> Column:
+def _home(circles: Circles, axis: int, has_words: bool) -> Column:
     """The cells as they were. They are numbers unless a word would be lost."""
     old = circles.axes[axis]
-    if old.values is not None or old.cells.dtype != pl.String or _words(circles, axis):
+    if old.values is not None or old.cells.dtype != pl.String or has_words:
         return old
     return replace(old, numbers=pl.Series(circles.axis_numbers[:, axis], nan_to_null=True))
 
@@ -94,7 +94,7 @@ def with_layout(circles: Circles, coordinates: Floats, r: Floats, moved: Floats)
         homes, indices = [table.column(old[0].name)], indices[:1]
         new = [_paired(homes[0], new, _spread(circles, moved))]
     else:
-        homes = [_home(circles, axis) for axis in (0, 1)]
+        homes = [_home(circles, axis, bool(new[axis].words)) for axis in (0, 1)]
     added = [replace(home, name=names.HOME + home.name) for home in homes]
     added += [_number_column(circles, names.RADIUS_USED, r), _number_column(circles, names.MOVED, moved)]
     if circles.projection:
