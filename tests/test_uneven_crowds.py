@@ -270,3 +270,14 @@ def test_mixed_radii_among_many_pins_are_not_stirred_along_a_channel(within):
         layout = separated(xy, r, within=within, pinned=np.arange(4000) % 2 == 0)
         movements.append(np.square(layout.moved).mean() ** 0.5)
     assert np.mean(movements) < 20
+
+
+@pytest.mark.parametrize("count", [200, 3000])
+def test_heavy_specks_leave_large_circles_room_in_a_lane(count):
+    random = np.random.default_rng(4)
+    r, mass = 1 + random.pareto(1.5, count), random.lognormal(0, 2, count)
+    side = np.sqrt(np.square(r).sum())
+    xy, lane = random.uniform(0, 2 * side, (count, 2)), {"within": jostle.Box(0, -np.inf, side, np.inf), "along": "x"}
+    by_area = separated(xy, r, shrink=True, **lane).scale
+    assert separated(xy, r, mass=mass, shrink=True, **lane).scale > 0.85 * by_area
+    separated(xy, 0.8 * by_area * r, mass=mass, **lane)

@@ -9,7 +9,7 @@ from jostle._layout.problem import Problem
 from jostle._layout.progress import Tick
 from jostle._layout.stages import Stage
 from jostle._layout.swarming.swarm import left_out
-from jostle._layout.swarming.ways import STRIP, ways_for
+from jostle._layout.swarming.ways import STRIP, First, ways_for
 from jostle._types import Mask
 
 FEWEST = 400  # circles in a sample
@@ -34,10 +34,10 @@ def fullest_levels(problem: Problem, axis: int, scale: float, radius: float) -> 
     return np.append(np.ones(pins, np.bool_), (fullness >= least) & (free.r >= _DUST * radius) | is_giant)
 
 
-def overfull_levels(problem: Problem, axis: int, tick: Tick) -> Mask:
+def overfull_levels(problem: Problem, axis: int, first: First, tick: Tick) -> Mask:
     """The circles near the first levels at which some find no room, as they may beside a giant."""
     homes, level = problem.homes, problem.homes.xy[:, 1 - axis]
-    misfits = homes.take(left_out(homes, axis, next(ways_for(problem, axis, False, False)), tick))
+    misfits = homes.take(left_out(homes, axis, next(ways_for(problem, axis, False, False, first)), tick))
     full = np.r_[-np.inf, np.sort(misfits.xy[:, 1 - axis]), np.inf]
     above = full.searchsorted(level)
     distance = np.minimum(full[above] - level, level - full[above - 1])

@@ -14,8 +14,8 @@ from jostle._layout.fitting import largest_scale
 from jostle._layout.obstruction import proof
 from jostle._layout.problem import Attempt, Problem
 from jostle._layout.swarming.bottlenecks import FEWEST, fullest_levels, overfull_levels, sample_of
-from jostle._layout.swarming.swarm import left_out, swarm
-from jostle._layout.swarming.ways import STRIP, lane_of, ways_for
+from jostle._layout.swarming.swarm import left_out, swarm_with
+from jostle._layout.swarming.ways import STRIP, First, Way, lane_of, may_shut_out, ways_for
 
 _FILL = 0.74  # the cover of a swarm's fullest strip, about, in a very wide lane
 _RAGGED = 0.7  # over the root of a lane's width in radii: the share of that scale lost to the swarm's ragged edges
@@ -23,6 +23,7 @@ _HOPELESS = 0.77  # with a scale under this even for a wide lane, the radii as g
 _TOLERANCE = {False: 1.011, True: 1.0005}  # by whether the effort is the best
 _AGAIN = {False: 1.011, True: 1.05}  # where a further search starts, since one miss may be chance
 _STEP = 1.02  # the least by which a search first steps out
+_WORTH_IT = {False: 1.1, True: 1.03}  # the gain in scale for which the largest circles go before the heaviest
 _RETREATS = 1.011, 1.015, 1.02, 1.025  # from the scale of each sample that misleads; then all levels are searched
 
 
@@ -47,35 +48,54 @@ def narrowed(problem: Problem, options: Options) -> tuple[Problem, Attempt]:
     whole = replace(problem, guess=None)  # the ways from a guess are looser, and would only slow the search
     chosen, retreats = fullest_levels(whole, axis, scale, likely.radius), [] if options.best else [*_RETREATS]
     step = max(1 + (1 - likely.scale / likely.wide) / 4, _STEP) if likely.wide else _STEP
-    while scale := _search(part := sample_of(whole, chosen) if retreats else whole, options, scale, ceiling, step):
+    while True:
+        part = sample_of(whole, chosen) if retreats else whole
+        scale, first = _search(part, options, scale, ceiling, step)
+        if not scale:
+            return problem, Attempt(problem.homes.xy, False)
         fitting = _at(problem, scale)
-        if (attempt := swarm(fitting, axis, options.best, options.meter.tick, hasty=True)).valid:
+        if (attempt := swarm_with(first, fitting, axis, options.best, options.meter.tick, hasty=True)).valid:
             return fitting, attempt
         if part is not whole:
-            chosen |= overfull_levels(_at(whole, scale), axis, options.meter.tick)
+            chosen |= overfull_levels(_at(whole, scale), axis, first, options.meter.tick)
         ceiling = scale = scale / (_TOLERANCE[options.best] if part is whole else retreats.pop(0))
-    return problem, Attempt(problem.homes.xy, False)
 
 
 def _at(problem: Problem, scale: float) -> Problem:
     return problem.scaled(scale if scale == 1 else scale * (1 - 1e-9))
 
 
-def _search(problem: Problem, options: Options, scale: float, ceiling: float, step: float) -> float:
-    """The largest scale found to have room, or 0. The default effort tries the ways of placing one by one."""
-    axis, tolerance, found = options.axis, _TOLERANCE[options.best], 0.0
+def _search(problem: Problem, options: Options, scale: float, ceiling: float, step: float) -> tuple[float, First]:
+    """The largest scale found to have room, or 0, and which circles go first there."""
+    search = partial(_search_with, problem, options, ceiling, step)
+    found = search("heaviest", 0.0, scale)
+    worth_it = found * _WORTH_IT[options.best]
+    if worth_it < ceiling and may_shut_out(problem):
+        larger = search("largest", worth_it, worth_it or scale)
+        if larger > worth_it:
+            return larger, "largest"
+    return found, "heaviest"
+
+
+def _search_with(
+    problem: Problem, options: Options, ceiling: float, step: float, first: First, found: float, scale: float
+) -> float:
+    """Improve on `found`, starting at `scale`. The default effort tries the ways of placing one by one."""
+    axis, tolerance = options.axis, _TOLERANCE[options.best]
     assert axis is not None
     tied = np.ptp(problem.homes.xy[:, axis]) == 0
 
-    def fits(ways: slice, scale: float) -> bool:
-        scaled = _at(problem, scale)
-        chosen = [way for way in ways_for(scaled, axis, options.best, tied) if options.best or not way.last_resort]
-        return any(len(left_out(scaled.homes, axis, way, options.meter.tick)) == 0 for way in chosen[ways])
+    def ways(problem: Problem) -> list[Way]:
+        every = ways_for(problem, axis, options.best, tied, first)
+        return [way for way in every if options.best or not way.last_resort]
 
-    count = sum(not way.last_resort for way in ways_for(problem, axis, False, tied))
-    for ways in [slice(None)] * 2 if options.best else [slice(way, way + 1) for way in range(count)]:
+    def fits(chosen: slice, scale: float) -> bool:
+        scaled = _at(problem, scale)
+        return any(len(left_out(scaled.homes, axis, way, options.meter.tick)) == 0 for way in ways(scaled)[chosen])
+
+    for chosen in [slice(None)] * 2 if options.best else [slice(k, k + 1) for k in range(len(ways(problem)))]:
         if found < ceiling:
-            found = _largest(partial(fits, ways), found, scale, step, ceiling, tolerance)
+            found = _largest(partial(fits, chosen), found, scale, step, ceiling, tolerance)
             scale, step = (min(found * _AGAIN[options.best], ceiling), _STEP) if found else (scale, step)
     return found
 

@@ -21,7 +21,17 @@ from jostle._layout.stages import FEW
 from jostle._layout.swarming.centring import join, shift_groups
 from jostle._layout.swarming.nudging import nudged
 from jostle._layout.swarming.placing import NO_ROOM, new_trail, place, place_outwards
-from jostle._layout.swarming.ways import MANY, Way, lane_of, likely_cost, new_fronts, queue, ways_for
+from jostle._layout.swarming.ways import (
+    MANY,
+    First,
+    Way,
+    lane_of,
+    likely_cost,
+    may_shut_out,
+    new_fronts,
+    queue,
+    ways_for,
+)
 from jostle._layout.trouble import assess
 from jostle._neighbours.board import NOBODY, Board, lift
 from jostle._threads import run_all
@@ -39,7 +49,14 @@ _NUDGE = 0.5  # radii; if no circle has to move farther, no jump could do better
 type Job = Generator[None, None, Attempt]  # it pauses after each batch
 
 
-def swarm(problem: Problem, axis: int, thorough: bool, tick: Tick, hasty: bool = False) -> Attempt:
+def swarm(problem: Problem, axis: int, thorough: bool, tick: Tick) -> Attempt:
+    attempt = swarm_with("heaviest", problem, axis, thorough, tick)
+    if attempt.valid or not may_shut_out(problem):
+        return attempt
+    return swarm_with("largest", problem, axis, thorough, tick)
+
+
+def swarm_with(first: First, problem: Problem, axis: int, thorough: bool, tick: Tick, hasty: bool = False) -> Attempt:
     """If `hasty`, a way that fails is not finished, and last resorts are tried only if `thorough`."""
     homes, is_new = problem.homes, problem.guess is None
     trouble, tied = assess(problem, homes), np.ptp(homes.xy[:, axis]) == 0
@@ -48,10 +65,10 @@ def swarm(problem: Problem, axis: int, thorough: bool, tick: Tick, hasty: bool =
     is_mild = (has_time and not is_crowded) or (is_nearly_right(problem, trouble) and _is_mostly_in_lane(homes, axis))
     may_nudge = is_new and not tied and is_mild
     del trouble  # for the sake of memory
-    ways, least = list(ways_for(problem, axis, thorough, tied)), 0.0 if is_new else likely_cost(problem, axis)
+    ways, least = list(ways_for(problem, axis, thorough, tied, first)), 0.0 if is_new else likely_cost(problem, axis)
     plain = ways[0]
-    if is_new and not problem.by_area and (has_time or is_crowded):
-        ways.append(plain._replace(densest_first=True))
+    if is_new and first == "heaviest" and not problem.by_area and (has_time or is_crowded):
+        ways.append(plain._replace(first="densest"))
         if not has_time and problem.container is None:  # only walls could leave large circles no room then
             ways.remove(plain)
     ranked: list[tuple[bool, float, Attempt]] = []

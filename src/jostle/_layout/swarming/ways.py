@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable, Iterator
 from functools import cache, partial
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 import numpy as np
 
@@ -18,11 +18,13 @@ _BANDS = 1 / 24, 1 / 6  # radii, for few circles and for many; within a band of 
 MANY = 20_000
 STRIP = 4.0  # radii; circles whose levels are this close are lined up together
 _FRONT = 16.0  # radii; the depth of the ragged edge of a swarm
-_SIZES, _MOST_DENSITIES = 32, 8  # kinds of circle; each kind searches a row anew
+_SIZES, _MASSES, _MOST_DENSITIES = 32, 128, 8  # kinds of circle; each kind searches a row anew
 _FILLS = (0.75, 0.7, 0.8, 0.65, 0.85)  # the cover that lined-up targets aim at; the default effort tries the first
 # How many times over a way's cost counts, as it keeps less of a guess: the gaps close, the rows are dealt again in
 # their order, or nothing is kept.
 _DRAWN_IN, _DEALT_AGAIN, _AFRESH = 1.1, 1.4, 2.2
+
+type First = Literal["heaviest", "densest", "largest"]  # in a lane, heavy specks may leave a large circle no room
 
 
 class Way(NamedTuple):
@@ -32,17 +34,17 @@ class Way(NamedTuple):
     last_resort: bool = False  # worth trying only for a tight fit
     handicap: float = 1.0
     outwards: Floats | None = None  # offsets from the middle, to work through in place of the levels
-    densest_first: bool = False  # in place of the heaviest and largest
+    first: First = "heaviest"
 
 
 def lane_of(crowd: Crowd, axis: int) -> Point:
     return (-math.inf, math.inf) if crowd.walls is None else (crowd.walls.bounds[axis], crowd.walls.bounds[axis + 2])
 
 
-def ways_for(problem: Problem, axis: int, thorough: bool, tied: bool) -> Iterator[Way]:
+def ways_for(problem: Problem, axis: int, thorough: bool, tied: bool, first: First) -> Iterator[Way]:
     homes, guess = problem.homes, problem.guess
     many = len(problem.given_r) > MANY  # a sample is placed as the whole would be
-    way = partial(Way, _BANDS[many])
+    way = partial(Way, _BANDS[many], first=first)
     if guess is not None:
         # From the middle outwards, each circle is pushed on by those inside it, and so keeps its neighbours.
         last = guess[:, axis]
@@ -60,6 +62,14 @@ def ways_for(problem: Problem, axis: int, thorough: bool, tied: bool) -> Iterato
             yield way(partial(_lined_up, homes, axis, homes.xy[:, axis], fill), direction, smooth)
     if problem.container is not None and math.isfinite(wall := problem.container.bounds[axis]):
         yield way(lambda: np.full(len(homes.r), wall), 1.0, True)
+
+
+def may_shut_out(problem: Problem) -> bool:
+    """Whether the largest first might fit where the heaviest first do not."""
+    if problem.by_area or problem.container is None:
+        return False
+    free = problem.homes.part(problem.free)
+    return bool((np.diff(free.give[np.lexsort((free.give, -free.r))]) < 0).any())
 
 
 def likely_cost(problem: Problem, axis: int) -> float:
@@ -117,8 +127,10 @@ def queue(crowd: Crowd, rows: Ints, axis: int, way: Way) -> Queue:
     level = way.direction * crowd.xy[rows, 1 - axis]
     kinds, bands = np.empty(len(rows), np.int16), np.empty(len(rows))
     _classify(crowd.without_walls(), rows, level, way.band, kinds, bands)
-    if way.densest_first:
+    if way.first == "densest":
         kinds[:] = _SIZES * _density_ranks(crowd, rows) + kinds % _SIZES
+    elif way.first == "largest":
+        kinds[:] = _MASSES * (kinds % _SIZES) + kinds // _SIZES
     order = level.argsort(kind="stable")
     order = order[kinds[order].argsort(kind="stable")]
     numbers = np.empty(len(rows), np.int64)
