@@ -281,3 +281,19 @@ def test_heavy_specks_leave_large_circles_room_in_a_lane(count):
     by_area = separated(xy, r, shrink=True, **lane).scale
     assert separated(xy, r, mass=mass, shrink=True, **lane).scale > 0.85 * by_area
     separated(xy, 0.8 * by_area * r, mass=mass, **lane)
+
+
+def test_a_light_giant_leaves_a_loose_swarm_in_place():
+    random = np.random.default_rng(0)
+    xy, r = random.uniform(-300, 300, (2000, 2)), np.ones(2000)
+    xy[0], r[0] = (0, 0), 200
+    stepping_out = 501**2
+    assert np.square(separated(xy, r, mass=1, along="x").moved).sum() < 1.1 * stepping_out
+
+
+def test_masses_still_count_in_a_lane_where_the_largest_must_go_first():
+    random = np.random.default_rng(1)
+    r, mass = random.lognormal(0, 1, 1000), random.lognormal(0, 2, 1000)
+    xy, lane = random.uniform(0, 300, (1000, 2)), {"within": jostle.Box(0, -np.inf, 300, np.inf), "along": "x"}
+    heedless, heedful = separated(xy, r, **lane), separated(xy, r, mass=mass, **lane)
+    assert mass @ heedful.moved**2 < mass @ heedless.moved**2

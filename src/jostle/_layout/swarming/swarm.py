@@ -43,6 +43,7 @@ _THREADED = 2_000  # circles
 _DEEP = 30.0  # radii; in a large swarm, a group so far from home is hemmed in
 _PATIENCE = 128  # circles passed by a walk outwards, which cannot use the notes of others; then its way is given up
 _CROWDED = 1.25  # overlaps for each circle, beyond which most must jump, and it matters who goes first
+_HEAP = 100  # overlaps of one circle, beyond which it may be cheaper to move it than them
 _BEYOND = 0.4  # the share of the circles outside a lane, up to which nudging them in may still move them least
 _NUDGE = 0.5  # radii; if no circle has to move farther, no jump could do better
 
@@ -50,10 +51,9 @@ type Job = Generator[None, None, Attempt]  # it pauses after each batch
 
 
 def swarm(problem: Problem, axis: int, thorough: bool, tick: Tick) -> Attempt:
-    attempt = swarm_with("heaviest", problem, axis, thorough, tick)
-    if attempt.valid or not may_shut_out(problem):
-        return attempt
-    return swarm_with("largest", problem, axis, thorough, tick)
+    has_fallback = may_shut_out(problem)
+    attempt = swarm_with("heaviest", problem, axis, thorough, tick, hasty=has_fallback)
+    return swarm_with("largest", problem, axis, thorough, tick) if has_fallback and not attempt.valid else attempt
 
 
 def swarm_with(first: First, problem: Problem, axis: int, thorough: bool, tick: Tick, hasty: bool = False) -> Attempt:
@@ -64,12 +64,15 @@ def swarm_with(first: First, problem: Problem, axis: int, thorough: bool, tick: 
     has_time = thorough or len(homes.r) <= FEW
     is_mild = (has_time and not is_crowded) or (is_nearly_right(problem, trouble) and _is_mostly_in_lane(homes, axis))
     may_nudge = is_new and not tied and is_mild
+    order_matters = has_time or is_crowded or trouble.partners.max() > _HEAP
     del trouble  # for the sake of memory
     ways, least = list(ways_for(problem, axis, thorough, tied, first)), 0.0 if is_new else likely_cost(problem, axis)
     plain = ways[0]
-    if is_new and first == "heaviest" and not problem.by_area and (has_time or is_crowded):
+    if is_new and first == "heaviest" and not problem.by_area and order_matters:
         ways.append(plain._replace(first="densest"))
-        if not has_time and problem.container is None:  # only walls could leave large circles no room then
+        if (
+            is_crowded and not has_time and problem.container is None
+        ):  # only walls could leave large circles no room then
             ways.remove(plain)
     ranked: list[tuple[bool, float, Attempt]] = []
     if may_nudge:

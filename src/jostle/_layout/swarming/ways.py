@@ -60,16 +60,14 @@ def ways_for(problem: Problem, axis: int, thorough: bool, tied: bool, first: Fir
             yield way(lambda: homes.xy[:, axis], direction)
         for fill in _FILLS if thorough else _FILLS[: direction > 0]:
             yield way(partial(_lined_up, homes, axis, homes.xy[:, axis], fill), direction, smooth)
-    if problem.container is not None and math.isfinite(wall := problem.container.bounds[axis]):
+    is_last = first == "largest" or not may_shut_out(problem)
+    if is_last and problem.container is not None and math.isfinite(wall := problem.container.bounds[axis]):
         yield way(lambda: np.full(len(homes.r), wall), 1.0, True)
 
 
 def may_shut_out(problem: Problem) -> bool:
     """Whether the largest first might fit where the heaviest first do not."""
-    if problem.by_area or problem.container is None:
-        return False
-    free = problem.homes.part(problem.free)
-    return bool((np.diff(free.give[np.lexsort((free.give, -free.r))]) < 0).any())
+    return problem.container is not None and not problem.by_area and np.ptp(problem.homes.give[problem.free]) > 0
 
 
 def likely_cost(problem: Problem, axis: int) -> float:
