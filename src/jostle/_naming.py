@@ -1,4 +1,4 @@
-"""The core's errors, in the caller's own terms."""
+"""Wording for users: counts, and the core's errors in the caller's own terms."""
 
 import re
 from collections.abc import Mapping, Sequence
@@ -14,3 +14,7 @@ def with_row_names(error: ValueError, noun: str, names: Sequence[Any], arguments
     first, space, rest = re.sub(r"\brow(s?) (\d+(?: and \d+)?)", named, str(error), count=1).partition(" ")
     error.args = (arguments.get(first, first) + space + rest, *error.args[1:])
     return error
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}" + ("" if count == 1 else "s")

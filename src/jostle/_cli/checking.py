@@ -6,12 +6,13 @@ from typing import NamedTuple
 import numpy as np
 
 from jostle._cli.containers import container_from
-from jostle._cli.feedback import amount, counted, sentence, working
+from jostle._cli.feedback import amount, sentence, working
 from jostle._cli.inputs import choices_from, table_from
 from jostle._cli.outputs import unplaced_note
 from jostle._cli.solving import DEGREES_ROOM
 from jostle._containers.shapes import Container
 from jostle._containers.walls import clearances
+from jostle._naming import counted
 from jostle._neighbours.overlapping import survey
 from jostle._tables.circles import Circles, circles_in
 from jostle._types import Floats, Ints

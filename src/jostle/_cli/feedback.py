@@ -59,10 +59,6 @@ def working(activity: str) -> Iterator[Progress]:
         feedback.close()
 
 
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}" + ("" if count == 1 else "s")
-
-
 def amount(value: float) -> str:
     """A length for reading, not for computing with."""
     return f"{value:,.0f}" if 1e4 <= value < 1e12 else f"{value:.5g}"

@@ -9,8 +9,9 @@ from typing import Any
 import numpy as np
 
 from jostle._atomic import check_writable
-from jostle._cli.feedback import amount, counted, sentence
+from jostle._cli.feedback import amount, sentence
 from jostle._extras import require
+from jostle._naming import counted
 from jostle._tables.circles import Circles
 from jostle._tables.files import STANDARD_STREAM, check_destination, write_table
 from jostle._tables.numbers import read_numbers

@@ -10,12 +10,13 @@ import polars as pl
 from jostle import plot
 from jostle._circles import MOST_CIRCLES
 from jostle._cli.containers import container_from
-from jostle._cli.feedback import counted, working
+from jostle._cli.feedback import working
 from jostle._cli.inputs import choices_from, table_from
 from jostle._cli.outputs import check_outputs, decoration, finish, quietly
 from jostle._cli.solving import Setting, solve_for_writing
 from jostle._layout.packing import pack
 from jostle._memory import check_room
+from jostle._naming import counted
 from jostle._results import Layout
 from jostle._tables.circles import Circles, circles_in
 from jostle._tables.results import packing_table, with_packing

@@ -7,13 +7,13 @@ from typing import Any
 import numpy as np
 
 from jostle._cli.containers import container_from
-from jostle._cli.feedback import amount, counted, working
+from jostle._cli.feedback import amount, working
 from jostle._cli.inputs import choices_from, table_from
 from jostle._cli.outputs import check_outputs, decoration, finish, quietly
 from jostle._cli.solving import Setting, Written, solve_for_writing
 from jostle._containers.shapes import Container
 from jostle._layout.separating import separate
-from jostle._naming import with_row_names
+from jostle._naming import counted, with_row_names
 from jostle._results import Layout
 from jostle._tables.circles import Circles, circles_in
 from jostle._tables.results import with_layout

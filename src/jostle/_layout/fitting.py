@@ -9,6 +9,7 @@ import numpy as np
 
 from jostle._layout.arranging import arrange
 from jostle._layout.attempting import Options, attempt_layout
+from jostle._layout.bisecting import largest_fit
 from jostle._layout.crowd import Crowd
 from jostle._layout.finishing import finish
 from jostle._layout.giants import fill_round, giant_rows, jam_giants
@@ -28,6 +29,7 @@ _WALL_LOSS = 0.35  # of the room within a radius of a polygon's walls, which pus
 _PIN_LOSS = 0.55  # radii round each pin, likewise
 _SOUNDINGS = 20_000  # places at which that room is measured
 _BOLD = 0.08  # of cover beyond that of pushes, at which whole radii get only one try
+_STEP = 1 / 0.95  # the first by which the search steps down
 _NEARLY, _EXACTLY = 1 - 1e-5, 1 - 1e-10  # scales at which a jam may be an exact fit: as first found, and refined
 _FEW = 30  # circles; the scale of so few is searched out in full at any effort
 _POLISHED = 300  # circles; at the default effort, more are not drawn towards home afterwards
@@ -145,27 +147,22 @@ def _searched(
     pushing_will_do = not squeezes or _pushing_will_do(problem, options)
     easy = _scale_for(problem, pushed if pushing_will_do else min(pushed, _LOOSE))
     problem = replace(problem, fills=easy < ceiling)
-    high, step = min(ceiling, easy), 0.95
-    low = high * (step if tried_whole and high == 1 else 1 - 1e-9)
-    while True:
-        smaller = problem.scaled(low)
-        attempt = (
-            Attempt(problem.homes.xy, False)
-            if proof(smaller, None)
-            else attempt_layout(smaller, options, retry=options.best)
-        )
+    high, attempt = min(ceiling, easy), Attempt(problem.homes.xy, False)
+
+    def fits(scale: float) -> bool:
+        nonlocal attempt
+        scaled = problem.scaled(scale)
         if attempt.valid:
-            break
-        if low < 1e-6 * ceiling or ceiling == 0:
-            return problem, attempt
-        high, low, step = low, low * step, max(step * step, 0.25)
-    while high > low * (1.1 if squeezes else 1.02):
-        middle = (low + high) / 2
-        tried = arrange(problem.scaled(middle), attempt.xy, options.meter.tick)
-        if tried.valid:
-            low, attempt = middle, tried
-        else:
-            high = middle
+            tried = arrange(scaled, attempt.xy, options.meter.tick)
+            attempt = tried if tried.valid else attempt
+            return tried.valid
+        if not proof(scaled, None):
+            attempt = attempt_layout(scaled, options, retry=options.best)
+        return attempt.valid
+
+    first = high / _STEP if tried_whole and high == 1 else high * (1 - 1e-9)
+    if not (low := largest_fit(fits, first, _STEP, high, 1.1 if squeezes else 1.02, high=high)):
+        return problem, attempt
     if squeezes and low < (min(ceiling, easy) if pushing_will_do else ceiling) * (1 - 1e-8):
         return _grown(problem.scaled(low), attempt, options)
     return problem.scaled(low), attempt

@@ -8,6 +8,7 @@ import numpy as np
 from jostle._containers.shapes import Box
 from jostle._geometry import wrap
 from jostle._layout.arranging import arrange
+from jostle._layout.bisecting import largest_fit
 from jostle._layout.crowd import Crowd
 from jostle._layout.finishing import finish, plainly_valid
 from jostle._layout.holes import through_container
@@ -76,16 +77,18 @@ def _among_pins(problem: Problem, goal: float) -> Giants | None:
     if not len(rows := pins + large[(-r[large]).argsort(kind="stable")[:_MOST]]):
         return None
     alone = problem.take(np.r_[:pins, rows])
-    found, start, low, high, scale = None, alone.homes.xy, 0.0, goal, goal
-    while high > low * _TOLERANCE and scale > _SMALLEST * goal:
+    xy = alone.homes.xy
+
+    def fits(scale: float) -> bool:
+        nonlocal xy
         scaled = alone.scaled(scale)
-        bring_inside(crowd := scaled.homes.at(start))
-        if proof(scaled, None) is None and evict_by_rank(crowd):
-            found, start, low = Giants(rows, crowd.xy[pins:], scale), crowd.xy, scale
-        else:
-            high = scale
-        scale = (low + high) / 2
-    return found if low == goal or alone.scaled(low).cover < _SPARSE else None
+        bring_inside(crowd := scaled.homes.at(xy))
+        if found := proof(scaled, None) is None and evict_by_rank(crowd):
+            xy = crowd.xy
+        return found
+
+    scale = largest_fit(fits, goal, 2.0, goal, _TOLERANCE, least=_SMALLEST)
+    return Giants(rows, xy[pins:], scale) if scale and (scale == goal or alone.scaled(scale).cover < _SPARSE) else None
 
 
 def _cornered(crowd: Crowd, box: Box) -> Floats:

@@ -35,6 +35,7 @@ from jostle._live.queries import Hit, cast_ray, rows_near
 from jostle._live.roster import Roster
 from jostle._live.state import NO_PAIRS, NO_ROWS, Circles, Rules, writable
 from jostle._live.stepper import FASTEST, InvalidCircles, Stepper
+from jostle._naming import counted
 from jostle._types import Ints, Point
 
 _EVERYWHERE = Box(-math.inf, -math.inf, math.inf, math.inf)
@@ -304,7 +305,7 @@ class World:
         return id in self._roster
 
     def __repr__(self) -> str:
-        return f"World({len(self):,} circles, within={self._within}, gravity={self._gravity})"
+        return f"World({counted(len(self), 'circle')}, within={self._within}, gravity={self._gravity})"
 
     def __getstate__(self) -> dict[str, Any]:
         with self._lock:  # a copy, since another thread may step while the pickle is written

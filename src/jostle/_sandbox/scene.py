@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 import jostle
+from jostle._naming import counted
 from jostle._types import Floats, Ints, Point
 
 WIDTH, HEIGHT = 1152, 648  # pixels
@@ -76,7 +77,7 @@ class Scene:
         return []
 
     def facts(self) -> str:
-        return f"{len(self.world):,} circles"
+        return counted(len(self.world), "circle")
 
     def radius_for(self, count: int, cover: float) -> float:
         """The radius asked for, or else that at which `count` circles cover so much of the window."""

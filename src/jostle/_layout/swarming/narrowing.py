@@ -1,7 +1,6 @@
 """The largest scale of the radii at which a swarm fits its lane."""
 
 import math
-from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
@@ -9,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from jostle._layout.attempting import Options, attempt_layout
+from jostle._layout.bisecting import largest_fit
 from jostle._layout.crowd import Crowd
 from jostle._layout.fitting import largest_scale
 from jostle._layout.obstruction import proof
@@ -95,23 +95,9 @@ def _search_with(
 
     for chosen in [slice(None)] * 2 if options.best else [slice(k, k + 1) for k in range(len(ways(problem)))]:
         if found < ceiling:
-            found = _largest(partial(fits, chosen), found, scale, step, ceiling, tolerance)
+            found = largest_fit(partial(fits, chosen), scale, step, ceiling, tolerance, low=found)
             scale, step = (min(found * _AGAIN[options.best], ceiling), _STEP) if found else (scale, step)
     return found
-
-
-def _largest(
-    fits: Callable[[float], bool], low: float, scale: float, step: float, ceiling: float, tolerance: float
-) -> float:
-    """Step out from a likely `scale` until the largest that fits is bracketed, then bisect. `low` fits, or is 0."""
-    high, floor = math.inf, 1e-6 * ceiling
-    while scale > floor:
-        low, high = (scale, high) if fits(scale) else (low, scale)
-        if low == ceiling or high <= low * tolerance:
-            return low
-        scale = min(low * step, ceiling) if high == math.inf else (low + high) / 2 if low else high / step
-        step = min(step * step, 4.0)
-    return 0.0
 
 
 def _scale_of_ends(problem: Problem, axis: int) -> float:

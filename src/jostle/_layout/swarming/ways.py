@@ -67,7 +67,7 @@ def ways_for(problem: Problem, axis: int, thorough: bool, tied: bool, first: Fir
 
 def may_shut_out(problem: Problem) -> bool:
     """Whether the largest first might fit where the heaviest first do not."""
-    return problem.container is not None and not problem.by_area and np.ptp(problem.homes.give[problem.free]) > 0
+    return problem.container is not None and not problem.by_area and bool(np.ptp(problem.homes.give[problem.free]))
 
 
 def likely_cost(problem: Problem, axis: int) -> float:
