@@ -297,3 +297,11 @@ def test_masses_still_count_in_a_lane_where_the_largest_must_go_first():
     xy, lane = random.uniform(0, 300, (1000, 2)), {"within": jostle.Box(0, -np.inf, 300, np.inf), "along": "x"}
     heedless, heedful = separated(xy, r, **lane), separated(xy, r, mass=mass, **lane)
     assert mass @ heedful.moved**2 < mass @ heedless.moved**2
+
+
+@pytest.mark.parametrize("count", [200, 2000])
+def test_small_circles_fill_the_gaps_of_a_shrunk_packing(count):
+    r, disk = np.arange(1, count + 1) ** -0.5, jostle.Disk((0, 0), 1)
+    packing = jostle.pack(r, within=disk, shrink=True)
+    assert len(overlapping_pairs(packing.xy, packing.r)) == 0
+    assert np.square(packing.r).sum() > 0.835

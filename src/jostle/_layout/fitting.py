@@ -10,28 +10,22 @@ import numpy as np
 from jostle._layout.arranging import arrange
 from jostle._layout.attempting import Options, attempt_layout
 from jostle._layout.bisecting import largest_fit
+from jostle._layout.covering import SOME_AWKWARD, VERY_FEW, loose_cover, pushed_cover, scale_for
 from jostle._layout.crowd import Crowd
 from jostle._layout.finishing import finish
 from jostle._layout.giants import fill_round, giant_rows, jam_giants
-from jostle._layout.obstruction import area_limit, proof, scale_to_cover
+from jostle._layout.obstruction import area_limit, proof
 from jostle._layout.problem import Attempt, Problem
-from jostle._layout.sampling import random_places, share_by_walls, share_covered
 from jostle._layout.squeezing.hopping import Freedom, Jam, squeeze, squeeze_briefly, squeeze_exactly
 
 _SQUEEZED = {False: 3_000, True: 20_000}  # the most circles to squeeze, by whether the effort is the best
 _SQUEEZE_WORK = {False: 8_000, True: 100_000}  # circle-steps for each circle
-_LOOSE = 0.73  # the cover at which the search for a scale starts, at most, if squeezing follows
-_PUSHED = (100, 300, 600, 20_000, 25_000), (0.79, 0.8, 0.815, 0.815, 0.8)  # circles, and the cover that pushes reach
-_SOME, _SOME_AWKWARD = 80, 600  # circles, in plain cases and in others; for more, pushes match a brief squeeze
+_SOME = 80  # circles; for more, pushes match a brief squeeze in plain cases
 _FULL, _HOPELESS = 0.8, 0.95  # over that cover, whole radii are not tried if the giants alone jam under this scale
 _LIMITING = 0.99  # giants that jam under this share of the scale sought decide it
-_WALL_LOSS = 0.35  # of the room within a radius of a polygon's walls, which pushes cannot fill
-_PIN_LOSS = 0.55  # radii round each pin, likewise
-_SOUNDINGS = 20_000  # places at which that room is measured
 _BOLD = 0.08  # of cover beyond that of pushes, at which whole radii get only one try
 _STEP = 1 / 0.95  # the first by which the search steps down
 _NEARLY, _EXACTLY = 1 - 1e-5, 1 - 1e-10  # scales at which a jam may be an exact fit: as first found, and refined
-_FEW = 30  # circles; the scale of so few is searched out in full at any effort
 _POLISHED = 300  # circles; at the default effort, more are not drawn towards home afterwards
 
 
@@ -83,8 +77,8 @@ def largest_scale(problem: Problem) -> float:
 def shrunk(problem: Problem, options: Options, may_fit: bool) -> tuple[Problem, Attempt]:
     """The radii as they are if they fit, or else as large as the giants allow, or else as a search finds."""
     ceiling, is_full = largest_scale(problem), may_fit and problem.cover > _FULL and not problem.pins
-    pushed = _pushed_cover(problem, options)
-    goal = min(ceiling, 1.0 if is_full else _scale_for(problem, pushed))
+    pushed = pushed_cover(problem, options.best)
+    goal = min(ceiling, 1.0 if is_full else scale_for(problem, pushed))
     jammed = cache(lambda: None if options.best else jam_giants(problem, goal))
     if is_full and (giants := jammed()):
         may_fit = giants.scale > _HOPELESS
@@ -100,36 +94,9 @@ def shrunk(problem: Problem, options: Options, may_fit: bool) -> tuple[Problem, 
     return _searched(problem, options, ceiling, pushed, tried_whole=may_fit)
 
 
-def _pushed_cover(problem: Problem, options: Options) -> float:
-    cover = float(np.interp(len(problem.order), *_PUSHED))
-    walls, count = problem.homes.walls, len(problem.order)
-    if options.best or not problem.cover or count < _FEW:
-        return cover
-    soundings = min(2 * count, _SOUNDINGS)
-    if walls is not None and problem.homes.in_polygon:
-        radius = float(np.median(problem.homes.r)) * min(_scale_for(problem, cover), 1.0)
-        cover *= 1 - _WALL_LOSS * share_by_walls(walls, problem.area, radius, soundings)
-    return _cover_among_pins(problem, cover, soundings) if problem.pins and count > _SOME_AWKWARD else cover
-
-
-def _cover_among_pins(problem: Problem, fill: float, soundings: int) -> float:
-    """The cover at which free circles `fill` the room between the pins, which shrink as they do."""
-    assert problem.container is not None
-    places, cover = random_places(problem.container, soundings, np.random.default_rng(0)), fill
-    for _ in range(4):
-        homes = problem.scaled(min(_scale_for(problem, cover), 1.0)).homes
-        rim = homes.gap / 2 + _PIN_LOSS * (math.sqrt(np.square(homes.r[problem.free]).mean()) + homes.gap / 2)
-        cover = (cover + fill * (1 - share_covered(homes.part(slice(problem.pins)), rim, places))) / 2
-    return cover
-
-
-def _scale_for(problem: Problem, cover: float) -> float:
-    return scale_to_cover(problem, cover, problem.homes.gap) or math.sqrt(cover / problem.cover)
-
-
 def _pushing_will_do(problem: Problem, options: Options) -> bool:
     homes, count = problem.homes, len(problem.order)
-    if options.best or count > _SOME_AWKWARD:
+    if options.best or count > SOME_AWKWARD:
         return not options.best
     is_plain = problem.seeks_home and problem.by_area and homes.give.all() and not homes.in_polygon
     if not is_plain or problem.container is None or not problem.cover or len(giant_rows(homes)):
@@ -145,7 +112,7 @@ def _searched(
     """Step down to a scale that fits, close in on the largest by bisection, then squeeze out the rest."""
     squeezes = _may_squeeze(problem, options)
     pushing_will_do = not squeezes or _pushing_will_do(problem, options)
-    easy = _scale_for(problem, pushed if pushing_will_do else min(pushed, _LOOSE))
+    easy = scale_for(problem, pushed if pushing_will_do else min(pushed, loose_cover(problem)))
     problem = replace(problem, fills=easy < ceiling)
     high, attempt = min(ceiling, easy), Attempt(problem.homes.xy, False)
 
@@ -171,7 +138,7 @@ def _searched(
 def _grown(problem: Problem, attempt: Attempt, options: Options) -> tuple[Problem, Attempt]:
     """Inflate a valid layout until it jams, or until the radii are the caller's."""
     count, goal = len(problem.order), (1 + 1e-9) / problem.scale
-    if options.best or count < _FEW:
+    if options.best or count < VERY_FEW:
         freedom = Freedom.SHAKE if problem.seeks_home else Freedom.ORDER if options.best else Freedom.REARRANGE
         jam = squeeze(problem, attempt.xy, goal, _work(problem, options), freedom, options.meter.tick)
     else:
