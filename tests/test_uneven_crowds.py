@@ -305,3 +305,12 @@ def test_small_circles_fill_the_gaps_of_a_shrunk_packing(count):
     packing = jostle.pack(r, within=disk, shrink=True)
     assert len(overlapping_pairs(packing.xy, packing.r)) == 0
     assert np.square(packing.r).sum() > 0.835
+
+
+def test_small_swarms_are_shrunk_little_more_than_at_the_best_effort():
+    for seed in range(30):
+        random = np.random.default_rng(seed)
+        values = np.round(random.normal(0, 5, random.integers(10, 60)))
+        xy, half = np.column_stack([0 * values, values]), random.uniform(0.5, 5)
+        lane = {"within": jostle.Box(-half, -np.inf, half, np.inf), "along": "x", "shrink": True}
+        assert separated(xy, 2, **lane).scale > 0.85 * separated(xy, 2, effort="best", **lane).scale

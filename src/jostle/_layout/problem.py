@@ -94,7 +94,7 @@ class Problem:
         home, period = self.homes.xy, self.homes.period
         result = wrap(self.given_xy, period).copy(), np.zeros(len(self.given_r))
         run_ranges(lambda a, b: _unsort(xy[a:b], home[a:b], period, self.order[a:b], *result), count)
-        scale = self.full_scale * self.scale
+        scale = float(self.full_scale * self.scale)
         return Layout(result[0], self.given_r * scale, result[1], scale, self.given_xy.copy())
 
 

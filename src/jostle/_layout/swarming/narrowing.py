@@ -13,6 +13,7 @@ from jostle._layout.crowd import Crowd
 from jostle._layout.fitting import largest_scale
 from jostle._layout.obstruction import proof
 from jostle._layout.problem import Attempt, Problem
+from jostle._layout.stages import FEW
 from jostle._layout.swarming.bottlenecks import FEWEST, fullest_levels, overfull_levels, sample_of
 from jostle._layout.swarming.swarm import left_out, swarm_with
 from jostle._layout.swarming.ways import STRIP, First, Way, lane_of, may_shut_out, ways_for
@@ -23,7 +24,7 @@ _HOPELESS = 0.77  # with a scale under this even for a wide lane, the radii as g
 _TOLERANCE = {False: 1.011, True: 1.0005}  # by whether the effort is the best
 _AGAIN = {False: 1.011, True: 1.05}  # where a further search starts, since one miss may be chance
 _STEP = 1.02  # the least by which a search first steps out
-_WORTH_IT = {False: 1.1, True: 1.03}  # the gain in scale for which the largest circles go before the heaviest
+_WORTH_IT = {False: 1.1, True: 1.03}  # the gain in scale that justifies a manner which moves circles farther
 _RETREATS = 1.011, 1.015, 1.02, 1.025  # from the scale of each sample that misleads; then all levels are searched
 
 
@@ -31,6 +32,13 @@ class _Estimate(NamedTuple):
     scale: float
     wide: float  # the scale if the swarm had no ragged edges
     radius: float  # typical of the circles that decide it, unscaled; 0 if none do
+
+
+class _Manner(NamedTuple):
+    """Which of the ways of placing are searched."""
+
+    first: First
+    last_resort: bool = False
 
 
 def narrowed(problem: Problem, options: Options) -> tuple[Problem, Attempt]:
@@ -50,11 +58,12 @@ def narrowed(problem: Problem, options: Options) -> tuple[Problem, Attempt]:
     step = max(1 + (1 - likely.scale / likely.wide) / 4, _STEP) if likely.wide else _STEP
     while True:
         part = sample_of(whole, chosen) if retreats else whole
-        scale, first = _search(part, options, scale, ceiling, step)
+        scale, (first, last_resort) = _search(part, options, scale, ceiling, step)
         if not scale:
             return problem, Attempt(problem.homes.xy, False)
         fitting = _at(problem, scale)
-        if (attempt := swarm_with(first, fitting, axis, options.best, options.meter.tick, hasty=True)).valid:
+        attempt = swarm_with(first, fitting, axis, options.best, options.meter.tick, hasty=not last_resort)
+        if attempt.valid:
             return fitting, attempt
         if part is not whole:
             chosen |= overfull_levels(_at(whole, scale), axis, first, options.meter.tick)
@@ -65,20 +74,21 @@ def _at(problem: Problem, scale: float) -> Problem:
     return problem.scaled(scale if scale == 1 else scale * (1 - 1e-9))
 
 
-def _search(problem: Problem, options: Options, scale: float, ceiling: float, step: float) -> tuple[float, First]:
-    """The largest scale found to have room, or 0, and which circles go first there."""
-    search = partial(_search_with, problem, options, ceiling, step)
-    found = search("heaviest", 0.0, scale)
-    worth_it = found * _WORTH_IT[options.best]
-    if worth_it < ceiling and may_shut_out(problem):
-        larger = search("largest", worth_it, worth_it or scale)
-        if larger > worth_it:
-            return larger, "largest"
-    return found, "heaviest"
+def _search(problem: Problem, options: Options, scale: float, ceiling: float, step: float) -> tuple[float, _Manner]:
+    """The largest scale found to have room, or 0, and in which manner."""
+    search, best = partial(_search_with, problem, options, ceiling, step), _Manner("heaviest")
+    found, tighter = search(best, 0.0, scale), [_Manner("largest")] if may_shut_out(problem) else []
+    if not options.best and len(problem.order) <= FEW:
+        tighter.append(_Manner((tighter or [best])[0].first, last_resort=True))
+    for manner in tighter:
+        worth_it = found * _WORTH_IT[options.best]
+        if (larger := search(manner, worth_it, worth_it or scale)) > worth_it:
+            found, best = larger, manner
+    return found, best
 
 
 def _search_with(
-    problem: Problem, options: Options, ceiling: float, step: float, first: First, found: float, scale: float
+    problem: Problem, options: Options, ceiling: float, step: float, manner: _Manner, found: float, scale: float
 ) -> float:
     """Improve on `found`, starting at `scale`. The default effort tries the ways of placing one by one."""
     axis, tolerance = options.axis, _TOLERANCE[options.best]
@@ -86,8 +96,8 @@ def _search_with(
     tied = np.ptp(problem.homes.xy[:, axis]) == 0
 
     def ways(problem: Problem) -> list[Way]:
-        every = ways_for(problem, axis, options.best, tied, first)
-        return [way for way in every if options.best or not way.last_resort]
+        every = ways_for(problem, axis, options.best, tied, manner.first)
+        return [way for way in every if options.best or way.last_resort == manner.last_resort]
 
     def fits(chosen: slice, scale: float) -> bool:
         scaled = _at(problem, scale)

@@ -70,9 +70,8 @@ def swarm_with(first: First, problem: Problem, axis: int, thorough: bool, tick: 
     plain = ways[0]
     if is_new and first == "heaviest" and not problem.by_area and order_matters:
         ways.append(plain._replace(first="densest"))
-        if (
-            is_crowded and not has_time and problem.container is None
-        ):  # only walls could leave large circles no room then
+        # Only walls could leave large circles no room, so one order will do without them.
+        if is_crowded and not has_time and problem.container is None:
             ways.remove(plain)
     ranked: list[tuple[bool, float, Attempt]] = []
     if may_nudge:
