@@ -314,3 +314,11 @@ def test_small_swarms_are_shrunk_little_more_than_at_the_best_effort():
         xy, half = np.column_stack([0 * values, values]), random.uniform(0.5, 5)
         lane = {"within": jostle.Box(-half, -np.inf, half, np.inf), "along": "x", "shrink": True}
         assert separated(xy, 2, **lane).scale > 0.85 * separated(xy, 2, effort="best", **lane).scale
+
+
+def test_a_lane_whose_fullest_levels_hold_only_dust():
+    levels = np.r_[np.linspace(0, 20, 450), 30 + 5 * np.arange(40), 1000 + 50 * np.arange(2000)]
+    r, lane = np.repeat([0.075, 3.0], [490, 2000]), jostle.Box(-12, -np.inf, 12, np.inf)
+    assert (
+        0.3 < separated(np.column_stack([0 * levels, levels]), r, gap=1, along="x", within=lane, shrink=True).scale < 1
+    )

@@ -45,9 +45,9 @@ def overfull_levels(problem: Problem, axis: int, first: First, tick: Tick) -> Ma
 
 
 def sample_of(problem: Problem, chosen: Mask) -> Problem:
-    """Only the chosen circles, unless they are most."""
+    """Only the chosen circles, unless they are most, or none of them is free."""
     pins, rows = problem.pins, np.flatnonzero(chosen)
-    if len(rows) > len(chosen) / 2:
+    if not pins < len(rows) <= len(chosen) / 2:
         return problem
     stages = [Stage(pins, len(rows), len(rows))]
     return replace(problem.take(rows), stages=stages)

@@ -51,9 +51,14 @@ type Job = Generator[None, None, Attempt]  # it pauses after each batch
 
 
 def swarm(problem: Problem, axis: int, thorough: bool, tick: Tick) -> Attempt:
-    has_fallback = may_shut_out(problem)
-    attempt = swarm_with("heaviest", problem, axis, thorough, tick, hasty=has_fallback)
-    return swarm_with("largest", problem, axis, thorough, tick) if has_fallback and not attempt.valid else attempt
+    has_rival = may_shut_out(problem)
+    attempt = swarm_with("heaviest", problem, axis, thorough, tick, hasty=has_rival)
+    if not has_rival or (attempt.valid and not (thorough and problem.guess is None)):
+        return attempt
+    rival = swarm_with("largest", problem, axis, thorough, tick)
+    return (
+        attempt if attempt.valid and (not rival.valid or problem.cost(attempt.xy) <= problem.cost(rival.xy)) else rival
+    )
 
 
 def swarm_with(first: First, problem: Problem, axis: int, thorough: bool, tick: Tick, hasty: bool = False) -> Attempt:
