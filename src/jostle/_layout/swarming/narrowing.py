@@ -13,7 +13,6 @@ from jostle._layout.crowd import Crowd
 from jostle._layout.fitting import largest_scale
 from jostle._layout.obstruction import proof
 from jostle._layout.problem import Attempt, Problem
-from jostle._layout.stages import FEW
 from jostle._layout.swarming.bottlenecks import FEWEST, fullest_levels, overfull_levels, sample_of
 from jostle._layout.swarming.swarm import left_out, swarm_with
 from jostle._layout.swarming.ways import STRIP, First, Way, lane_of, may_shut_out, ways_for
@@ -78,7 +77,7 @@ def _search(problem: Problem, options: Options, scale: float, ceiling: float, st
     """The largest scale found to have room, or 0, and in which manner."""
     search, best = partial(_search_with, problem, options, ceiling, step), _Manner("heaviest")
     found, tighter = search(best, 0.0, scale), [_Manner("largest")] if may_shut_out(problem) else []
-    if not options.best and len(problem.order) <= FEW:
+    if not options.best:
         tighter.append(_Manner((tighter or [best])[0].first, last_resort=True))
     for manner in tighter:
         worth_it = found * _WORTH_IT[options.best]

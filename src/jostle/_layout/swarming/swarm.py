@@ -55,10 +55,8 @@ def swarm(problem: Problem, axis: int, thorough: bool, tick: Tick) -> Attempt:
     attempt = swarm_with("heaviest", problem, axis, thorough, tick, hasty=has_rival)
     if not has_rival or (attempt.valid and not (thorough and problem.guess is None)):
         return attempt
-    rival = swarm_with("largest", problem, axis, thorough, tick)
-    return (
-        attempt if attempt.valid and (not rival.valid or problem.cost(attempt.xy) <= problem.cost(rival.xy)) else rival
-    )
+    attempts = [attempt] * attempt.valid + [swarm_with("largest", problem, axis, thorough, tick)]
+    return min(attempts, key=lambda one: (not one.valid, problem.cost(one.xy)))
 
 
 def swarm_with(first: First, problem: Problem, axis: int, thorough: bool, tick: Tick, hasty: bool = False) -> Attempt:
