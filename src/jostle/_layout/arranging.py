@@ -101,7 +101,7 @@ def _arrange(problem: Problem, start: Floats | None, crowd: Crowd, tick: Tick) -
         attempts += [other] if other else []
     if larger and larger.least_cost < min(problem.cost(attempt.xy) for attempt in attempts):
         attempts.append(_finished(problem, larger.tidied(), first.levels))
-    return attempts[0] if len(attempts) == 1 else min(attempts, key=lambda one: (not one.valid, problem.cost(one.xy)))
+    return problem.cheapest(attempts)
 
 
 def _spread_and_relaxed(problem: Problem, start: Floats | None, crowd: Crowd, first: _Start, tick: Tick) -> Attempt:

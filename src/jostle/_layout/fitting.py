@@ -128,11 +128,11 @@ def _searched(
         return attempt.valid
 
     first = high / _STEP if tried_whole and high == 1 else high * (1 - 1e-9)
-    if not (low := largest_fit(fits, first, _STEP, high, 1.1 if squeezes else 1.02, high=high)):
+    if not (found := largest_fit(fits, first, _STEP, high, 1.1 if squeezes else 1.02, high=high)):
         return problem, attempt
-    if squeezes and low < (min(ceiling, easy) if pushing_will_do else ceiling) * (1 - 1e-8):
-        return _grown(problem.scaled(low), attempt, options)
-    return problem.scaled(low), attempt
+    if squeezes and found < (high if pushing_will_do else ceiling) * (1 - 1e-8):
+        return _grown(problem.scaled(found), attempt, options)
+    return problem.scaled(found), attempt
 
 
 def _grown(problem: Problem, attempt: Attempt, options: Options) -> tuple[Problem, Attempt]:

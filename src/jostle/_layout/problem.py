@@ -85,6 +85,10 @@ class Problem:
         """The sum of mass times squared distance from home, of the first so many circles, in units of its own."""
         return self.homes.part(slice(len(xy))).cost_to(xy)
 
+    def cheapest(self, attempts: list[Attempt]) -> Attempt:
+        """Of the valid ones, if there are any."""
+        return attempts[0] if len(attempts) == 1 else min(attempts, key=lambda one: (not one.valid, self.cost(one.xy)))
+
     def between(self, xy: Floats, share: float) -> Floats:
         """The places that are `share` of the way from home to `xy`."""
         return self.homes.xy + share * self.homes.offsets_to(xy)

@@ -75,15 +75,19 @@ def _at(problem: Problem, scale: float) -> Problem:
 
 def _search(problem: Problem, options: Options, scale: float, ceiling: float, step: float) -> tuple[float, _Manner]:
     """The largest scale found to have room, or 0, and in which manner."""
-    search, best = partial(_search_with, problem, options, ceiling, step), _Manner("heaviest")
-    found, tighter = search(best, 0.0, scale), [_Manner("largest")] if may_shut_out(problem) else []
+    manners = [_Manner("heaviest")]
+    if may_shut_out(problem):
+        manners.append(_Manner("largest"))
     if not options.best:
-        tighter.append(_Manner((tighter or [best])[0].first, last_resort=True))
-    for manner in tighter:
-        worth_it = found * _WORTH_IT[options.best]
-        if (larger := search(manner, worth_it, worth_it or scale)) > worth_it:
-            found, best = larger, manner
-    return found, best
+        manners.append(manners[-1]._replace(last_resort=True))
+    found, chosen = 0.0, manners[0]
+    for manner in manners:
+        if (worth_it := found * _WORTH_IT[options.best]) >= ceiling:
+            break
+        larger = _search_with(problem, options, ceiling, step, manner, worth_it, worth_it or scale)
+        if larger > worth_it:
+            found, chosen = larger, manner
+    return found, chosen
 
 
 def _search_with(

@@ -51,12 +51,14 @@ type Job = Generator[None, None, Attempt]  # it pauses after each batch
 
 
 def swarm(problem: Problem, axis: int, thorough: bool, tick: Tick) -> Attempt:
-    has_rival = may_shut_out(problem)
-    attempt = swarm_with("heaviest", problem, axis, thorough, tick, hasty=has_rival)
-    if not has_rival or (attempt.valid and not (thorough and problem.guess is None)):
-        return attempt
-    attempts = [attempt] * attempt.valid + [swarm_with("largest", problem, axis, thorough, tick)]
-    return min(attempts, key=lambda one: (not one.valid, problem.cost(one.xy)))
+    """The heaviest circles go first, unless that leaves large ones no room or, if `thorough`, costs more."""
+    if not may_shut_out(problem):
+        return swarm_with("heaviest", problem, axis, thorough, tick)
+    heaviest = swarm_with("heaviest", problem, axis, thorough, tick, hasty=True)
+    if heaviest.valid and (not thorough or problem.guess is not None):
+        return heaviest
+    largest = swarm_with("largest", problem, axis, thorough, tick)
+    return problem.cheapest([heaviest, largest]) if heaviest.valid else largest
 
 
 def swarm_with(first: First, problem: Problem, axis: int, thorough: bool, tick: Tick, hasty: bool = False) -> Attempt:
