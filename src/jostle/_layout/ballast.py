@@ -11,7 +11,10 @@ from jostle._layout.crowd import Crowd
 from jostle._layout.pockets import district_of
 from jostle._types import Floats
 
-_SHARE = {False: 1.5, True: 20.0}  # of that spending, to move all ballast by a radius; by whether there was a jam
+# The share of a district's spending that it takes to move all its ballast by a radius. Ballast lets light circles
+# shove heavy ones, so a small crowd, which parts quickly anyway, gets little.
+_SHARE = (2_000, 100_000), (0.15, 1.5)  # circles, and the share
+_JAMMED_SHARE = 20.0
 _DISTRICT = 16.0  # typical radii
 
 
@@ -23,7 +26,8 @@ def with_ballast(crowd: Crowd, home: Floats, depth: Floats, jammed: bool = False
     crowd, typical = crowd._replace(give=crowd.give.copy()), crowd.typical_radius()
     if typical > 0:
         totals = np.zeros((2, 1 << len(home).bit_length()))
-        _add_ballast(crowd.without_walls(), home, depth, typical, _SHARE[jammed], totals)
+        share = _JAMMED_SHARE if jammed else float(np.interp(len(home), *_SHARE))
+        _add_ballast(crowd.without_walls(), home, depth, typical, share, totals)
     return crowd
 
 

@@ -62,6 +62,12 @@ class Problem:
         """The rows of the circles that are not pinned."""
         return slice(self.pins, None)
 
+    @property
+    def may_exile(self) -> bool:
+        """Whether a heavy circle may be driven far from home, with only lighter ones in its place."""
+        is_walled_in = self.homes.in_polygon or (self.homes.walls is not None and not self.by_area)
+        return self.pins > 0 or (self.seeks_home and is_walled_in)
+
     @cached_property
     def area(self) -> float:
         return math.inf if self.container is None else self.container.area

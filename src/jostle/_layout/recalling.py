@@ -1,4 +1,4 @@
-"""Call back the few heavy circles that pins drove far away.
+"""Call back the few heavy circles that pins or walls drove far away.
 
 Each had needed a hole that was clear of everything. One with only lighter circles in it will do, as those make way.
 """
@@ -26,7 +26,7 @@ _SWEEPS = 200
 
 def recall(problem: Problem, xy: Floats, tick: Tick) -> Floats:
     """A valid layout that costs no more than the valid layout `xy`."""
-    if not problem.pins:
+    if not problem.may_exile:
         return xy
     homes, cost = problem.homes, problem.cost(xy)
     rows = _exiles(problem, xy, cost)
