@@ -322,3 +322,14 @@ def test_a_lane_whose_fullest_levels_hold_only_dust():
     assert (
         0.3 < separated(np.column_stack([0 * levels, levels]), r, gap=1, along="x", within=lane, shrink=True).scale < 1
     )
+
+
+@pytest.mark.parametrize("count", [100, 300, 2000])
+def test_a_light_giant_leaves_an_island_to_the_crowd_that_it_covers(count):
+    size = np.sqrt(count)
+    land = shapely.MultiPolygon([shapely.Point(0, 0).buffer(4 * size), shapely.Point(12 * size, 0).buffer(5 * size)])
+    xy, r = np.random.default_rng(0).normal(0, size, (count, 2)), np.ones(count)
+    xy[0], r[0] = (0, 0), 3.5 * size
+    giant_across_the_sea = (10.5 * size) ** 2
+    alone = cost_of(separated(xy[1:], 1, mass=1, within=land), 1)
+    assert cost_of(separated(xy, r, mass=1, within=land), 1) < 1.5 * (alone + giant_across_the_sea)

@@ -4,9 +4,10 @@ import math
 
 import numpy as np
 
+from jostle._containers.walls import Walls, confine
 from jostle._geometry import nearest_image
 from jostle._jit import int64, kernel, subroutine
-from jostle._layout.crowd import Crowd
+from jostle._layout.crowd import Crowd, is_inside
 from jostle._layout.holes import Search, depth_in, next_radius, on_spiral
 from jostle._neighbours.board import Board, neighbours, put_down
 from jostle._neighbours.grid import X, Y
@@ -31,7 +32,7 @@ def dodge(crowd: Crowd, board: Board, start: Floats, rows: Ints, smallest: float
     near = np.empty(most.max(), np.int32)
     for first in range(0, len(rows), _BATCH):
         batch = slice(first, first + _BATCH)
-        _dodge(board, crowd.without_walls(), start, rows[batch], most[batch], near, calm)
+        _dodge(board, crowd.without_walls(), crowd.walls, start, rows[batch], most[batch], near, calm)
 
 
 @subroutine
@@ -46,16 +47,20 @@ def _shoving_cost(board: Board, give: Floats, start: Floats, i: int, x: float, y
 
 
 @kernel
-def _dodge(board: Board, crowd: Crowd, start: Floats, rows: Ints, most: Ints, near: Ints, calm: Mask) -> None:
+def _dodge(
+    board: Board, crowd: Crowd, walls: Walls | None, start: Floats, rows: Ints, most: Ints, near: Ints, calm: Mask
+) -> None:
     xy, r, give, gap, period, _ = crowd
     for k in range(len(rows)):
         i, least, radius = int64(rows[k]), math.inf, 0.0
         centre_x, centre_y = xy[i, 0], xy[i, 1]
         for probe in range(_SEARCH.probes if most[k] else 0):
             x, y = on_spiral(centre_x, centre_y, radius, probe + i)
+            if walls is not None:
+                x, y = confine(walls, x, y, r[i])
             dx, dy = nearest_image(x - start[i, 0], y - start[i, 1], period)
             cost = (dx * dx + dy * dy) / give[i]
-            if cost < least:
+            if cost < least and is_inside(walls, x, y, r[i]):
                 found = neighbours(board, x, y, r[i], near[: most[k]])
                 if probe == 0 and found < _HEAP:
                     break
