@@ -160,12 +160,13 @@ class Trial:
         self.touching = now
 
     def check_candidates(self):
-        """Unless it is a sample, the list has each pair that may collide, once. The guard knows the pins' rows."""
+        """Unless it is a sample, the list has each pair that may collide, once. The guard knows where pins are."""
         lookout = self.world._stepper.lookout
         pairs, zoning, (disks, _), slot_of, grid, _ = lookout.candidates
         if lookout.pins and len(self.world):
             rows = lookout.pins.grid.order
             assert (self.world.pinned[rows] | np.isin(self.world.ids[rows], list(self.held))).all()
+            assert np.allclose(lookout.pins.grid.disks[: len(rows), :2], self.world.xy[rows], rtol=1e-12, atol=0)
         if grid is not None and len(self.world):
             (x, y, r), (width, height) = disks[: len(slot_of)].T, grid.period
             dx, dy = x - x[:, None], y - y[:, None]

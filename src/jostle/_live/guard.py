@@ -11,8 +11,9 @@ from jostle._containers.walls import POLYGON, Walls, confine, is_clear, nearest_
 from jostle._geometry import nearest_image
 from jostle._jit import inline, int64, subroutine, uint64
 from jostle._live.approach import NEVER, Approach, Path, approach_edge, entry
+from jostle._live.candidates import Candidates
 from jostle._live.direct import direct_kernel
-from jostle._live.state import NO_ROWS, Circles, Scene, rows_meet
+from jostle._live.state import NO_ROWS, Bodies, Circles, Scene, rows_meet
 from jostle._live.sweeps import NEAR_PIN, PINNED, Berths
 from jostle._neighbours.grid import Grid, R, X, Y, build_grid
 from jostle._neighbours.nearby import gather
@@ -100,24 +101,42 @@ def search(obstacles: Obstacles, x: float, y: float, reach: float, out: Ints) ->
     return gather(obstacles.grid, x, y, reach, out)
 
 
+def still_hold(pins: Obstacles | None, pinned: int, berths: Berths, bodies: Bodies, astray: Mask) -> bool:
+    """Whether they are the `pinned` circles of today. If repeats were left out, the layers may have parted since."""
+    is_changed = _has_new_pins(berths, bodies, astray)  # first, to load its kernel
+    return not is_changed and pins is not None and len(pins.grid.order) == pinned
+
+
 @direct_kernel
-def has_new_pins(old: Berths, new: Berths, changed: Mask) -> bool:
-    """Whether any of the berths that changed was a pin's, or is."""
+def _has_new_pins(berths: Berths, bodies: Bodies, astray: Mask) -> bool:
+    """Whether any circle that needs a new berth was a pin, or is."""
     found = False
-    for slot in range(len(changed)):
-        found |= changed[slot] & (old.flags[slot] | new.flags[slot] >= PINNED)
+    for slot in range(len(astray)):
+        if astray[slot]:
+            found |= (berths.flags[slot] >= PINNED) | (bodies[slot].weight == 0)
     return found
 
 
-def flag_near_pins(pins: Obstacles, berths: Berths, asked: Mask) -> None:
-    run_ranges(lambda start, stop: _flag(pins, berths, asked, np.empty(1, np.int32), start, stop), len(asked))
+def flag_near_pins(pins: Obstacles, listed: Candidates) -> None:
+    """The list tells which berths touch a pin. Where it is only a sample, each berth is searched as well."""
+    _flag_paired(listed.pairs.slots, listed.zoning.circle_pairs, listed.berths.flags)
+    unsure = 0 if listed.grid else len(listed.slot_of)  # even with none, to load the kernel before a game needs it
+    run_ranges(lambda start, stop: _flag_found(pins, listed.berths, np.empty(1, np.int32), start, stop), unsure)
 
 
 @direct_kernel
-def _flag(pins: Obstacles, berths: Berths, asked: Mask, one: Ints, start: int, stop: int) -> None:
+def _flag_paired(slots: Ints, circle_pairs: int, flags: Ints) -> None:
+    for pair in range(uint64(circle_pairs)):
+        a, b = slots[pair, 0], slots[pair, 1]
+        if (flags[a] ^ flags[b]) & PINNED:
+            flags[b if flags[a] & PINNED else a] |= NEAR_PIN
+
+
+@direct_kernel
+def _flag_found(pins: Obstacles, berths: Berths, one: Ints, start: int, stop: int) -> None:
     disks, flags = berths
     for slot in range(uint64(start), uint64(stop)):
-        if asked[slot] and not flags[slot] & PINNED:
+        if not flags[slot] & (PINNED | NEAR_PIN):
             flags[slot] |= NEAR_PIN * search(pins, disks[slot, X], disks[slot, Y], disks[slot, R], one)
 
 

@@ -10,7 +10,7 @@ from jostle._live.adjacency import Adjacency, adjacency_of
 from jostle._live.amending import amended
 from jostle._live.candidates import Candidates, list_candidates, no_candidates
 from jostle._live.carrying import carry_forces
-from jostle._live.guard import Obstacles, flag_near_pins, has_new_pins, obstacles_of, with_rows
+from jostle._live.guard import Obstacles, flag_near_pins, obstacles_of, still_hold, with_rows
 from jostle._live.kinds import ONE_KIND, Kinds, grid_of_kinds, kinds_among, kinds_by_slot, still_fit
 from jostle._live.rehearsal import rehearse
 from jostle._live.renumbering import renumbered
@@ -96,7 +96,7 @@ class Lookout:
             self._demand_a_search()
 
     def _demand_a_search(self) -> None:
-        self.candidates, self._is_stale = self.candidates._replace(grid=None), True
+        self.candidates, self.pins, self._is_stale = self.candidates._replace(grid=None), None, True
 
     def follow(self, ids: Ints, once: bool) -> None:
         """Catch up with the circles that have come or gone."""
@@ -137,18 +137,18 @@ class Lookout:
         count, listed, pins = len(circles.r), self.candidates, self.pins
         roomiest = 0.0 if self._thrift else _ROOM_IN_A_CROWD if 2 * contacts > count else self.care.roomiest
         room, found, limit = Room(self.care.steps, travel / count, roomiest), None, _most_pairs(count)
+        pinned = np.count_nonzero(circles.pinned)
+        is_guarded = pinned or self.walls.kind == POLYGON
+        if not is_guarded or not still_hold(pins, pinned, listed.berths, work.loaded.bodies, work.astray):
+            pins = None
         if not self._thrift:
             found = amended(listed, work.loaded, work.astray, self.walls, rules, room, limit)
         if found is None:
-            found, pins = self._searched(circles, layered, rules, work, room, contacts), None
+            found = self._searched(circles, layered, rules, work, room, contacts)
             rehearse()
-        if self.walls.kind != POLYGON and not np.count_nonzero(circles.pinned):
-            pins = None
-        elif has_new_pins(listed.berths, found.berths, work.astray) or pins is None:  # first, to load its kernel
-            pins = obstacles_of(circles, circles.pinned.nonzero()[0], rules.gap, rules.period, self.walls)
-            flag_near_pins(pins, found.berths, np.ones(count, np.bool_))
-        else:
-            flag_near_pins(pins, found.berths, work.astray)
+        if is_guarded:
+            pins = pins or obstacles_of(circles, circles.pinned.nonzero()[0], rules.gap, rules.period, self.walls)
+            flag_near_pins(pins, found)
         self.candidates, self.pins, self._adjacency, self._is_stale, self._strayed = found, pins, None, False, 0
 
     def _searched(
