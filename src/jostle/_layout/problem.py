@@ -66,7 +66,7 @@ class Problem:
     def may_exile(self) -> bool:
         """Whether a heavy circle may be driven far from home, with only lighter ones in its place."""
         is_walled_in = self.homes.in_polygon or (self.homes.walls is not None and not self.by_area)
-        return self.pins > 0 or (self.seeks_home and is_walled_in)
+        return self.pins > 0 or (self.seeks_home and is_walled_in and self.scale == 1)
 
     @cached_property
     def area(self) -> float:
