@@ -4,6 +4,7 @@ import numpy as np
 
 from jostle._types import Floats
 
+LAND_COVER = 0.35  # of the area of regions, or at most of a container's
 _COVER = 0.15  # of the points' bounding box: real points cluster, so more would push most of them far
 _LARGEST = 0.1  # radius, as a share of that box's longer side
 _OUTLIERS = 1  # per cent at each end, left out of the box so that one far point does not inflate every circle

@@ -12,7 +12,7 @@ from jostle._extras import require
 from jostle._frames import by_labels, column, is_name
 from jostle._naming import with_row_names
 from jostle._projection import OffTheMap, Projection
-from jostle._sizes import largest_for_area, largest_for_points, radii_for_sizes
+from jostle._sizes import LAND_COVER, largest_for_area, largest_for_points, radii_for_sizes
 from jostle._threads import run_all
 from jostle._types import Floats, Ints
 
@@ -20,7 +20,6 @@ if TYPE_CHECKING:  # `help` would resolve a lazy import, and must work without g
     from geopandas import GeoDataFrame
 
 _CORNERS = 64  # of each circle's polygon, as shapely's buffer has; its area is then 0.16% short
-_COVER = 0.35  # of the regions' area, or of the outline's
 _BATCH = 2_000  # circles made at once, so that their corners stay in the cache
 
 
@@ -64,8 +63,8 @@ def _largest(sizes: Floats, xy: Floats, shapes: Any, container: Container | None
     regions = shapes[shapely.get_dimensions(shapes) == 2]
     area = shapely.area(to.shapes_to_plane(regions) if to else regions).sum()
     area = area if len(regions) == len(shapes) and np.isfinite(area) else 0.0
-    largest = largest_for_area(sizes, _COVER * area) if area else largest_for_points(sizes, xy)
-    return min(largest, largest_for_area(sizes, _COVER * container.area)) if container else largest
+    largest = largest_for_area(sizes, LAND_COVER * area) if area else largest_for_points(sizes, xy)
+    return min(largest, largest_for_area(sizes, LAND_COVER * container.area)) if container else largest
 
 
 def _polygons(xy: Floats, r: Floats, projection: Projection | None) -> Any:

@@ -227,3 +227,19 @@ def test_bad_input_is_one_line_and_leaves_the_output_whole(jostle, arguments, ca
     run = jostle("separate", "-o", "out.csv", *arguments, table=PAIR)
     assert run.code == 2 and cause in run.error and run.error.count("\n") == 1
     assert Path("out.csv").read_text() == "old"
+
+
+@pytest.mark.parametrize("by", [[], ["--by", "side"]])
+def test_sizes_are_scaled_to_fit_a_thin_country(jostle, by):
+    table = "x,y,people,side\n" + "".join(f"{k},{k},{1 + k % 7},{k % 2}\n" for k in range(2, 99))
+    within = "--within", "polygon:0,-3,100,97,100,103,0,3"
+    assert jostle("separate", "in.csv", "--size", "people", *within, *by, "-o", "out.csv", table=table).code == 0
+    assert jostle("check", "out.csv", *within, *by).code == 0
+    written = np.genfromtxt("out.csv", delimiter=",", names=True)
+    r = written["radius_used"][written["side"] == 0] if by else written["radius_used"]
+    assert np.pi * np.square(r).sum() / 600 == pytest.approx(0.35, abs=0.01)
+
+
+def test_a_misfit_on_a_map_names_the_unit_of_its_figures(jostle):
+    run = jostle("separate", "in.csv", "--within", "disk:10,50,100", table="lon,lat,r\n10,50,900\n")
+    assert run.code != 0 and "EPSG:3857 (metre)" in run.error

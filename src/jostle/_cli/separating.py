@@ -1,6 +1,7 @@
 """`jostle separate`."""
 
 from argparse import Namespace
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -14,7 +15,9 @@ from jostle._cli.solving import Setting, Written, solve_for_writing
 from jostle._containers.shapes import Container
 from jostle._layout.separating import separate
 from jostle._naming import counted, with_row_names
-from jostle._results import Layout
+from jostle._results import DoesNotFit, Layout
+from jostle._sizes import LAND_COVER
+from jostle._tables.choices import Choices
 from jostle._tables.circles import Circles, circles_in
 from jostle._tables.results import with_layout
 from jostle._types import Floats, Ints, Progress
@@ -25,6 +28,15 @@ _MOST_PICTURED = 6  # groups
 
 def _part(values: Any, members: Ints | slice) -> Any:
     return None if values is None else values[members]
+
+
+def _sized_to_fit(circles: Circles, choices: Choices, within: Container) -> Circles:
+    """A scale that suits the points' extent may overfill a thin country."""
+    fullest = np.pi * max(np.square(circles.r[members]).sum() for members in circles.groups.values())
+    if fullest <= LAND_COVER * within.area:
+        return circles
+    largest = circles.r.max() * np.sqrt(LAND_COVER * within.area / fullest)
+    return circles_in(circles.table, replace(choices, max_radius=float(f"{largest:.3g}")))
 
 
 def _solve_group(
@@ -66,6 +78,8 @@ def _solve_groups(args: Namespace, circles: Circles, within: Container | None, p
             results.append(circles.projection.on_the_map(solve, within) if circles.projection else solve(within))
         except ValueError as error:
             message = str(with_row_names(error, "row", circles.row_numbers[members].tolist(), {}))
+            if isinstance(error, DoesNotFit) and (projection := circles.projection):
+                message += f" Places and lengths here are in {projection.name} ({projection.unit})."
             raise ValueError(f"group {name!r}: {message}" if args.by else message) from None
     return results
 
@@ -107,6 +121,8 @@ def run(args: Namespace) -> int:
     check_outputs(args, table)
     with working("separating") as progress:
         within = container_from(args.within, circles.projection)
+        if within and args.size and not (args.max_radius or args.shrink):
+            circles = _sized_to_fit(circles, choices, within)
         results = _solve_groups(args, circles, within, progress)
     coordinates = _joined(circles, [result.coordinates for result in results])
     r = _joined(circles, [result.layout.r for result in results])
