@@ -17,8 +17,6 @@ from jostle._neighbours.pairs import count_pairs
 from jostle._types import Ints
 lazy from jostle._layout.ranking import evict_by_rank
 
-_WORTH_A_SWAP = 0.5  # of the cost of two circles; in an animation, each swap shows
-
 
 def finish(problem: Problem, crowd: Crowd, levels: np.ndarray | None = None, polish: int = 0) -> bool:
     """Move the last offenders into holes and send home whoever can go. Returns the verdict of the exact test.
@@ -27,8 +25,8 @@ def finish(problem: Problem, crowd: Crowd, levels: np.ndarray | None = None, pol
     """
     if crowd.period != OPEN:
         wrap_in_place(crowd.xy, crowd.period)
-    if polish:
-        trade_places(crowd, problem.homes.xy, 1.0, 0.0 if problem.guess is None else _WORTH_A_SWAP)
+    if polish and problem.guess is None:  # a swap for a trifle would show in an animation
+        trade_places(crowd, problem.homes.xy, 1.0)
     board = crowd.board(levels=levels)
     for _ in range(polish):
         draw_in(crowd, board, problem.homes.xy)
