@@ -134,6 +134,25 @@ def test_a_guess_keeps_an_animation_steady_and_follows_a_zoom():
     assert movement(separated(xy, r * 0.7, guess=first)) < 1.25 * movement(jostle.separate(xy, r * 0.7))
 
 
+def test_a_few_equal_circles_do_not_swap_places_from_frame_to_frame():
+    random = np.random.default_rng(0)
+    last = jostle.separate(random.normal(0, 0.05, (12, 2)), 1)
+    for _ in range(10):
+        new = separated(random.normal(0, 0.05, (12, 2)), 1, guess=last)
+        assert np.hypot(*(new.xy - last.xy).T).max() < 1
+        last = new
+
+
+@pytest.mark.parametrize("count", [30, 400])
+def test_circles_whose_homes_cross_do_not_stay_tangled(count):
+    random = np.random.default_rng(0)
+    xy, r = random.uniform(0, 3 * np.sqrt(count), (count, 2)), random.uniform(0.8, 1.2, count)
+    last, drift = jostle.separate(xy, r), random.normal(0, 0.04, (count, 2))
+    for frame in range(1, 80):
+        last = separated(xy + frame * drift, r, guess=last)
+        assert movement(last) < 1.5 * movement(jostle.separate(last.home, r))
+
+
 @pytest.mark.parametrize("breadth", [0, 10])
 @pytest.mark.parametrize("growth", [0.99, 1, 1.01])
 def test_a_guess_keeps_a_swarm_steady_and_narrow(breadth, growth):

@@ -61,7 +61,9 @@ def arrange(problem: Problem, start: Floats | None, tick: Tick) -> Attempt:
 def arrange_for_less(problem: Problem, start: Floats | None, cost: float, tick: Tick) -> Attempt | None:
     """As `arrange`, if that is valid for under this cost. Cost rises as a crowd parts, so a miss shows early."""
     crowd = _inside(problem, start)
-    attempt = _unless_dearer(partial(_arrange, problem, start, crowd), problem, crowd, cost, tick)
+    # A start that was drawn in looks nearly right, but is too dense throughout, which pushes would take long to cure.
+    work = partial(_arrange, problem, start, crowd, may_mend=start is None)
+    attempt = _unless_dearer(work, problem, crowd, cost, tick)
     return attempt if attempt and attempt.valid and problem.cost(attempt.xy) < cost else None
 
 
@@ -81,7 +83,7 @@ def _unless_dearer(
         return None
 
 
-def _arrange(problem: Problem, start: Floats | None, crowd: Crowd, tick: Tick) -> Attempt:
+def _arrange(problem: Problem, start: Floats | None, crowd: Crowd, tick: Tick, may_mend: bool = True) -> Attempt:
     trouble, mended = assess(problem, crowd), None
     if not trouble.overlaps:
         return _finished(problem, crowd, trouble.levels)
@@ -89,7 +91,7 @@ def _arrange(problem: Problem, start: Floats | None, crowd: Crowd, tick: Tick) -
     larger, spreads = enlargement(problem, crowd, trouble), _is_worth_spreading(problem, trouble.overlaps)
     jitter(crowd.xy, crowd.r, crowd.give, crowd.gap, trouble.depth)
     crowd.keep_inside()
-    if problem.seeks_home and (spreads or len(problem.stages) > 1) and is_nearly_right(problem, trouble):
+    if may_mend and problem.seeks_home and (spreads or len(problem.stages) > 1) and is_nearly_right(problem, trouble):
         mended = mend(problem, crowd, trouble, tick)
     calm, depth = trouble.depth < _SLIGHT if spreads else None, None if problem.by_area else trouble.depth
     first = _Start(trouble.overlaps, trouble.levels, calm, depth)
