@@ -143,14 +143,24 @@ def test_a_few_equal_circles_do_not_swap_places_from_frame_to_frame():
         last = new
 
 
-@pytest.mark.parametrize("count", [30, 400])
-def test_circles_whose_homes_cross_do_not_stay_tangled(count):
+@pytest.mark.parametrize(("count", "along"), [(30, None), (400, None), (15, "x")])
+def test_circles_whose_homes_cross_do_not_stay_tangled(count, along):
     random = np.random.default_rng(0)
     xy, r = random.uniform(0, 3 * np.sqrt(count), (count, 2)), random.uniform(0.8, 1.2, count)
-    last, drift = jostle.separate(xy, r), random.normal(0, 0.04, (count, 2))
+    last, drift = jostle.separate(xy, r, along=along), random.normal(0, 0.04, (count, 2))
     for frame in range(1, 80):
-        last = separated(xy + frame * drift, r, guess=last)
-        assert movement(last) < 1.5 * movement(jostle.separate(last.home, r))
+        last = separated(xy + frame * drift, r, guess=last, along=along)
+        assert movement(last) < 1.5 * movement(jostle.separate(last.home, r, along=along))
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_a_moving_pin_does_not_carry_circles_far_from_home(seed):
+    xy, r = np.random.default_rng(seed).normal(0, 4, (15, 2)), np.r_[3, np.ones(14)]
+    last = None
+    for x in np.arange(-8, 8, 0.3):
+        xy[0] = x, 0
+        last = separated(xy, r, pinned=[0], guess=last)
+        assert movement(last) < 1.8 * movement(jostle.separate(xy, r, pinned=[0]))
 
 
 @pytest.mark.parametrize("breadth", [0, 10])

@@ -25,7 +25,7 @@ def solve(problem: Problem, options: Options) -> Layout:
         reason = at_any_scale if options.shrink else reason
         raise failure(problem, attempt.xy, reason, options.best, may_shrink=not (options.shrink or at_any_scale))
     xy = attempt.xy
-    if options.axis is None and problem.guess is None and problem.may_exile:
+    if options.axis is None and problem.may_exile:
         xy = recall(problem, xy, options.meter.tick)
     if options.best and options.axis is None and problem.seeks_home:
         options.meter.aim(0.99, 200)

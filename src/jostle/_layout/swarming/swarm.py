@@ -68,7 +68,7 @@ def swarm_with(first: First, problem: Problem, axis: int, thorough: bool, tick: 
     levels, is_crowded = trouble.levels, trouble.overlaps > _CROWDED * len(homes.r)
     has_time = thorough or len(homes.r) <= FEW
     is_mild = (has_time and not is_crowded) or (is_nearly_right(problem, trouble) and _is_mostly_in_lane(homes, axis))
-    may_nudge = is_new and not tied and is_mild
+    may_nudge = not tied and is_mild
     order_matters = has_time or is_crowded or trouble.partners.max() > _HEAP
     del trouble  # for the sake of memory
     ways, least = list(ways_for(problem, axis, thorough, tied, first)), 0.0 if is_new else likely_cost(problem, axis)
@@ -79,9 +79,11 @@ def swarm_with(first: First, problem: Problem, axis: int, thorough: bool, tick: 
         if is_crowded and not has_time and problem.container is None:
             ways.remove(plain)
     ranked: list[tuple[bool, float, Attempt]] = []
-    if may_nudge:
-        way = plain._replace(targets=partial(nudged, homes, axis))
-        (attempt,) = _side_by_side([_try(problem, axis, way, levels, True)], False, tick)
+    nudging = plain._replace(targets=partial(nudged, homes, axis), handicap=ways[-1].handicap, outwards=None)
+    if may_nudge and not is_new:
+        ways.append(nudging)
+    elif may_nudge:
+        (attempt,) = _side_by_side([_try(problem, axis, nudging, levels, True)], False, tick)
         moved = np.abs(attempt.xy[:, axis] - homes.xy[:, axis])
         if attempt.valid and not thorough and (moved <= _NUDGE * (homes.r + homes.gap / 2)).all():
             return attempt
