@@ -20,9 +20,16 @@ def trade_places(crowd: Crowd, home: Floats, alike: float, least_gain: float = 0
 
 @kernel
 def _trade(
-    xy: Floats, home: Floats, r: Floats, give: Floats, period: Point, order: Ints, pairs: Ints, terms: tuple[float, float]
+    xy: Floats,
+    home: Floats,
+    r: Floats,
+    give: Floats,
+    period: Point,
+    order: Ints,
+    pairs: Ints,
+    rule: tuple[float, float],
 ) -> None:
-    alike, least_gain = terms
+    alike, least_gain = rule
     for k in range(len(pairs)):
         i, j = uint32(order[uint32(pairs[k, 0])]), uint32(order[uint32(pairs[k, 1])])
         if r[i] > alike * r[j] or r[j] > alike * r[i] or give[i] == 0 or give[j] == 0:
