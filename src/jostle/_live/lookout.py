@@ -137,7 +137,7 @@ class Lookout:
         count, listed, pins = len(circles.r), self.candidates, self.pins
         roomiest = 0.0 if self._thrift else _ROOM_IN_A_CROWD if 2 * contacts > count else self.care.roomiest
         room, found, limit = Room(self.care.steps, travel / count, roomiest), None, _most_pairs(count)
-        pinned = np.count_nonzero(circles.pinned)
+        pinned = int(np.count_nonzero(circles.pinned))
         is_guarded = pinned or self.walls.kind == POLYGON
         if not is_guarded or not still_hold(pins, pinned, listed.berths, work.loaded.bodies, work.astray):
             pins = None
