@@ -56,7 +56,7 @@ class Projection:
         target = _system(crs or WEB_MERCATOR)
         if not target.is_projected:
             raise ValueError(f"{self.name} is not a projection, and degrees are not distances; try {WEB_MERCATOR}")
-        self.unit = str(target.axis_info[0].unit_name)
+        self.name_and_unit = f"{self.name} ({target.axis_info[0].unit_name})"
         self._target, self._is_mercator = target, target.equals(_system(WEB_MERCATOR))
         # On Mercator, a circle pushed over the date line stays beside its neighbours, past 180 degrees.
         transformer = require("pyproj", "geo").Transformer

@@ -15,6 +15,11 @@ def radii_for_sizes(sizes: Floats, largest: float) -> Floats:
     return largest * np.sqrt(sizes / sizes.max()) if sizes.any() else np.zeros(len(sizes))
 
 
+def quotable(largest: float) -> float:
+    """To three digits, so that the figure in a command's summary gives the same result as --max-radius."""
+    return float(f"{largest:.3g}")
+
+
 def largest_for_area(sizes: Floats, area: float) -> float:
     """The largest radius at which the circles' areas add up to `area`."""
     return float(np.sqrt(area / np.pi / (sizes / sizes.max()).sum())) if sizes.any() else 0.0

@@ -16,7 +16,7 @@ from jostle._containers.shapes import Container
 from jostle._layout.separating import separate
 from jostle._naming import counted, with_row_names
 from jostle._results import DoesNotFit, Layout
-from jostle._sizes import LAND_COVER
+from jostle._sizes import LAND_COVER, quotable
 from jostle._tables.choices import Choices
 from jostle._tables.circles import Circles, circles_in
 from jostle._tables.results import with_layout
@@ -36,7 +36,7 @@ def _sized_to_fit(circles: Circles, choices: Choices, within: Container) -> Circ
     if fullest <= LAND_COVER * within.area:
         return circles
     largest = circles.r.max() * np.sqrt(LAND_COVER * within.area / fullest)
-    return circles_in(circles.table, replace(choices, max_radius=float(f"{largest:.3g}")))
+    return circles_in(circles.table, replace(choices, max_radius=quotable(largest)))
 
 
 def _solve_group(
@@ -78,8 +78,8 @@ def _solve_groups(args: Namespace, circles: Circles, within: Container | None, p
             results.append(circles.projection.on_the_map(solve, within) if circles.projection else solve(within))
         except ValueError as error:
             message = str(with_row_names(error, "row", circles.row_numbers[members].tolist(), {}))
-            if isinstance(error, DoesNotFit) and (projection := circles.projection):
-                message += f" Places and lengths here are in {projection.name} ({projection.unit})."
+            if isinstance(error, DoesNotFit) and circles.projection:
+                message += f" Places and lengths here are in {circles.projection.name_and_unit}."
             raise ValueError(f"group {name!r}: {message}" if args.by else message) from None
     return results
 

@@ -9,13 +9,13 @@ from jostle._layout.arranging import arrange, arrange_for_less
 from jostle._layout.finishing import plainly_valid
 from jostle._layout.problem import Attempt, Problem
 from jostle._layout.progress import Meter
-from jostle._layout.trading import trade_places
+from jostle._layout.trading import ALIKE, trade_places
 from jostle._types import Floats
 lazy from jostle._layout.sampling import matched, random_places
 lazy from jostle._layout.swarming.swarm import swarm
 
 _STEADY = 0.85  # a layout from a guess is drawn in only while that cuts its cost to this share
-_ALIKE, _WORTH_A_SWAP = 2.5, 0.3  # as in `trade_places`
+_WORTH_A_SWAP = 0.3  # of the cost of the two circles
 
 
 @dataclass(frozen=True)
@@ -52,9 +52,10 @@ def _from_guess(problem: Problem, options: Options) -> Attempt:
     is_no_help = np.array_equal(problem.guess, problem.homes.xy)
     attempt = arrange(problem, None if is_no_help else problem.guess, options.meter.tick)
     for kept in (0.7, 0.5, 0.3, 0.1, 0.0) if attempt.valid else ():
-        cost = problem.cost(attempt.xy)
+        if not (cost := problem.cost(attempt.xy)):
+            break
         start = problem.between(_untangled(problem, attempt.xy), kept) if kept else None
-        if not cost or not (drawn := arrange_for_less(problem, start, _STEADY * cost, options.meter.tick)):
+        if not (drawn := arrange_for_less(problem, start, _STEADY * cost, options.meter.tick)):
             break
         attempt = drawn
     return attempt
@@ -63,7 +64,7 @@ def _from_guess(problem: Problem, options: Options) -> Attempt:
 def _untangled(problem: Problem, xy: Floats) -> Floats:
     """Neighbours whose homes have crossed would stay as they are, however they were drawn in."""
     crowd = problem.homes.at(xy)
-    trade_places(crowd, problem.homes.xy, _ALIKE, _WORTH_A_SWAP)
+    trade_places(crowd, problem.homes.xy, ALIKE, _WORTH_A_SWAP)
     return crowd.xy
 
 

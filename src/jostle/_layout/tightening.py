@@ -15,7 +15,7 @@ from jostle._layout.progress import Tick
 from jostle._layout.recalling import recall
 from jostle._layout.relaxing import Relaxing, relax
 from jostle._layout.sweeps import MOMENTUM
-from jostle._layout.trading import trade_places
+from jostle._layout.trading import ALIKE, trade_places
 from jostle._layout.trouble import assess, part_lone_pairs
 from jostle._types import Floats
 
@@ -41,7 +41,6 @@ _CRUSHED = 100  # pairs for each circle: dust has collapsed into heaps, and more
 _WORTH_A_SHUFFLE = 0.93  # of the cost; for a smaller gain, a layout from a guess stays steady
 _MARGIN = 0.001  # radii
 _SKIN = 0.4  # radii
-_ALIKE = 2.5  # at first, the largest ratio of radii that may trade places; it falls to 1
 
 
 def tighten(problem: Problem, xy: Floats, tick: Tick) -> Floats:
@@ -79,7 +78,7 @@ def _press(crowd: Crowd, anchors: Floats, typical: float, distance: float, press
     for done in range(rounds):
         share = done / (rounds - 1)
         if done % 2 == 0 and share < 0.7:
-            trade_places(crowd, anchors, 1 + (_ALIKE - 1) * (1 - share))
+            trade_places(crowd, anchors, 1 + (ALIKE - 1) * (1 - share))
         near = Neighbourhood(crowd, _SKIN, typical, ways_to(anchors, crowd, typical))
         pairs = near.pair_count / len(crowd.r)
         if pairs > _CRUSHED:

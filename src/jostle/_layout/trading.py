@@ -7,6 +7,8 @@ from jostle._neighbours.grid import build_grid
 from jostle._neighbours.pairs import find_pairs
 from jostle._types import Floats, Ints, Point
 
+ALIKE = 2.5  # the largest ratio of radii at which a swap is worth the pushes that follow
+
 
 def trade_places(crowd: Crowd, home: Floats, alike: float, least_gain: float = 0.0) -> None:
     """Swap near circles whose radii differ by a factor of `alike` at most, wherever that brings them nearer home.
@@ -15,7 +17,7 @@ def trade_places(crowd: Crowd, home: Floats, alike: float, least_gain: float = 0
     """
     grid = build_grid(crowd.xy, (crowd.r + crowd.gap / 2) * 2, 0.0, crowd.period)
     for pairs in find_pairs(grid, depth=16.0, expected=12):
-        _trade(crowd.xy, home, crowd.r, crowd.give, crowd.period, grid.order, pairs, (alike, least_gain))
+        _trade(crowd.xy, home, crowd.r, crowd.give, crowd.period, grid.order, pairs, alike, least_gain)
 
 
 @kernel
@@ -27,9 +29,9 @@ def _trade(
     period: Point,
     order: Ints,
     pairs: Ints,
-    rule: tuple[float, float],
+    alike: float,
+    least_gain: float,
 ) -> None:
-    alike, least_gain = rule
     for k in range(len(pairs)):
         i, j = uint32(order[uint32(pairs[k, 0])]), uint32(order[uint32(pairs[k, 1])])
         if r[i] > alike * r[j] or r[j] > alike * r[i] or give[i] == 0 or give[j] == 0:

@@ -8,7 +8,7 @@ import polars as pl
 
 from jostle._circles import LARGEST
 from jostle._projection import Projection
-from jostle._sizes import largest_for_points, radii_for_sizes
+from jostle._sizes import largest_for_points, quotable, radii_for_sizes
 from jostle._tables import names
 from jostle._tables.choices import Choices
 from jostle._tables.digits import rounded
@@ -132,11 +132,10 @@ def circles_in(table: Table, choices: Choices) -> Circles:
     xy = _on_plane(table, axes, rows, coordinates, projection)
     amounts = {name: _amounts(table, given[name], each, rows, name) for name, each in zip(given, others, strict=True)}
 
-    notes = [*table.notes, position.note, projection and f"lengths in {projection.name} ({projection.unit})"]
+    notes = [*table.notes, position.note, projection and f"lengths in {projection.name_and_unit}"]
     r = amounts["radius"] if "radius" in amounts else np.full(len(rows), choices.radius or 0.0)
     if kind == "size":
-        # Three digits, so that the figure in the summary gives the same result as --max-radius.
-        largest = choices.max_radius or float(f"{largest_for_points(amounts[kind], xy):.3g}")
+        largest = choices.max_radius or quotable(largest_for_points(amounts[kind], xy))
         r = rounded(radii_for_sizes(amounts[kind], largest))
         notes.append(f"largest radius {largest:.10g}")
     elif radius_column and not choices.r and sum(names.fold(c.name) in names.RADII for c in table.columns) > 1:
