@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+import shapely
 from oracle import separated
 
 import jostle
@@ -106,3 +107,12 @@ def test_shrink_among_pins_leaves_little_room_unused(share):
     layout = separated(xy, 1, pinned=pinned, within=box, shrink=True)
     with pytest.raises(jostle.DoesNotFit):
         jostle.separate(xy, 1.1 * layout.scale, pinned=pinned, within=box)
+
+
+@pytest.mark.parametrize("seed", range(4, 8))
+def test_giants_that_cannot_share_an_island_move_before_the_crowd_takes_the_next(seed):
+    random = np.random.default_rng(seed)
+    land = shapely.MultiPolygon([shapely.Point(0, 0).buffer(200), shapely.Point(700, 0).buffer(400)])
+    r = np.r_[150, 80, 75, 70, random.uniform(1, 3, 3000)[4:]]
+    layout = separated(random.uniform(-140, 140, (3000, 2)), r, within=land)
+    assert r**2 @ layout.moved**2 < 1.2 * np.sum(r[1:4] ** 2) * 700**2

@@ -9,7 +9,7 @@ import numpy as np
 
 from jostle._geometry import wrap
 from jostle._layout.ballast import with_ballast
-from jostle._layout.crowd import Crowd
+from jostle._layout.crowd import Crowd, give_of
 from jostle._layout.enlarging import enlargement
 from jostle._layout.finishing import finish
 from jostle._layout.layering import lay_in_layers
@@ -35,6 +35,8 @@ _SAMPLED = 2  # likewise, where they may be only a sample
 _SMALL, _FEWEST_SMALL = 0.3, 10  # typical radii, and how many such circles make a stack worth scattering
 _LOOSE_COVER = 0.72  # a random start this loose needs no spreading, which might leave a trace of its cells
 _CRUSHED, _FULL = 0.6, 0.8  # a try ends beyond both: overlaps for each circle, before and after; a container's cover
+_FAR, _FAR_IN_A_JAM = 10.0, 0.5  # typical radii, as the root mean square by mass
+_TIGHT = 0.7  # a container's cover
 _POLISHED = 24  # circles; among so few, each one's place shows
 _OVERSHOOT = 6.0  # times the cost to beat; spreading moves bystanders too, which go home only at the end
 _SCATTERED = 1000  # circles for each overlap, at which these count as isolated
@@ -107,14 +109,22 @@ def _arrange(problem: Problem, start: Floats | None, crowd: Crowd, tick: Tick, m
 
 
 def _spread_and_relaxed(problem: Problem, start: Floats | None, crowd: Crowd, first: _Start, tick: Tick) -> Attempt:
-    """If that jams, it is done once more, with more room."""
-    (pairs, levels, calm, depth), count = first, len(crowd.r)
-    if problem.fills and calm is not None and pairs > _SAMPLED * count and not crowd.in_polygon:
+    calm, count = first.calm, len(crowd.r)
+    if problem.fills and calm is not None and first.pairs > _SAMPLED * count and not crowd.in_polygon:
         # A stack against a wall stands in order of size, and would be spread so. Mixed sizes pack closer.
         crowd._replace(r=np.maximum(crowd.r, np.quantile(crowd.r, 0.97))).keep_inside()
+    if calm is not None and start is None:
+        if _spread_beforehand(problem, crowd, calm, first.pairs, tick):
+            first = first._replace(calm=None)
+        elif _is_past_weighing(problem, crowd, _FAR):
+            return _settled_by_area(problem, crowd, first, calm, tick)
+    return _settled(problem, start, crowd, first, tick)
+
+
+def _settled(problem: Problem, start: Floats | None, crowd: Crowd, first: _Start, tick: Tick) -> Attempt:
+    """If the crowd jams, it is settled once more, with more room."""
+    (pairs, levels, calm, depth), count = first, len(crowd.r)
     isolated = pairs * _SCATTERED <= count
-    if calm is not None and start is None and _spread_beforehand(problem, crowd, calm, pairs, tick):
-        calm = None
     weighed = crowd if depth is None or count <= _POLISHED else with_ballast(crowd, problem.homes.xy, depth)
     spared = calm is not None and not isolated and calm[problem.free].mean() > 0.5
     left = settle(problem, weighed, calm, tick, budget=BRIEFLY if isolated else BUDGET)
@@ -126,9 +136,28 @@ def _spread_and_relaxed(problem: Problem, start: Floats | None, crowd: Crowd, fi
         # A packing that is already tight passes a push on without end. Its odd ones out do better to jump.
         if isolated and finish(problem, jumped := _inside(problem, start), levels):
             return Attempt(jumped.xy, True)
+        if problem.cover > _TIGHT and _is_past_weighing(problem, crowd, _FAR_IN_A_JAM):
+            return _settled_by_area(problem, crowd, first, np.zeros(count, np.bool_), tick)
         weighed = crowd if depth is None else with_ballast(crowd, problem.homes.xy, depth, jammed=True)
         settle(problem, weighed, np.zeros(count, np.bool_), tick, jammed=True)
     return _finished(problem, crowd, levels)
+
+
+def _is_past_weighing(problem: Problem, crowd: Crowd, far: float) -> bool:
+    """Whether the mass has come so `far` that it hardly matters any more which of two neighbours gives way."""
+    if problem.by_area or len(crowd.r) <= FEW:
+        return False
+    return problem.cost(crowd.xy) > problem.homes.mass() * (far * crowd.part(problem.free).typical_radius()) ** 2
+
+
+def _settled_by_area(problem: Problem, crowd: Crowd, first: _Start, calm: Mask, tick: Tick) -> Attempt:
+    """Go on as if masses were areas, since large, light circles get trapped between small, heavy ones."""
+    give = give_of(crowd.r + crowd.gap / 2, None, crowd.give == 0)
+    rows, plain = problem.restaged(problem.homes._replace(give=give), by_area=True)
+    start = crowd.xy[rows]
+    attempt = _settled(plain, start, plain.homes.at(start), first._replace(calm=calm[rows], depth=None), tick)
+    crowd.xy[rows] = attempt.xy
+    return Attempt(crowd.xy, attempt.valid)
 
 
 def _finished(problem: Problem, crowd: Crowd, levels: np.ndarray) -> Attempt:

@@ -15,6 +15,7 @@ lazy from jostle._layout.sampling import matched, random_places
 lazy from jostle._layout.swarming.swarm import swarm
 
 _STEADY = 0.85  # a layout from a guess is drawn in only while that cuts its cost to this share
+_POOR = 0.6  # likewise, for a guess that is no guide
 _WORTH_A_SWAP = 0.3  # of the cost of the two circles
 
 
@@ -51,13 +52,16 @@ def _from_guess(problem: Problem, options: Options) -> Attempt:
     assert problem.guess is not None
     is_no_help = np.array_equal(problem.guess, problem.homes.xy)
     attempt = arrange(problem, None if is_no_help else problem.guess, options.meter.tick)
-    for kept in (0.7, 0.5, 0.3, 0.1, 0.0) if attempt.valid else ():
-        if not (cost := problem.cost(attempt.xy)):
-            break
+    shares_kept = [0.7, 0.5, 0.3, 0.1, 0.0] if attempt.valid else []
+    while shares_kept and (cost := problem.cost(attempt.xy)):
+        kept = shares_kept.pop(0)
         start = problem.between(_untangled(problem, attempt.xy), kept) if kept else None
         if not (drawn := arrange_for_less(problem, start, _STEADY * cost, options.meter.tick)):
             break
         attempt = drawn
+        # So poor a guess was made for other masses, and only a fresh start lets the heavy circles past the light.
+        if not problem.by_area and problem.cost(drawn.xy) < _POOR * cost:
+            del shares_kept[:-1]
     return attempt
 
 

@@ -1,6 +1,5 @@
 """Where a few large circles decide how much fits, they are jammed alone, and the rest then fill in round them."""
 
-from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -19,7 +18,7 @@ from jostle._layout.ranking import evict_by_rank
 from jostle._layout.scouting import house
 from jostle._layout.shedding import bring_inside
 from jostle._layout.squeezing.hopping import squeeze_briefly
-from jostle._layout.stages import FEW, plan
+from jostle._layout.stages import FEW
 from jostle._layout.trouble import jitter
 from jostle._types import Floats, Ints
 
@@ -114,8 +113,7 @@ def fill_round(giants: Giants, problem: Problem, tick: Tick) -> Attempt:
     crowd.xy[giants.rows], give[giants.rows] = wrap(giants.xy, crowd.period), 0
     if len(give) <= FEW:
         return Attempt(crowd.xy, not _house_the_rest(crowd, giants.rows) and finish(problem, crowd))
-    rows, stages = plan(pinned := crowd._replace(give=give), problem.by_area)
-    assert rows is not None
-    attempt = arrange(replace(problem, homes=pinned.take(rows), order=problem.order[rows], stages=stages), None, tick)
+    rows, pinned = problem.restaged(crowd._replace(give=give), problem.by_area)
+    attempt = arrange(pinned, None, tick)
     crowd.xy[rows] = attempt.xy
     return Attempt(crowd.xy, attempt.valid and finish(problem, crowd))  # giants were not tested as pins

@@ -19,7 +19,8 @@ _MOST_LAYERS = 4
 _BINS = 8  # to a step, for finding the range of densities that matters
 _ANCHORS = 5  # circles; so few may outweigh all the rest, which still need layers of their own
 _LARGER = 1.5  # times the smallest dense circle; one no larger than this covers no heap
-_CELL, _FILL = 4.0, 0.82  # as in `Spacing`; the cell in typical radii
+_CELL, _FILL = 4.0, 0.9  # as in `Spacing`; the cell in typical radii
+_RIM = 0.15  # of the smaller radius, round each circle that is laid, or the next layer would count on its gaps
 
 
 def lay_in_layers(crowd: Crowd, calm: Mask, tick: Tick) -> bool:
@@ -33,7 +34,9 @@ def lay_in_layers(crowd: Crowd, calm: Mask, tick: Tick) -> bool:
     for rows in layers:
         layer, layer_calm = crowd.take(rows), calm[rows]
         if (typical := layer.typical_radius()) > 0:
-            spread(layer, crowd.take(laid), Spacing(_CELL * typical, _FILL, 0.0), layer_calm, tick)
+            fixed = crowd.take(laid)
+            fixed.r[:] += _RIM * np.minimum(fixed.r + fixed.gap / 2, typical)
+            spread(layer, fixed, Spacing(_CELL * typical, _FILL, 0.0), layer_calm, tick)
         crowd.xy[rows], calm[rows], laid = layer.xy, layer_calm, np.concatenate([laid, rows])
         if board is not None:
             dodge(crowd, board, start, rows, math.inf if rows is layers[0] else smallest, calm)

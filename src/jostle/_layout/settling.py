@@ -19,6 +19,7 @@ from jostle._layout.spreading.solids import MOST_SOLIDS
 from jostle._layout.spreading.spread import spread
 from jostle._layout.stages import FEW, Stage
 from jostle._types import Mask
+lazy from jostle._layout.ranking import evict_by_rank
 
 BRIEFLY = 100  # sweeps
 _ROUGHLY = 20  # sweeps for a stage that a later one will finish
@@ -26,6 +27,8 @@ _ROUGHLY = 20  # sweeps for a stage that a later one will finish
 # If not, the long trips of those that fit no gap nearby are dear.
 _SPECKS = {False: 0.01, True: 0.03}
 _MOST = 0.6  # once this share of the circles is placed, the remaining stages are relaxed together
+_VANGUARD = 1 / 8  # of the circles; so few are quick to relax in full
+_HANDFUL = 20  # circles; pushes part so few, while their wide cells would drag smaller, heavier circles along
 _SHORT, _FAR = 8.0, 100.0  # typical radii, for a jump
 
 
@@ -92,7 +95,8 @@ class _Group:
         anchored = self.problem.seeks_home and not are_specks
         for stage in stages:
             typical = crowd.part(slice(stage.start, stage.stop)).typical_radius()
-            if self.calm is not None and typical > 0:
+            is_handful = not self.problem.by_area and stage.stop - stage.start <= _HANDFUL
+            if self.calm is not None and typical > 0 and not is_handful:
                 carried, fixed = slice(stage.start, len(crowd.r)), self._obstacles(stage)
                 spacing = spacing_for(self.problem, stage, typical, self.jammed)
                 hasty = are_specks and stage.start > MOST_SOLIDS
@@ -105,10 +109,17 @@ class _Group:
             if stage.stop == end:
                 left = relax(part, Relaxing(self.unit, self.budget, leap=self._longest_leap(part)), self.tick, anchored)
             elif stage.stop <= _MOST * end:
-                relax(part, Relaxing(self.unit, _ROUGHLY), self.tick, anchored)
+                self._relax_roughly(part, anchored)
             if stage.stop < end and (pins := self.problem.pins):
                 seat(crowd, pins, stage)
         return left
+
+    def _relax_roughly(self, part: Crowd, anchored: bool) -> None:
+        """Large circles that jam, as two giants on one island do, would crush the rest until the very end."""
+        left = relax(part, Relaxing(self.unit, _ROUGHLY), self.tick, anchored)
+        is_worth_finishing = part.in_polygon and len(part.r) <= _VANGUARD * len(self.problem.order)
+        if left and is_worth_finishing and relax(part, Relaxing(self.unit, 2 * BRIEFLY), self.tick):
+            evict_by_rank(part)
 
     def _obstacles(self, stage: Stage) -> Crowd:
         """The circles before a stage, with those of heavier groups as if pinned."""
