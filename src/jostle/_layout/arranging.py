@@ -17,7 +17,7 @@ from jostle._layout.mending import is_nearly_right, mend
 from jostle._layout.problem import Attempt, Problem
 from jostle._layout.progress import Tick
 from jostle._layout.relaxing import BUDGET, Relaxing, relax
-from jostle._layout.settling import BRIEFLY, settle
+from jostle._layout.settling import BRIEFLY, TIGHT, settle
 from jostle._layout.shedding import bring_inside
 from jostle._layout.spacing import CELL, TIGHTEST_FILL
 from jostle._layout.spreading.spread import spread
@@ -36,7 +36,6 @@ _SMALL, _FEWEST_SMALL = 0.3, 10  # typical radii, and how many such circles make
 _LOOSE_COVER = 0.72  # a random start this loose needs no spreading, which might leave a trace of its cells
 _CRUSHED, _FULL = 0.6, 0.8  # a try ends beyond both: overlaps for each circle, before and after; a container's cover
 _FAR, _FAR_IN_A_JAM = 10.0, 0.5  # typical radii, as the root mean square by mass
-_TIGHT = 0.7  # a container's cover
 _POLISHED = 24  # circles; among so few, each one's place shows
 _OVERSHOOT = 6.0  # times the cost to beat; spreading moves bystanders too, which go home only at the end
 _SCATTERED = 1000  # circles for each overlap, at which these count as isolated
@@ -136,7 +135,7 @@ def _settled(problem: Problem, start: Floats | None, crowd: Crowd, first: _Start
         # A packing that is already tight passes a push on without end. Its odd ones out do better to jump.
         if isolated and finish(problem, jumped := _inside(problem, start), levels):
             return Attempt(jumped.xy, True)
-        if problem.cover > _TIGHT and _is_past_weighing(problem, crowd, _FAR_IN_A_JAM):
+        if problem.cover > TIGHT and _is_past_weighing(problem, crowd, _FAR_IN_A_JAM):
             return _settled_by_area(problem, crowd, first, np.zeros(count, np.bool_), tick)
         weighed = crowd if depth is None else with_ballast(crowd, problem.homes.xy, depth, jammed=True)
         settle(problem, weighed, np.zeros(count, np.bool_), tick, jammed=True)

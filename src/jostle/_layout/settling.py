@@ -22,6 +22,7 @@ from jostle._types import Mask
 lazy from jostle._layout.ranking import evict_by_rank
 
 BRIEFLY = 100  # sweeps
+TIGHT = 0.7  # a container's cover
 _ROUGHLY = 20  # sweeps for a stage that a later one will finish
 # The share of all area under which the last stages go into gaps, one circle at a time, by whether masses are areas.
 # If not, the long trips of those that fit no gap nearby are dear.
@@ -116,9 +117,10 @@ class _Group:
 
     def _relax_roughly(self, part: Crowd, anchored: bool) -> None:
         """Large circles that jam, as two giants on one island do, would crush the rest until the very end."""
-        left = relax(part, Relaxing(self.unit, _ROUGHLY), self.tick, anchored)
-        is_worth_finishing = part.in_polygon and len(part.r) <= _VANGUARD * len(self.problem.order)
-        if left and is_worth_finishing and relax(part, Relaxing(self.unit, 2 * BRIEFLY), self.tick):
+        problem, left = self.problem, relax(part, Relaxing(self.unit, _ROUGHLY), self.tick, anchored)
+        may_jam = part.in_polygon or (problem.by_area and problem.cover > TIGHT)
+        is_quick = len(part.r) <= _VANGUARD * len(problem.order)
+        if left and may_jam and is_quick and relax(part, Relaxing(self.unit, 2 * BRIEFLY), self.tick):
             evict_by_rank(part)
 
     def _obstacles(self, stage: Stage) -> Crowd:
