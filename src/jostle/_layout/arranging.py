@@ -151,10 +151,9 @@ def _is_past_weighing(problem: Problem, crowd: Crowd, far: float) -> bool:
 
 def _settled_by_area(problem: Problem, crowd: Crowd, first: _Start, calm: Mask, tick: Tick) -> Attempt:
     """Go on as if masses were areas, since large, light circles get trapped between small, heavy ones."""
-    give = give_of(crowd.r + crowd.gap / 2, None, crowd.give == 0)
-    rows, plain = problem.restaged(problem.homes._replace(give=give), by_area=True)
-    start = crowd.xy[rows]
-    attempt = _settled(plain, start, plain.homes.at(start), first._replace(calm=calm[rows], depth=None), tick)
+    rows, plain = problem.restaged(give_of(crowd.r + crowd.gap / 2, None, crowd.give == 0), by_area=True)
+    moving = plain.homes._replace(xy=crowd.xy[rows])
+    attempt = _settled(plain, moving.xy, moving, first._replace(calm=calm[rows], depth=None), tick)
     crowd.xy[rows] = attempt.xy
     return Attempt(crowd.xy, attempt.valid)
 

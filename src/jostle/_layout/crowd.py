@@ -46,6 +46,10 @@ class Crowd(NamedTuple):
         """The same circles, with a copy of these positions."""
         return Crowd(xy.copy(), self.r, self.give, self.gap, self.period, self.walls)
 
+    def pinned_up_to(self, row: int) -> Crowd:
+        """The same circles at the same positions, with those before this row as if pinned."""
+        return self._replace(give=np.concatenate([np.zeros(row), self.give[row:]]))
+
     def without_walls(self) -> Crowd:
         """For kernels that ignore walls, and so need compiling only once."""
         return self if self.walls is None else self._replace(walls=None)

@@ -1,5 +1,6 @@
 """Where a few large circles decide how much fits, they are jammed alone, and the rest then fill in round them."""
 
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -113,7 +114,7 @@ def fill_round(giants: Giants, problem: Problem, tick: Tick) -> Attempt:
     crowd.xy[giants.rows], give[giants.rows] = wrap(giants.xy, crowd.period), 0
     if len(give) <= FEW:
         return Attempt(crowd.xy, not _house_the_rest(crowd, giants.rows) and finish(problem, crowd))
-    rows, pinned = problem.restaged(crowd._replace(give=give), problem.by_area)
+    rows, pinned = replace(problem, homes=crowd).restaged(give, problem.by_area)
     attempt = arrange(pinned, None, tick)
     crowd.xy[rows] = attempt.xy
     return Attempt(crowd.xy, attempt.valid and finish(problem, crowd))  # giants were not tested as pins

@@ -52,9 +52,9 @@ class Problem:
         """Only these circles. The stages are left as they are."""
         return replace(self, homes=self.homes.take(rows), order=self.order[rows])
 
-    def restaged(self, homes: Crowd, by_area: bool) -> tuple[Ints, Problem]:
+    def restaged(self, give: Floats, by_area: bool) -> tuple[Ints, Problem]:
         """The rows in the order of work that other masses or pins call for, and the problem in that order."""
-        rows, stages = plan(homes, by_area)
+        rows, stages = plan(homes := self.homes._replace(give=give), by_area)
         rows = np.arange(len(self.order)) if rows is None else rows
         return rows, replace(self, homes=homes.take(rows), order=self.order[rows], stages=stages, by_area=by_area)
 

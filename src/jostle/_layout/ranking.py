@@ -22,8 +22,7 @@ def evict_by_rank(crowd: Crowd) -> bool:
     ranked, ends = crowd.take(order), np.unique(np.bincount(rank).cumsum())
     for start, stop in pairwise(ends.tolist()):
         part = ranked.part(slice(stop))
-        rows = offenders(part, board := part.board())
-        if len(rows := rows[rows >= start]):
+        if len(rows := offenders(part.pinned_up_to(start), board := part.board())):
             probes = int(np.clip(_EFFORT * len(rank) // len(rows), USUAL_PROBES, _MOST_PROBES))
             if rehouse(part, board, rows[part.r[rows].argsort(kind="stable")], through_container(probes)):
                 return False

@@ -120,14 +120,13 @@ class _Group:
         problem, left = self.problem, relax(part, Relaxing(self.unit, _ROUGHLY), self.tick, anchored)
         may_jam = part.in_polygon or (problem.by_area and problem.cover > TIGHT)
         is_quick = len(part.r) <= _VANGUARD * len(problem.order)
-        if left and may_jam and is_quick and relax(part, Relaxing(self.unit, 2 * BRIEFLY), self.tick):
+        if left and may_jam and is_quick and _is_jammed(part, self.tick):
             evict_by_rank(part)
 
     def _obstacles(self, stage: Stage) -> Crowd:
         """The circles before a stage, with those of heavier groups as if pinned."""
-        fixed = self.crowd.part(slice(stage.start))
         first = next(other.start for other in self.problem.stages if other.carried == stage.carried)
-        return fixed._replace(give=np.r_[np.zeros(first), fixed.give[first:]])
+        return self.crowd.part(slice(stage.start)).pinned_up_to(first)
 
     def _longest_leap(self, part: Crowd) -> float:
         """A straggler may jump as far as the crowd has moved anyway. Among pins, that is often its only way out."""
