@@ -42,3 +42,10 @@ def test_light_giants_that_jostle_each_other_leave_the_dust_alone(seed):
     along[:5], r[:5] = (80, 293, 412, 149, 342), (173, 262, 227, 282, 238)
     layout = separated(np.outer(along, (1, 0.6)), r, mass=1, within=jostle.Box(0, 0, 1620, 1620))
     assert np.median(layout.moved) < 10
+
+
+def test_masses_count_in_a_quiet_corner_however_far_a_heap_elsewhere_spreads():
+    random = np.random.default_rng(0)
+    xy, r, mass = np.zeros((4000, 2)), random.lognormal(0, 0.5, 4000), 10 ** random.uniform(-2, 2, 4000)
+    xy[:3], r[:3], mass[:3] = [(1000, 0), (1002, 0), (1001, 1)], (0.5, 2, 2), (1e4, 1, 1)
+    assert separated(xy, r, mass=mass).moved[0] < 0.01

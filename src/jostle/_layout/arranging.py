@@ -135,7 +135,7 @@ def _settled(problem: Problem, start: Floats | None, crowd: Crowd, first: _Start
         # A packing that is already tight passes a push on without end. Its odd ones out do better to jump.
         if isolated and finish(problem, jumped := _inside(problem, start), levels):
             return Attempt(jumped.xy, True)
-        if problem.cover > TIGHT and _is_past_weighing(problem, crowd, _FAR_IN_A_JAM):
+        if _is_past_weighing(problem, crowd, _FAR_IN_A_JAM):
             return _settled_by_area(problem, crowd, first, np.zeros(count, np.bool_), tick)
         weighed = crowd if depth is None else with_ballast(crowd, problem.homes.xy, depth, jammed=True)
         settle(problem, weighed, np.zeros(count, np.bool_), tick, jammed=True)
@@ -143,8 +143,11 @@ def _settled(problem: Problem, start: Floats | None, crowd: Crowd, first: _Start
 
 
 def _is_past_weighing(problem: Problem, crowd: Crowd, far: float) -> bool:
-    """Whether the mass has come so `far` that it hardly matters any more which of two neighbours gives way."""
-    if problem.by_area or len(crowd.r) <= FEW:
+    """Whether the mass has come so `far` that it hardly matters any more which of two neighbours gives way.
+
+    Only a full container is sure to have no quiet corner, where that would still show.
+    """
+    if problem.by_area or problem.cover <= TIGHT or len(crowd.r) <= FEW:
         return False
     return problem.cost(crowd.xy) > problem.homes.mass() * (far * crowd.part(problem.free).typical_radius()) ** 2
 
