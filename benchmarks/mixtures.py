@@ -7,7 +7,7 @@ from benchmarks.awkward import seconds_to_separate
 from benchmarks.report import geometric_mean, print_table, shown, times
 from benchmarks.scenes import islands, side_for, still
 
-SIZES = {100: 200, 10_000: 200, 100_000: 30}  # circles, and how many mixtures of so many
+SIZES = {100: 200, 1_000: 200, 10_000: 200, 100_000: 30}  # circles, and how many mixtures of so many
 _ADDED = "equal masses", "mixed masses", "pins", "gap"
 
 
