@@ -75,5 +75,5 @@ def separated(xy, r, **options):
     return layout
 
 
-def cost(layout):
-    return float(np.sum(layout.moved**2))
+def cost(layout, mass=1):
+    return float(np.sum(mass * layout.moved**2))

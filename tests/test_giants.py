@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 import shapely
-from oracle import separated
+from oracle import cost, separated
 
 import jostle
 
@@ -115,4 +115,4 @@ def test_giants_that_cannot_share_an_island_move_before_the_crowd_takes_the_next
     land = shapely.MultiPolygon([shapely.Point(0, 0).buffer(200), shapely.Point(700, 0).buffer(400)])
     r = np.r_[150, 80, 75, 70, random.uniform(1, 3, 3000)[4:]]
     layout = separated(random.uniform(-140, 140, (3000, 2)), r, within=land)
-    assert r**2 @ layout.moved**2 < 1.2 * np.sum(r[1:4] ** 2) * 700**2
+    assert cost(layout, r**2) < 1.2 * np.sum(r[1:4] ** 2) * 700**2

@@ -2,13 +2,9 @@
 
 import numpy as np
 import pytest
-from oracle import separated
+from oracle import cost, separated
 
 import jostle
-
-
-def spent(layout, mass):
-    return np.sum(mass * layout.moved**2)
 
 
 @pytest.mark.parametrize("seed", range(3))
@@ -18,21 +14,21 @@ def test_masses_cost_a_shrunk_crowd_no_size(seed):
     full = {"within": jostle.Box(0, 0, 70, 70), "shrink": True}
     heedless, heedful = separated(xy, 1, **full), separated(xy, 1, mass=mass, **full)
     assert heedful.scale > 0.999 * heedless.scale
-    assert spent(heedful, mass) < spent(heedless, mass)
+    assert cost(heedful, mass) < cost(heedless, mass)
 
 
 def test_a_heap_lies_nearly_in_order_of_mass():
     mass = 10 ** np.random.default_rng(0).uniform(-3, 3, 4000)
     # In a hexagonal packing, the k-th nearest to the middle has this squared distance.
     least = np.sort(mass)[::-1] @ np.arange(4000) * np.sqrt(12) / np.pi
-    assert spent(separated(np.zeros((4000, 2)), 1, mass=mass), mass) < 2.2 * least
+    assert cost(separated(np.zeros((4000, 2)), 1, mass=mass), mass) < 2.2 * least
 
 
 def test_a_guess_made_for_other_masses_does_not_hold_heavy_circles_back():
     random = np.random.default_rng(0)
     xy, r, mass = random.normal(0, 10, (2000, 2)), random.lognormal(0, 1, 2000), 10 ** random.uniform(-3, 3, 2000)
     guessed, fresh = separated(xy, r, mass=mass, guess=separated(xy, r)), separated(xy, r, mass=mass)
-    assert spent(guessed, mass) < 1.2 * spent(fresh, mass)
+    assert cost(guessed, mass) < 1.2 * cost(fresh, mass)
 
 
 @pytest.mark.parametrize("seed", range(3))

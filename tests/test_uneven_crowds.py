@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 import shapely
-from oracle import overlapping_pairs, separated
+from oracle import cost, overlapping_pairs, separated
 from scipy.spatial import cKDTree
 
 import jostle
@@ -123,16 +123,12 @@ def test_a_shrunk_swarm_fills_its_lane(effort):
         jostle.separate(xy, 1.15 * layout.scale, within=lane, along="x")
 
 
-def cost_of(layout, mass):
-    return np.sum(mass * layout.moved**2)
-
-
 @pytest.mark.parametrize("count", [100, 300, 3000])
 def test_a_giant_leaves_a_heap_of_its_equals(count):
     xy, r = np.random.default_rng(0).normal(0, 1, (count, 2)), np.where(np.arange(count) < 3, 3 * np.sqrt(count), 1)
-    dust_alone = cost_of(separated(xy[3:], 1, mass=1), 1)
+    dust_alone = cost(separated(xy[3:], 1, mass=1), 1)
     giants_round_it = 3 * (r[0] + 1.2 * np.sqrt(count)) ** 2
-    assert cost_of(separated(xy, r, mass=1), 1) < 1.3 * (dust_alone + giants_round_it)
+    assert cost(separated(xy, r, mass=1), 1) < 1.3 * (dust_alone + giants_round_it)
 
 
 def test_a_giant_stays_among_its_equals_when_there_is_nowhere_better():
@@ -331,5 +327,5 @@ def test_a_light_giant_leaves_an_island_to_the_crowd_that_it_covers(count):
     xy, r = np.random.default_rng(0).normal(0, size, (count, 2)), np.ones(count)
     xy[0], r[0] = (0, 0), 3.5 * size
     giant_across_the_sea = (10.5 * size) ** 2
-    alone = cost_of(separated(xy[1:], 1, mass=1, within=land), 1)
-    assert cost_of(separated(xy, r, mass=1, within=land), 1) < 1.5 * (alone + giant_across_the_sea)
+    alone = cost(separated(xy[1:], 1, mass=1, within=land), 1)
+    assert cost(separated(xy, r, mass=1, within=land), 1) < 1.5 * (alone + giant_across_the_sea)

@@ -35,7 +35,7 @@ _SAMPLED = 2  # likewise, where they may be only a sample
 _SMALL, _FEWEST_SMALL = 0.3, 10  # typical radii, and how many such circles make a stack worth scattering
 _LOOSE_COVER = 0.72  # a random start this loose needs no spreading, which might leave a trace of its cells
 _CRUSHED, _FULL = 0.6, 0.8  # a try ends beyond both: overlaps for each circle, before and after; a container's cover
-_FAR, _FAR_IN_A_JAM = 10.0, 0.5  # typical radii, as the root mean square by mass
+_FAR, _FAR_IN_A_JAM = 10.0, 0.5  # typical radii of `Problem.movement`
 _POLISHED = 24  # circles; among so few, each one's place shows
 _OVERSHOOT = 6.0  # times the cost to beat; spreading moves bystanders too, which go home only at the end
 _SCATTERED = 1000  # circles for each overlap, at which these count as isolated
@@ -149,7 +149,7 @@ def _is_past_weighing(problem: Problem, crowd: Crowd, far: float) -> bool:
     """
     if problem.by_area or problem.cover <= TIGHT or len(crowd.r) <= FEW:
         return False
-    return problem.cost(crowd.xy) > problem.homes.mass() * (far * crowd.part(problem.free).typical_radius()) ** 2
+    return problem.movement(crowd.xy) > far * crowd.part(problem.free).typical_radius()
 
 
 def _settled_by_area(problem: Problem, crowd: Crowd, first: _Start, calm: Mask, tick: Tick) -> Attempt:

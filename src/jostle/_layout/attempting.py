@@ -52,16 +52,16 @@ def _from_guess(problem: Problem, options: Options) -> Attempt:
     assert problem.guess is not None
     is_no_help = np.array_equal(problem.guess, problem.homes.xy)
     attempt = arrange(problem, None if is_no_help else problem.guess, options.meter.tick)
-    shares_kept = [0.7, 0.5, 0.3, 0.1, 0.0] if attempt.valid else []
-    while shares_kept and (cost := problem.cost(attempt.xy)):
-        kept = shares_kept.pop(0)
+    is_poor = False
+    for kept in (0.7, 0.5, 0.3, 0.1, 0.0) if attempt.valid else ():
+        if is_poor and kept:  # it was made for other masses, and only a fresh start lets heavy circles past light ones
+            continue
+        if not (cost := problem.cost(attempt.xy)):
+            break
         start = problem.between(_untangled(problem, attempt.xy), kept) if kept else None
         if not (drawn := arrange_for_less(problem, start, _STEADY * cost, options.meter.tick)):
             break
-        attempt = drawn
-        # So poor a guess was made for other masses, and only a fresh start lets the heavy circles past the light.
-        if not problem.by_area and problem.cost(drawn.xy) < _POOR * cost:
-            del shares_kept[:-1]
+        attempt, is_poor = drawn, not problem.by_area and problem.cost(drawn.xy) < _POOR * cost
     return attempt
 
 

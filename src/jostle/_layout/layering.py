@@ -34,7 +34,7 @@ def lay_in_layers(crowd: Crowd, calm: Mask, tick: Tick) -> bool:
     for rows in layers:
         layer, layer_calm = crowd.take(rows), calm[rows]
         if (typical := layer.typical_radius()) > 0:
-            fixed = crowd.take(laid)
+            fixed = crowd.take(laid)  # a `waste` would give small circles so wide a rim that loose crowds seem full
             fixed.r[:] += _RIM * np.minimum(fixed.r + fixed.gap / 2, typical)
             spread(layer, fixed, Spacing(_CELL * typical, _FILL, 0.0), layer_calm, tick)
         crowd.xy[rows], calm[rows], laid = layer.xy, layer_calm, np.concatenate([laid, rows])

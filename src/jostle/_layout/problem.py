@@ -56,7 +56,7 @@ class Problem:
         """The rows in the order of work that other masses or pins call for, and the problem in that order."""
         rows, stages = plan(homes := self.homes._replace(give=give), by_area)
         rows = np.arange(len(self.order)) if rows is None else rows
-        return rows, replace(self, homes=homes.take(rows), order=self.order[rows], stages=stages, by_area=by_area)
+        return rows, replace(self, homes=homes, stages=stages, by_area=by_area).take(rows)
 
     @property
     def pins(self) -> int:
@@ -96,6 +96,10 @@ class Problem:
     def cost(self, xy: Floats) -> float:
         """The sum of mass times squared distance from home, of the first so many circles, in units of its own."""
         return self.homes.part(slice(len(xy))).cost_to(xy)
+
+    def movement(self, xy: Floats) -> float:
+        """The root mean square distance from home, by mass, of the first so many circles."""
+        return math.sqrt(self.cost(xy) / self.homes.part(slice(len(xy))).mass())
 
     def cheapest(self, attempts: list[Attempt]) -> Attempt:
         """Of the valid ones, if there are any."""

@@ -117,9 +117,9 @@ class _Group:
 
     def _relax_roughly(self, part: Crowd, anchored: bool) -> None:
         """Large circles that jam, as two giants on one island do, would crush the rest until the very end."""
-        problem, left = self.problem, relax(part, Relaxing(self.unit, _ROUGHLY), self.tick, anchored)
-        may_jam = part.in_polygon or (problem.by_area and problem.cover > TIGHT)
-        is_quick = len(part.r) <= _VANGUARD * len(problem.order)
+        left = relax(part, Relaxing(self.unit, _ROUGHLY), self.tick, anchored)
+        may_jam = part.in_polygon or (self.problem.by_area and self.problem.cover > TIGHT)
+        is_quick = len(part.r) <= _VANGUARD * len(self.problem.order)
         if left and may_jam and is_quick and _is_jammed(part, self.tick):
             evict_by_rank(part)
 
@@ -133,7 +133,7 @@ class _Group:
         problem, first = self.problem, self.problem.stages[0]
         if len(self.crowd.r) <= FEW or not self.is_last:
             return 0.0
-        movement = math.sqrt(problem.cost(part.xy) / problem.homes.part(slice(len(part.r))).mass())
+        movement = problem.movement(part.xy)
         if first.carried < len(self.crowd.r):  # its trip is as nothing to that of far heavier circles
             return max(movement, _FAR * self.unit)
         return max(movement, _SHORT * self.unit) if movement > _SHORT * self.unit or first.start else 0.0
