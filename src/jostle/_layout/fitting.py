@@ -26,6 +26,7 @@ _LIMITING = 0.99  # giants that jam under this share of the scale sought decide 
 _BOLD = 0.08  # of cover beyond that of pushes, at which whole radii get only one try
 _STEP = 1 / 0.95  # the first by which the search steps down
 _NEARLY, _EXACTLY = 1 - 1e-5, 1 - 1e-10  # scales at which a jam may be an exact fit: as first found, and refined
+_RUINOUS = 10.0  # times the cost before a squeeze
 _POLISHED = 300  # circles; at the default effort, more are not drawn towards home afterwards
 
 
@@ -131,14 +132,20 @@ def _searched(
     if not (found := largest_fit(fits, first, _STEP, high, 1.1 if squeezes else 1.02, high=high)):
         return problem, attempt
     if squeezes and found < (high if pushing_will_do else ceiling) * (1 - 1e-8):
-        return _grown(problem.scaled(found), attempt, options)
+        if grown := _grown(problem.scaled(found), attempt, options):
+            return grown
+        high = min(ceiling, scale_for(problem, pushed))
+        found = largest_fit(fits, high * (1 - 1e-9), _STEP, high, 1.02, low=found, high=high)
     return problem.scaled(found), attempt
 
 
-def _grown(problem: Problem, attempt: Attempt, options: Options) -> tuple[Problem, Attempt]:
-    """Inflate a valid layout until it jams, or until the radii are the caller's."""
+def _grown(problem: Problem, attempt: Attempt, options: Options) -> tuple[Problem, Attempt] | None:
+    """Inflate a valid layout until it jams, or until the radii are the caller's.
+
+    None if that shoves very heavy circles about for a slight gain: a squeeze knows no masses, as pushes do.
+    """
     count, goal = len(problem.order), (1 + 1e-9) / problem.scale
-    if options.best or count < VERY_FEW:
+    if in_full := options.best or count < VERY_FEW:
         freedom = Freedom.SHAKE if problem.seeks_home else Freedom.ORDER if options.best else Freedom.REARRANGE
         jam = squeeze(problem, attempt.xy, goal, _work(problem, options), freedom, options.meter.tick)
     else:
@@ -147,5 +154,6 @@ def _grown(problem: Problem, attempt: Attempt, options: Options) -> tuple[Proble
         grown = problem.scaled(min(problem.scale * jam.scale * (1 - spare), 1.0))
         polish = problem.seeks_home and (options.best or count <= _POLISHED)
         if finish(grown, crowd := grown.homes.at(jam.xy), polish=int(polish)):
-            return grown, Attempt(crowd.xy, True)
+            is_ruinous = not (in_full or problem.by_area) and grown.cost(crowd.xy) > _RUINOUS * problem.cost(attempt.xy)
+            return None if is_ruinous else (grown, Attempt(crowd.xy, True))
     return problem, attempt
