@@ -66,6 +66,10 @@ class _Group:
     def is_last(self) -> bool:
         return len(self.crowd.r) == len(self.problem.order)
 
+    @property
+    def _first_row(self) -> int:
+        return next(stage.start for stage in self.problem.stages if stage.carried == len(self.crowd.r))
+
     def settle(self, stages: list[Stage]) -> float:
         bulk = self._without_specks(stages)
         left, specks = not bulk or self._place(bulk), stages[len(bulk) :]
@@ -104,6 +108,8 @@ class _Group:
                 is_even = spread(crowd.part(carried), fixed, spacing, self.calm[carried], self.tick, hasty)
                 if are_specks and not is_even:  # they have many gaps to choose from now, and pushes would take long
                     slip_in(crowd.part(slice(stage.stop)), [stage], self.problem, self.tick, persistent=True)
+            if is_handful and self.jammed and self._first_row > self.problem.pins:  # or ballast would make them plough
+                seat(crowd, self._first_row, stage)
             if stage.start <= _MOST * end or stage == stages[0]:
                 self.unit = typical or self.unit or float(crowd.r.max())
             part = crowd.part(slice(stage.stop))
@@ -125,8 +131,7 @@ class _Group:
 
     def _obstacles(self, stage: Stage) -> Crowd:
         """The circles before a stage, with those of heavier groups as if pinned."""
-        first = next(other.start for other in self.problem.stages if other.carried == stage.carried)
-        return self.crowd.part(slice(stage.start)).pinned_up_to(first)
+        return self.crowd.part(slice(stage.start)).pinned_up_to(self._first_row)
 
     def _longest_leap(self, part: Crowd) -> float:
         """A straggler may jump as far as the crowd has moved anyway. Among pins, that is often its only way out."""
