@@ -4,9 +4,11 @@ import math
 
 import numpy as np
 
+from jostle._layout.crowd import Crowd
 from jostle._layout.obstruction import scale_to_cover
 from jostle._layout.problem import Problem
 from jostle._layout.sampling import random_places, share_by_walls, share_covered
+from jostle._types import Floats
 
 VERY_FEW = 30  # circles; the scale of so few is searched out in full at any effort
 SOME_AWKWARD = 600  # circles; for more, pushes match a brief squeeze in any case
@@ -15,6 +17,7 @@ _PUSHED = (100, 300, 600, 20_000, 25_000), (0.79, 0.8, 0.815, 0.815, 0.8)  # cir
 _PUSHED_FINE = 0.04  # added at full fineness
 _LOOSE, _LOOSE_FINE = 0.73, 0.11  # likewise if squeezing follows, which gains little among widely mixed radii
 _FINE, _FINE_SHARE = 0.4, 0.3  # in typical radii, and the share of the area in such circles at full fineness
+_DUST = 0.1  # typical radii
 _GIANTS = 5, 12  # typical circles that the area is worth, from no fineness to full; giants jam by themselves
 _WALL_LOSS = 0.35  # of the room within a radius of a polygon's walls, which pushes cannot fill
 _PIN_LOSS = 0.55  # radii round each pin, likewise
@@ -37,14 +40,29 @@ def loose_cover(problem: Problem) -> float:
     return _LOOSE + _LOOSE_FINE * _fineness(problem)
 
 
+def coarse_cover(problem: Problem) -> float:
+    """The cover without the dust, which fits into the gaps however tightly the rest lie."""
+    return problem.cover * (1 - _share_under(problem.homes.part(problem.free), _DUST))
+
+
+def _share_under(crowd: Crowd, size: float) -> float:
+    """Of the area, in circles under this size in typical radii."""
+    areas = _areas(crowd)
+    return float(areas[areas < size**2].sum() / areas.sum())
+
+
+def _areas(crowd: Crowd) -> Floats:
+    """In typical circles."""
+    return np.square((crowd.r + crowd.gap / 2) / crowd.typical_radius())
+
+
 def _fineness(problem: Problem) -> float:
     """From 0 to 1: how much there is to fill the gaps between the typical circles."""
     homes = problem.homes
-    if problem.pins or not problem.by_area or homes.in_polygon or not (typical := homes.typical_radius()):
+    if problem.pins or not problem.by_area or homes.in_polygon or not homes.typical_radius():
         return 0.0
-    areas = np.square((homes.r + homes.gap / 2) / typical)
-    share = areas[areas < _FINE**2].sum() / areas.sum()
-    return float(min(share / _FINE_SHARE, 1.0) * np.interp(areas.sum(), _GIANTS, (0, 1)))
+    share = _share_under(homes, _FINE)
+    return float(min(share / _FINE_SHARE, 1.0) * np.interp(_areas(homes).sum(), _GIANTS, (0, 1)))
 
 
 def _cover_among_pins(problem: Problem, fill: float, soundings: int) -> float:

@@ -8,22 +8,25 @@ from functools import cache
 import numpy as np
 
 from jostle._layout.arranging import arrange
-from jostle._layout.attempting import Options, attempt_layout
+from jostle._layout.attempting import Options, attempt_layout, from_even_start
 from jostle._layout.bisecting import largest_fit
-from jostle._layout.covering import SOME_AWKWARD, VERY_FEW, loose_cover, pushed_cover, scale_for
+from jostle._layout.covering import SOME_AWKWARD, VERY_FEW, coarse_cover, loose_cover, pushed_cover, scale_for
 from jostle._layout.crowd import Crowd
 from jostle._layout.finishing import finish
 from jostle._layout.giants import fill_round, giant_rows, jam_giants
+from jostle._layout.mending import is_nearly_right
 from jostle._layout.obstruction import area_limit, proof
 from jostle._layout.problem import Attempt, Problem
 from jostle._layout.squeezing.hopping import Freedom, Jam, squeeze, squeeze_briefly, squeeze_exactly
+from jostle._layout.trouble import assess
 
 _SQUEEZED = {False: 3_000, True: 20_000}  # the most circles to squeeze, by whether the effort is the best
 _SQUEEZE_WORK = {False: 8_000, True: 100_000}  # circle-steps for each circle
 _SOME = 80  # circles; for more, pushes match a brief squeeze in plain cases
 _FULL, _HOPELESS = 0.8, 0.95  # over that cover, whole radii are not tried if the giants alone jam under this scale
 _LIMITING = 0.99  # giants that jam under this share of the scale sought decide it
-_BOLD = 0.08  # of cover beyond that of pushes, at which whole radii get only one try
+_HOPEFUL = 0.98  # with giants that jam over this scale, whole radii may yet fit from another start
+_BOLD, _RASH = 0.08, 0.1  # of cover beyond that of pushes, at which whole radii get only one try, and none
 _STEP = 1 / 0.95  # the first by which the search steps down
 _NEARLY, _EXACTLY = 1 - 1e-5, 1 - 1e-10  # scales at which a jam may be an exact fit: as first found, and refined
 _RUINOUS = 10.0  # times the cost before a squeeze
@@ -83,16 +86,30 @@ def shrunk(problem: Problem, options: Options, may_fit: bool) -> tuple[Problem, 
     jammed = cache(lambda: None if options.best else jam_giants(problem, goal))
     if is_full and (giants := jammed()):
         may_fit = giants.scale > _HOPELESS
-    retry = options.best or problem.homes.in_polygon or problem.cover < pushed + _BOLD
-    if may_fit and (attempt := attempt_layout(problem, options, retry=retry)).valid:
+    may_fit = may_fit and (options.best or not _is_overfull(problem, pushed))
+    if may_fit and (attempt := attempt_layout(problem, options, retry=False)).valid:
         return problem, attempt
     options.meter.aim(0.9, 60)
+    filled = None
     if (giants := jammed()) and (giants.scale < _LIMITING * goal or goal == 1):
         fitted = problem.scaled(min(giants.scale, goal))
         if (attempt := fill_round(giants, fitted, options.meter.tick)).valid:
-            return fitted, attempt
+            if not _HOPEFUL < fitted.scale < 1:
+                return fitted, attempt
+            filled = fitted, attempt
         ceiling = min(ceiling, giants.scale) if problem.pins else ceiling
-    return _searched(problem, options, ceiling, pushed, tried_whole=may_fit)
+    retry = options.best or problem.homes.in_polygon or problem.cover < pushed + _BOLD
+    if may_fit and retry and (even := from_even_start(problem, options.meter.tick)):
+        return problem, even
+    return filled or _searched(problem, options, ceiling, pushed, tried_whole=may_fit)
+
+
+def _is_overfull(problem: Problem, pushed: float) -> bool:
+    """Whether the circles could fit only in some special arrangement, of which the input gives no hint."""
+    homes = problem.homes
+    if problem.cover < pushed + _RASH or problem.guess is not None or len(homes.r) < VERY_FEW or len(giant_rows(homes)):
+        return False
+    return coarse_cover(problem) > pushed + _RASH and not is_nearly_right(problem, assess(problem, homes))
 
 
 def _pushing_will_do(problem: Problem, options: Options) -> bool:
