@@ -26,7 +26,8 @@ _SOME = 80  # circles; for more, pushes match a brief squeeze in plain cases
 _FULL, _HOPELESS = 0.8, 0.95  # over that cover, whole radii are not tried if the giants alone jam under this scale
 _LIMITING = 0.99  # giants that jam under this share of the scale sought decide it
 _HOPEFUL = 0.98  # with giants that jam over this scale, whole radii may yet fit from another start
-_BOLD, _RASH = 0.08, 0.1  # of cover beyond that of pushes, at which whole radii get only one try, and none
+_BOLD = {False: 0.08, True: 0.04}  # of cover beyond that of pushes, at which whole radii get one try, by whether pinned
+_RASH = 0.1  # likewise for none
 _STEP = 1 / 0.95  # the first by which the search steps down
 _NEARLY, _EXACTLY = 1 - 1e-5, 1 - 1e-10  # scales at which a jam may be an exact fit: as first found, and refined
 _RUINOUS = 10.0  # times the cost before a squeeze
@@ -98,7 +99,7 @@ def shrunk(problem: Problem, options: Options, may_fit: bool) -> tuple[Problem, 
                 return fitted, attempt
             filled = fitted, attempt
         ceiling = min(ceiling, giants.scale) if problem.pins else ceiling
-    retry = options.best or problem.homes.in_polygon or problem.cover < pushed + _BOLD
+    retry = options.best or problem.homes.in_polygon or problem.cover < pushed + _BOLD[problem.pins > 0]
     if may_fit and retry and (even := from_even_start(problem, options.meter.tick)):
         return problem, even
     return filled or _searched(problem, options, ceiling, pushed, tried_whole=may_fit)

@@ -5,15 +5,11 @@ import math
 import numpy as np
 
 from jostle._containers.shapes import Box, Disk
-from jostle._containers.walls import Walls, is_clear
-from jostle._geometry import nearest_image
-from jostle._jit import kernel
 from jostle._layout.holes import offenders
 from jostle._layout.problem import Problem
-from jostle._neighbours.board import Board, neighbours
-from jostle._neighbours.grid import R, X, Y
+from jostle._layout.vacancy import may_have_hole
 from jostle._results import DoesNotFit
-from jostle._types import Floats, Ints
+from jostle._types import Floats
 
 _HEXAGONAL = math.pi / math.sqrt(12)  # two or more equal circles cover no more of a convex container
 _MOST_SQUARES = 50_000
@@ -115,40 +111,7 @@ def _area_of_pinned(problem: Problem, pinned: slice) -> float:
 
 
 def _may_fit(problem: Problem, i: int, obstacles: slice) -> bool:
-    assert problem.container is not None
-    walls, r = problem.homes.walls, problem.homes.r[i]
+    walls, r = problem.homes.walls, float(problem.homes.r[i])
     if not obstacles.stop and walls is not None and walls.clearances.max() >= r:
         return True
-    xmin, ymin, xmax, ymax = problem.container.bounds
-    squares = np.empty((200, 3))
-    squares[0] = (xmin + xmax) / 2, (ymin + ymax) / 2, max(xmax - xmin, ymax - ymin) / 2
-    board = problem.homes.part(obstacles).board(widest=r)
-    return _search_squares(board, walls, r * (1 - 1e-10), squares, np.empty(4, np.int32))
-
-
-@kernel
-def _search_squares(board: Board, walls: Walls | None, r: float, squares: Floats, near: Ints) -> bool:
-    """False if every square (x, y, half side) is ruled out for the centre of a circle, by quartering those in doubt."""
-    disks, waiting = board.disks, 1
-    for _ in range(_MOST_SQUARES):
-        waiting -= 1
-        if waiting < 0:
-            return False
-        x, y, half = squares[waiting, 0], squares[waiting, 1], squares[waiting, 2]
-        depth = 0.0
-        for k in range(neighbours(board, x, y, r, near)):
-            dx, dy = nearest_image(disks[near[k], X] - x, disks[near[k], Y] - y, board.period)
-            depth = max(depth, r + disks[near[k], R] + board.gap - math.hypot(dx, dy))
-        inside = nearly = True
-        if walls is not None:
-            inside, nearly = is_clear(walls, x, y, r), is_clear(walls, x, y, r - 1.415 * half)
-        if (inside and depth == 0) or waiting + 4 > len(squares):
-            return True
-        if nearly and depth <= 1.415 * half:
-            for quarter in range(4):
-                squares[waiting, 0], squares[waiting, 1] = (
-                    x + ((quarter & 1) - 0.5) * half,
-                    y + ((quarter >> 1) - 0.5) * half,
-                )
-                squares[waiting, 2], waiting = half / 2, waiting + 1
-    return True
+    return may_have_hole(problem.homes.part(obstacles), r, _MOST_SQUARES)
