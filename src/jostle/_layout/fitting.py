@@ -108,7 +108,7 @@ def shrunk(problem: Problem, options: Options, may_fit: bool) -> tuple[Problem, 
 def _is_overfull(problem: Problem, pushed: float) -> bool:
     """Whether the circles could fit only in some special arrangement, of which the input gives no hint."""
     homes = problem.homes
-    if problem.cover < pushed + _RASH or problem.guess is not None or len(homes.r) < VERY_FEW or len(giant_rows(homes)):
+    if problem.cover < pushed + _RASH or problem.guess is not None or len(giant_rows(homes)):
         return False
     return coarse_cover(problem) > pushed + _RASH and not is_nearly_right(problem, assess(problem, homes))
 

@@ -5,6 +5,7 @@ from jostle._layout.attempting import Options, attempt_layout
 from jostle._layout.obstruction import failure, proof
 from jostle._layout.problem import Attempt, Problem
 from jostle._results import Layout
+lazy from jostle._layout.covering import VERY_FEW
 lazy from jostle._layout.fitting import shrunk, squeezed
 lazy from jostle._layout.recalling import recall
 lazy from jostle._layout.swarming.narrowing import narrowed
@@ -18,7 +19,7 @@ def solve(problem: Problem, options: Options) -> Layout:
     if not options.shrink or at_any_scale or problem.container is None or not problem.stages:
         attempt = _whole(problem, options, reason)
     elif options.axis is None:
-        problem, attempt = shrunk(problem, options, may_fit=reason is None)
+        problem, attempt = _largest(problem, options, may_fit=reason is None)
     else:
         problem, attempt = narrowed(problem, options)
     if not attempt.valid:
@@ -40,3 +41,11 @@ def _whole(problem: Problem, options: Options, reason: str | None) -> Attempt:
     if (attempt := attempt_layout(problem, options)).valid:
         return attempt
     return squeezed(problem, attempt, options)
+
+
+def _largest(problem: Problem, options: Options, may_fit: bool) -> tuple[Problem, Attempt]:
+    """A very few circles get every try that they would without `shrink`, which for more would take too long."""
+    if not may_fit or len(problem.order) >= VERY_FEW:
+        return shrunk(problem, options, may_fit)
+    attempt = _whole(problem, options, None)
+    return (problem, attempt) if attempt.valid else shrunk(problem, options, may_fit=False)
