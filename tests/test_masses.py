@@ -45,3 +45,14 @@ def test_masses_count_in_a_quiet_corner_however_far_a_heap_elsewhere_spreads():
     xy, r, mass = np.zeros((4000, 2)), random.lognormal(0, 0.5, 4000), 10 ** random.uniform(-2, 2, 4000)
     xy[:3], r[:3], mass[:3] = [(1000, 0), (1002, 0), (1001, 1)], (0.5, 2, 2), (1e4, 1, 1)
     assert separated(xy, r, mass=mass).moved[0] < 0.01
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_shrink_does_not_shove_a_very_heavy_circle_for_a_slight_gain(seed):
+    random = np.random.default_rng(seed)
+    xy, r, mass = random.uniform(0, 20, (100, 2)), random.uniform(0.7, 1.6, 100), np.ones(100)
+    xy[0], mass[0] = 10, 1e8
+    full = {"within": jostle.Box(0, 0, 20, 20), "shrink": True}
+    layout = separated(xy, r, mass=mass, **full)
+    assert layout.moved[0] < 0.01
+    assert layout.scale > 0.96 * separated(xy, r, **full).scale

@@ -14,7 +14,7 @@ from jostle._layout.covering import SOME_AWKWARD, VERY_FEW, coarse_cover, loose_
 from jostle._layout.crowd import Crowd
 from jostle._layout.finishing import finish
 from jostle._layout.giants import fill_round, giant_rows, jam_giants
-from jostle._layout.mending import is_nearly_right
+from jostle._layout.mending import is_a_heap
 from jostle._layout.obstruction import area_limit, proof
 from jostle._layout.problem import Attempt, Problem
 from jostle._layout.squeezing.hopping import Freedom, Jam, squeeze, squeeze_briefly, squeeze_exactly
@@ -110,7 +110,7 @@ def _is_overfull(problem: Problem, pushed: float) -> bool:
     homes = problem.homes
     if problem.cover < pushed + _RASH or problem.guess is not None or len(giant_rows(homes)):
         return False
-    return coarse_cover(problem) > pushed + _RASH and not is_nearly_right(problem, assess(problem, homes))
+    return coarse_cover(problem) > pushed + _RASH and is_a_heap(problem, assess(problem, homes))
 
 
 def _pushing_will_do(problem: Problem, options: Options) -> bool:

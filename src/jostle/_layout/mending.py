@@ -19,6 +19,7 @@ from jostle._types import Floats, Mask
 
 _PAIRS = 1.5  # overlaps for each circle, at most
 _DEPTH, _DEPTH_BY_AREA = 0.4, 0.2  # the most that `Trouble.depth` averages; random crowds have more
+_HEAPED = 0.4  # likewise by area, for a dense packing that was blurred by half a radius
 _SWEEPS, _PATIENCE = 300, 60
 _PAST, _LEAST_MARGIN = 0.3, 3e-4  # of the usual depth; and in radii, as much as single precision needs
 _LEFT = 0.05  # overlaps for each circle; no more are moved to holes
@@ -35,6 +36,11 @@ def is_nearly_right(problem: Problem, trouble: Trouble) -> bool:
     if not 0 < trouble.overlaps <= _PAIRS * len(problem.order) or trouble.depth[problem.free].mean() > _DEPTH:
         return False
     return _mean_by_area(problem, trouble.depth) <= _DEPTH_BY_AREA
+
+
+def is_a_heap(problem: Problem, trouble: Trouble) -> bool:
+    """Whether the overlaps are so deep that no trace of a packing is left."""
+    return _mean_by_area(problem, trouble.depth) > _HEAPED
 
 
 def _mean_by_area(problem: Problem, values: Floats | Mask) -> float:
