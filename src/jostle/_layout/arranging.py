@@ -12,7 +12,7 @@ from jostle._layout.ballast import with_ballast
 from jostle._layout.crowd import Crowd, give_of
 from jostle._layout.enlarging import enlargement
 from jostle._layout.finishing import finish
-from jostle._layout.layering import anchor_rows, lay_in_layers
+from jostle._layout.layering import lay_in_layers
 from jostle._layout.mending import is_nearly_right, mend
 from jostle._layout.problem import Attempt, Problem
 from jostle._layout.progress import Tick
@@ -111,8 +111,8 @@ def _spread_and_relaxed(problem: Problem, start: Floats | None, crowd: Crowd, fi
     calm, count = first.calm, len(crowd.r)
     if problem.fills and calm is not None and first.pairs > _SAMPLED * count and not crowd.in_polygon:
         # A stack against a wall stands in order of size, and would be spread so. Mixed sizes pack closer.
-        alike, anchors = np.maximum(crowd.r, np.quantile(crowd.r, 0.97)), anchor_rows(crowd)
-        alike[anchors] = crowd.r[anchors]
+        alike = np.maximum(crowd.r, np.quantile(crowd.r, 0.97))
+        alike[problem.heavyweights] = crowd.r[problem.heavyweights]
         crowd._replace(r=alike).keep_inside()
     if calm is not None and start is None:
         if _spread_beforehand(problem, crowd, calm, first.pairs, tick):
@@ -185,7 +185,7 @@ def sketch(problem: Problem) -> Floats:
 
 def _spread_beforehand(problem: Problem, crowd: Crowd, calm: Mask, pairs: int, tick: Tick) -> bool:
     """Spread what the stages would spread badly. Says whether they need not spread again."""
-    if not problem.by_area and lay_in_layers(crowd, calm, tick):
+    if not problem.by_area and lay_in_layers(crowd, problem.heavyweights, calm, tick):
         return len(problem.stages) == 1
     count = len(crowd.r)
     return count <= FEW and len(problem.stages) == 1 and pairs > _STACKED * count and _unstack(problem, crowd)

@@ -17,19 +17,18 @@ from jostle._types import Ints, Mask
 _STEP = 16.0  # the ratio of mass per area from one layer to the next, unless that makes too many
 _MOST_LAYERS = 4
 _BINS = 8  # to a step, for finding the range of densities that matters
-_ANCHORS = 5  # circles; so few may outweigh all the rest, which still need layers of their own
-_MOST_ANCHORS, _OUTWEIGHS = 20, 0.2
+_OUTLIERS = 5  # circles; so few may outweigh much of the rest, which still need layers of their own
 _LARGER = 1.5  # times the smallest dense circle; one no larger than this covers no heap
 _CELL, _FILL = 4.0, 0.9  # as in `Spacing`; the cell in typical radii
 _RIM = 0.15  # of the smaller radius, round each circle that is laid, or the next layer would count on its gaps
 
 
-def lay_in_layers(crowd: Crowd, calm: Mask, tick: Tick) -> bool:
-    """Spread each layer round the denser ones. Says whether there was more than one."""
+def lay_in_layers(crowd: Crowd, heavyweights: Ints, calm: Mask, tick: Tick) -> bool:
+    """Spread each layer round the heavyweights and the denser layers. Says whether there was anything to go round."""
     is_held = crowd.give == 0
-    is_held[anchors := anchor_rows(crowd)] = True
+    is_held[heavyweights] = True
     layers = _layers(crowd, np.flatnonzero(~is_held))
-    if len(layers) < 2 and not len(anchors):
+    if len(layers) < 2 and not len(heavyweights):
         return False
     start, laid = crowd.xy.copy(), np.flatnonzero(is_held)
     smallest = _LARGER * float(crowd.r[layers[0]].min())
@@ -47,26 +46,14 @@ def lay_in_layers(crowd: Crowd, calm: Mask, tick: Tick) -> bool:
     return True
 
 
-def anchor_rows(crowd: Crowd) -> Ints:
-    """The few free circles that are each so heavy, against all lighter ones together, that these should go round."""
-    free = np.flatnonzero(crowd.give)
-    most = min(_MOST_ANCHORS, len(free) - 1)
-    mass = 1 / crowd.give[free]
-    order = (-mass).argpartition(most)
-    heaviest = order[:most][np.lexsort((order[:most], -mass[order[:most]]))]
-    lighter = mass[order[most:]].sum() + np.append(mass[heaviest[:0:-1]].cumsum()[::-1], 0.0)
-    steps = np.flatnonzero(mass[heaviest] > _OUTWEIGHS * lighter)
-    return free[heaviest[: steps.max(initial=-1) + 1]]
-
-
 def _layers(crowd: Crowd, free: Ints) -> list[Ints]:
     """These rows, densest layer first. Outliers that hold little of the mass or the area join the end layers."""
     radius, give = crowd.r[free] + crowd.gap / 2, crowd.give[free]
     area = np.square(radius / max(radius.max(), 1e-300))
     thinness = np.log(np.maximum(give * area, 1e-300)) / math.log(_STEP)
     bins = (_BINS * (thinness - thinness.min())).astype(np.intp)
-    anchors = min(_ANCHORS, len(give) // 100)
-    mass = 1 / np.maximum(give, np.partition(give, anchors)[anchors])
+    outliers = min(_OUTLIERS, len(give) // 100)
+    mass = 1 / np.maximum(give, np.partition(give, outliers)[outliers])
     areas, masses = np.bincount(bins, area).cumsum(), np.bincount(bins, mass).cumsum()
     first = min(areas.searchsorted(0.002 * areas[-1]), masses.searchsorted(0.7 * masses[-1]))
     span = areas.searchsorted(0.9 * areas[-1]) + 1 - first

@@ -20,6 +20,7 @@ from jostle._threads import run_ranges
 from jostle._types import Floats, Ints, Point
 
 _CACHED = 5_000  # circles; the order of so few makes no difference to speed
+_MOST_HEAVY, _OUTWEIGHS = 20, 0.2  # circles; the share of all lighter ones that the least of them weighs
 _ALIKE = 2.0  # the ratio of radii at one mass, half the gap included, up to which masses count as areas
 
 
@@ -73,6 +74,17 @@ class Problem:
         """Whether a heavy circle may be driven far from home, with only lighter ones in its place."""
         is_walled_in = self.homes.in_polygon or (self.homes.walls is not None and not self.by_area)
         return self.pins > 0 or (self.seeks_home and is_walled_in and self.scale == 1)
+
+    @cached_property
+    def heavyweights(self) -> Ints:
+        """The few free rows that are so heavy, against all lighter ones together, that no flow should carry them."""
+        mass = 1 / self.homes.give[self.free]
+        if self.by_area or len(mass) < 2:
+            return np.empty(0, np.intp)
+        order = (-mass).argpartition(most := min(_MOST_HEAVY, len(mass) - 1))
+        heaviest = order[:most][np.lexsort((order[:most], -mass[order[:most]]))]
+        lighter = np.r_[mass[order[most:]].sum(), mass[heaviest[:0:-1]]].cumsum()[::-1]
+        return self.pins + heaviest[: np.flatnonzero(mass[heaviest] > _OUTWEIGHS * lighter).max(initial=-1) + 1]
 
     @cached_property
     def area(self) -> float:

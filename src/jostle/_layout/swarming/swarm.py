@@ -71,7 +71,8 @@ def swarm_with(first: First, problem: Problem, axis: int, thorough: bool, tick: 
     may_nudge = not tied and is_mild
     order_matters = has_time or is_crowded or trouble.partners.max() > _HEAP
     del trouble  # for the sake of memory
-    ways, least = list(ways_for(problem, axis, thorough, tied, first)), 0.0 if is_new else likely_cost(problem, axis)
+    ways = list(ways_for(problem, axis, thorough, tied, first))
+    least = 0.0 if is_new or len(problem.heavyweights) else likely_cost(problem, axis)  # it lines those up too
     plain = ways[0]
     if is_new and first == "heaviest" and not problem.by_area and order_matters:
         ways.append(plain._replace(first="densest"))
