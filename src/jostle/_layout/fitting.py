@@ -35,7 +35,7 @@ _POLISHED = 300  # circles; at the default effort, more are not drawn towards ho
 
 
 def _may_squeeze(problem: Problem, options: Options) -> bool:
-    return options.axis is None and len(problem.order) <= _SQUEEZED[options.best] and bool(problem.homes.r.any())
+    return len(problem.order) <= _SQUEEZED[options.best] and bool(problem.homes.r.any())
 
 
 def _work(problem: Problem, options: Options) -> int:
@@ -45,7 +45,7 @@ def _work(problem: Problem, options: Options) -> int:
 def squeezed(problem: Problem, attempt: Attempt, options: Options) -> Attempt:
     """A last try at a tight fit."""
     options.meter.aim(0.9, 60)
-    giants = jam_giants(problem, 1.0) if options.axis is None else None
+    giants = jam_giants(problem, 1.0)
     if giants and giants.scale >= 1 and (filled := fill_round(giants, problem, options.meter.tick)).valid:
         return filled
     if not _may_squeeze(problem, options):

@@ -16,6 +16,7 @@ from jostle._types import Ints, Mask
 
 _STEP = 16.0  # the ratio of mass per area from one layer to the next, unless that makes too many
 _MOST_LAYERS = 4
+_FLUFF = 1e-3  # of the mass; if it is far thinner than the rest, it gets one layer, however wide its range
 _BINS = 8  # to a step, for finding the range of densities that matters
 _OUTLIERS = 5  # circles; so few may outweigh much of the rest, which still need layers of their own
 _LARGER = 1.5  # times the smallest dense circle; one no larger than this covers no heap
@@ -56,7 +57,9 @@ def _layers(crowd: Crowd, free: Ints) -> list[Ints]:
     mass = 1 / np.maximum(give, np.partition(give, outliers)[outliers])
     areas, masses = np.bincount(bins, area).cumsum(), np.bincount(bins, mass).cumsum()
     first = min(areas.searchsorted(0.002 * areas[-1]), masses.searchsorted(0.7 * masses[-1]))
-    span = areas.searchsorted(0.9 * areas[-1]) + 1 - first
-    count = min(math.ceil(span / _BINS), _MOST_LAYERS)
-    ranks = ((bins - first) * count // span).clip(0, count - 1)
-    return [rows for rank in range(count) if len(rows := free[ranks == rank])]
+    last, weighty = areas.searchsorted(0.9 * areas[-1]), masses.searchsorted((1 - _FLUFF) * masses[-1])
+    has_fluff = bool(last > weighty + _BINS)
+    span = (weighty if has_fluff else last) + 1 - first
+    count = min(math.ceil(span / _BINS), _MOST_LAYERS - has_fluff)
+    ranks = ((bins - first) * count // span).clip(0, count - 1 + has_fluff)
+    return [rows for rank in range(count + 1) if len(rows := free[ranks == rank])]

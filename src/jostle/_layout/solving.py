@@ -1,5 +1,7 @@
 """From a problem to a layout or an error."""
 
+from dataclasses import replace
+
 from jostle._layout.arranging import sketch
 from jostle._layout.attempting import Options, attempt_layout
 from jostle._layout.obstruction import failure, proof
@@ -40,7 +42,15 @@ def _whole(problem: Problem, options: Options, reason: str | None) -> Attempt:
         return Attempt(sketch(problem) if options.axis is None else problem.homes.xy, False)
     if (attempt := attempt_layout(problem, options)).valid:
         return attempt
-    return squeezed(problem, attempt, options)
+    return squeezed(problem, attempt, options) if options.axis is None else _unwalled(problem, options) or attempt
+
+
+def _unwalled(problem: Problem, options: Options) -> Attempt | None:
+    """Walls can leave a circle no place on its line, though the swarm would end up between them if they let it."""
+    if problem.homes.walls is None:
+        return None
+    attempt = attempt_layout(replace(problem, homes=problem.homes.without_walls(), container=None), options)
+    return attempt if attempt.valid and not problem.homes.at(attempt.xy).outside().any() else None
 
 
 def _largest(problem: Problem, options: Options, may_fit: bool) -> tuple[Problem, Attempt]:
