@@ -56,3 +56,21 @@ def test_shrink_does_not_shove_a_very_heavy_circle_for_a_slight_gain(seed):
     layout = separated(xy, r, mass=mass, **full)
     assert layout.moved[0] < 0.01
     assert layout.scale > 0.96 * separated(xy, r, **full).scale
+
+
+@pytest.mark.parametrize("count", [60, 300, 1500])
+@pytest.mark.parametrize("seed", range(4))
+def test_a_speck_that_outweighs_the_crowd_stays_at_home(seed, count):
+    random = np.random.default_rng(seed)
+    xy, r, mass = random.normal(0, count**0.5 / 3, (count, 2)), random.lognormal(0, 1, count), np.ones(count)
+    r[0], mass[0] = 0.3, 1e12
+    assert separated(xy, r, mass=mass, gap=1).moved[0] < 0.01
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_weightless_circles_cost_the_others_little(seed):
+    random = np.random.default_rng(seed)
+    xy, r, mass = random.normal(0, 12, (3000, 2)), random.uniform(0.5, 1, 3000), 10 ** random.uniform(-3, 3, 3000)
+    mass[1000:] = 1e-12
+    alone = separated(xy[:1000], r[:1000], mass=mass[:1000])
+    assert cost(separated(xy, r, mass=mass), mass) < 1.9 * cost(alone, mass[:1000])

@@ -141,3 +141,19 @@ def test_one_very_heavy_circle_changes_little_far_from_it(seed):
 def test_the_homes_as_a_guess_are_no_worse_than_no_guess():
     xy, r = np.zeros((2000, 2)), np.random.default_rng(0).lognormal(0, 2, 2000)
     assert cost(separated(xy, r, mass=1, guess=xy).moved, 1) <= cost(separated(xy, r, mass=1).moved, 1)
+
+
+@pytest.mark.parametrize("count", [12, 600])
+def test_a_box_round_a_finished_swarm_holds_it(count):
+    for seed in range(20):
+        random = np.random.default_rng(seed)
+        xy, r = random.normal(0, 3, (count, 2)), random.lognormal(0, 1, (count, 1))
+        free = separated(xy, r[:, 0], along="x").xy
+        box = jostle.Box(*(free - r).min(axis=0) - 0.01, *(free + r).max(axis=0) + 0.01)
+        separated(xy, r[:, 0], along="x", within=box)
+
+
+def test_walls_that_the_swarm_does_not_reach_leave_a_heavy_circle_at_home():
+    xy = np.repeat([(12.29, 12.51), (9.54, 12.52)], (5, 4), axis=0)
+    mass = [0.19, 0.23, 0.03, 5.49, 3.06, 0.36, 776, 0.02, 0.1]
+    assert separated(xy, 1, mass=mass, along="x", within=jostle.Box(-1.6, 0, 21.2, 20)).moved[6] < 0.1

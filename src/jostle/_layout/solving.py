@@ -1,7 +1,5 @@
 """From a problem to a layout or an error."""
 
-from dataclasses import replace
-
 from jostle._layout.arranging import sketch
 from jostle._layout.attempting import Options, attempt_layout
 from jostle._layout.obstruction import failure, proof
@@ -11,6 +9,7 @@ lazy from jostle._layout.covering import VERY_FEW
 lazy from jostle._layout.fitting import shrunk, squeezed
 lazy from jostle._layout.recalling import recall
 lazy from jostle._layout.swarming.narrowing import narrowed
+lazy from jostle._layout.swarming.swarm import unwalled_swarm
 lazy from jostle._layout.tightening import tighten
 
 
@@ -42,15 +41,9 @@ def _whole(problem: Problem, options: Options, reason: str | None) -> Attempt:
         return Attempt(sketch(problem) if options.axis is None else problem.homes.xy, False)
     if (attempt := attempt_layout(problem, options)).valid:
         return attempt
-    return squeezed(problem, attempt, options) if options.axis is None else _unwalled(problem, options) or attempt
-
-
-def _unwalled(problem: Problem, options: Options) -> Attempt | None:
-    """Walls can leave a circle no place on its line, though the swarm would end up between them if they let it."""
-    if problem.homes.walls is None:
-        return None
-    attempt = attempt_layout(replace(problem, homes=problem.homes.without_walls(), container=None), options)
-    return attempt if attempt.valid and not problem.homes.at(attempt.xy).outside().any() else None
+    if options.axis is None:
+        return squeezed(problem, attempt, options)
+    return unwalled_swarm(problem, options.axis, options.best, options.meter.tick) or attempt
 
 
 def _largest(problem: Problem, options: Options, may_fit: bool) -> tuple[Problem, Attempt]:

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Generator, Iterator
+from dataclasses import replace
 from functools import partial
 from itertools import batched
 from operator import itemgetter
@@ -61,6 +62,14 @@ def swarm(problem: Problem, axis: int, thorough: bool, tick: Tick) -> Attempt:
     return problem.cheapest([heaviest, largest]) if heaviest.valid else largest
 
 
+def unwalled_swarm(problem: Problem, axis: int, thorough: bool, tick: Tick) -> Attempt | None:
+    """Walls can leave a circle no place on its line, though the swarm would end up between them if they let it."""
+    if problem.homes.walls is None:
+        return None
+    attempt = swarm(replace(problem, homes=problem.homes.without_walls(), container=None), axis, thorough, tick)
+    return attempt if attempt.valid and not problem.homes.at(attempt.xy).outside().any() else None
+
+
 def swarm_with(first: First, problem: Problem, axis: int, thorough: bool, tick: Tick, hasty: bool = False) -> Attempt:
     """If `hasty`, a way that fails is not finished, and last resorts are tried only if `thorough`."""
     homes, is_new = problem.homes, problem.guess is None
@@ -100,6 +109,9 @@ def swarm_with(first: First, problem: Problem, axis: int, thorough: bool, tick: 
                 ranked.append((not attempt.valid, problem.cost(attempt.xy) * way.handicap * width, attempt))
         if not all(failed for failed, _, _ in ranked):
             break
+        has_only_crude_ways = first == "heaviest" and not last_resort  # left, which pay little heed to homes or masses
+        if has_time and has_only_crude_ways and (unwalled := unwalled_swarm(problem, axis, thorough, tick)):
+            return unwalled
     return min(ranked, key=itemgetter(0, 1))[2]
 
 
