@@ -153,7 +153,11 @@ def test_a_box_round_a_finished_swarm_holds_it(count):
         separated(xy, r[:, 0], along="x", within=box)
 
 
-def test_walls_that_the_swarm_does_not_reach_leave_a_heavy_circle_at_home():
-    xy = np.repeat([(12.29, 12.51), (9.54, 12.52)], (5, 4), axis=0)
-    mass = [0.19, 0.23, 0.03, 5.49, 3.06, 0.36, 776, 0.02, 0.1]
-    assert separated(xy, 1, mass=mass, along="x", within=jostle.Box(-1.6, 0, 21.2, 20)).moved[6] < 0.1
+def test_walls_that_a_small_swarm_does_not_reach_change_nothing():
+    for seed in range(50):
+        random = np.random.default_rng(seed)
+        xy, r = random.normal(0, 1, (12, 2)), random.lognormal(0, 1, 12)
+        mass = 10 ** random.uniform(-3, 3, 12)
+        free = separated(xy, r, mass=mass, along="x")
+        lane = jostle.Box((free.xy[:, 0] - r).min() - 0.5, -np.inf, (free.xy[:, 0] + r).max() + 0.5, np.inf)
+        assert (separated(xy, r, mass=mass, along="x", within=lane).xy == free.xy).all()

@@ -53,6 +53,9 @@ type Job = Generator[None, None, Attempt]  # it pauses after each batch
 
 def swarm(problem: Problem, axis: int, thorough: bool, tick: Tick) -> Attempt:
     """The heaviest circles go first, unless that leaves large ones no room or, if `thorough`, costs more."""
+    may_clear_walls = len(problem.order) <= FEW and _is_mostly_in_lane(problem.homes, axis)
+    if may_clear_walls and (unwalled := unwalled_swarm(problem, axis, thorough, tick)):
+        return unwalled
     if not may_shut_out(problem):
         return swarm_with("heaviest", problem, axis, thorough, tick)
     heaviest = swarm_with("heaviest", problem, axis, thorough, tick, hasty=True)
@@ -109,9 +112,6 @@ def swarm_with(first: First, problem: Problem, axis: int, thorough: bool, tick: 
                 ranked.append((not attempt.valid, problem.cost(attempt.xy) * way.handicap * width, attempt))
         if not all(failed for failed, _, _ in ranked):
             break
-        has_only_crude_ways = first == "heaviest" and not last_resort  # left, which pay little heed to homes or masses
-        if has_time and has_only_crude_ways and (unwalled := unwalled_swarm(problem, axis, thorough, tick)):
-            return unwalled
     return min(ranked, key=itemgetter(0, 1))[2]
 
 
