@@ -19,6 +19,7 @@ from jostle._layout.obstruction import area_limit, proof
 from jostle._layout.problem import Attempt, Problem
 from jostle._layout.squeezing.hopping import Freedom, Jam, squeeze, squeeze_briefly, squeeze_exactly
 from jostle._layout.trouble import assess
+from jostle._types import Floats
 
 _SQUEEZED = {False: 3_000, True: 20_000}  # the most circles to squeeze, by whether the effort is the best
 _SQUEEZE_WORK = {False: 8_000, True: 100_000}  # circle-steps for each circle
@@ -30,7 +31,7 @@ _BOLD = {False: 0.08, True: 0.04}  # of cover beyond that of pushes, at which wh
 _RASH = 0.1  # likewise for none
 _STEP = 1 / 0.95  # the first by which the search steps down
 _NEARLY, _EXACTLY = 1 - 1e-5, 1 - 1e-10  # scales at which a jam may be an exact fit: as first found, and refined
-_RUINOUS = 10.0  # times the cost before a squeeze
+_RUINOUS = 10.0  # times the cost of a squeeze that left the heavyweights alone
 _POLISHED = 300  # circles; at the default effort, more are not drawn towards home afterwards
 
 
@@ -108,7 +109,7 @@ def shrunk(problem: Problem, options: Options, may_fit: bool) -> tuple[Problem, 
 def _is_overfull(problem: Problem, pushed: float) -> bool:
     """Whether the circles could fit only in some special arrangement, of which the input gives no hint."""
     homes = problem.homes
-    if problem.cover < pushed + _RASH or problem.guess is not None or len(giant_rows(homes)):
+    if problem.cover < pushed + _RASH or problem.guess is not None or homes.in_polygon or len(giant_rows(homes)):
         return False
     return coarse_cover(problem) > pushed + _RASH and is_a_heap(problem, assess(problem, homes))
 
@@ -160,7 +161,7 @@ def _searched(
 def _grown(problem: Problem, attempt: Attempt, options: Options) -> tuple[Problem, Attempt] | None:
     """Inflate a valid layout until it jams, or until the radii are the caller's.
 
-    None if that shoves very heavy circles about for a slight gain: a squeeze knows no masses, as pushes do.
+    None if that shoves heavyweights about for a slight gain: a squeeze knows no masses, as pushes do.
     """
     count, goal = len(problem.order), (1 + 1e-9) / problem.scale
     if in_full := options.best or count < VERY_FEW:
@@ -172,6 +173,12 @@ def _grown(problem: Problem, attempt: Attempt, options: Options) -> tuple[Proble
         grown = problem.scaled(min(problem.scale * jam.scale * (1 - spare), 1.0))
         polish = problem.seeks_home and (options.best or count <= _POLISHED)
         if finish(grown, crowd := grown.homes.at(jam.xy), polish=int(polish)):
-            is_ruinous = not (in_full or problem.by_area) and grown.cost(crowd.xy) > _RUINOUS * problem.cost(attempt.xy)
-            return None if is_ruinous else (grown, Attempt(crowd.xy, True))
+            return (grown, Attempt(crowd.xy, True)) if in_full or not _shoves(problem, attempt.xy, crowd.xy) else None
     return problem, attempt
+
+
+def _shoves(problem: Problem, before: Floats, after: Floats) -> bool:
+    """Whether moving the heavyweights costs far more than all else does."""
+    rows, spared = problem.heavyweights, after.copy()
+    spared[rows] = before[rows]
+    return problem.cost(after) > _RUINOUS * problem.cost(spared)
