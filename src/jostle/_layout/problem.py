@@ -14,13 +14,12 @@ from jostle._geometry import nearest_image, wrap
 from jostle._jit import kernel, uint64
 from jostle._layout.burying import buried_pins
 from jostle._layout.crowd import Crowd, give_of
-from jostle._layout.stages import Stage, canonical_order, in_strips, plan
+from jostle._layout.stages import Stage, canonical_order, heavyweights_of, in_strips, plan
 from jostle._results import Layout
 from jostle._threads import run_ranges
 from jostle._types import Floats, Ints, Point
 
 _CACHED = 5_000  # circles; the order of so few makes no difference to speed
-_MOST_HEAVY, _OUTWEIGHS = 20, 0.2  # circles; the share of all lighter ones that the least of them weighs
 _ALIKE = 2.0  # the ratio of radii at one mass, half the gap included, up to which masses count as areas
 
 
@@ -77,14 +76,8 @@ class Problem:
 
     @cached_property
     def heavyweights(self) -> Ints:
-        """The few free rows that are so heavy, against all lighter ones together, that no flow should carry them."""
-        mass = 1 / self.homes.give[self.free]
-        if self.by_area or len(mass) < 2:
-            return np.empty(0, np.intp)
-        order = (-mass).argpartition(most := min(_MOST_HEAVY, len(mass) - 1))
-        heaviest = order[:most][np.lexsort((order[:most], -mass[order[:most]]))]
-        lighter = np.r_[mass[order[most:]].sum(), mass[heaviest[:0:-1]]].cumsum()[::-1]
-        return self.pins + heaviest[: np.flatnonzero(mass[heaviest] > _OUTWEIGHS * lighter).max(initial=-1) + 1]
+        """The rows that no flow should carry."""
+        return self.pins + (np.empty(0, np.intp) if self.by_area else heavyweights_of(self.homes.part(self.free)))
 
     @cached_property
     def area(self) -> float:

@@ -22,6 +22,8 @@ FEW = 400  # circles; so few are relaxed quickly all at once
 SENSITIVE = 1000
 _STRIP = 4  # circles across a strip, in a square crowd
 _HEAVY = 30.0  # times the usual, in both mass and mass per area
+_MOST_HEAVYWEIGHTS = 20
+_OUTWEIGHS, _DENSER = 0.2, 16.0  # a heavyweight's mass, and its mass per area, over that of all lighter circles
 _TIER = 4.0  # the widest ratio of radii in one stage
 _MOST_TIERS = 24
 _STACKED = 10  # overlaps for each circle
@@ -134,3 +136,16 @@ def _weight_groups(rows: Ints, radius: Floats, give: Floats) -> list[Ints]:
         groups.append(rows[~heavy])
         rows = rows[heavy]
     return [rows, *groups[::-1]]
+
+
+def heavyweights_of(free: Crowd) -> Ints:
+    """The few rows that are far denser than the rest, and each weigh much of what the rest do together."""
+    if (most := min(_MOST_HEAVYWEIGHTS, len(free.r) - 1)) < 1:
+        return np.empty(0, np.intp)
+    mass, radius = 1 / free.give, free.r + free.gap / 2
+    order = (-mass).argpartition(most)
+    order[:most] = order[np.lexsort((order[:most], -mass[order[:most]]))]
+    mass, area = mass[order], np.square(radius[order] / max(radius.max(), 1e-300))
+    lighter = mass[::-1].cumsum()[-2::-1]
+    count = np.flatnonzero(mass[:most] > _OUTWEIGHS * lighter[:most]).max(initial=-1) + 1
+    return order[:count][mass[:count] * area[count:].sum() > _DENSER * mass[count:].sum() * area[:count]]
