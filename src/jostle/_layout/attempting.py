@@ -8,7 +8,7 @@ import numpy as np
 from jostle._layout.arranging import arrange, arrange_for_less
 from jostle._layout.finishing import plainly_valid
 from jostle._layout.problem import Attempt, Problem
-from jostle._layout.progress import Meter, Tick
+from jostle._layout.progress import Meter
 from jostle._layout.trading import ALIKE, trade_places
 from jostle._types import Floats
 lazy from jostle._layout.sampling import matched, random_places
@@ -41,18 +41,10 @@ def attempt_layout(problem: Problem, options: Options, *, retry: bool = True) ->
     if options.axis is not None:
         return swarm(problem, options.axis, options.best, tick)
     attempt = arrange(problem, None, tick) if problem.guess is None else _from_guess(problem, options)
-    return attempt if attempt.valid or not retry else from_even_start(problem, tick) or attempt
-
-
-def from_even_start(problem: Problem, tick: Tick) -> Attempt | None:
-    """A valid layout or None, for a container whose parts the flow from the homes does not reach."""
-    if problem.container is None or not problem.seeks_home or problem.area == math.inf:
-        return None
-    xy, free = problem.homes.xy.copy(), problem.free
-    clearance = float(np.median(problem.homes.r[free]))
-    xy[free] = matched(xy[free], random_places(problem.container, len(xy[free]), np.random.default_rng(0), clearance))
-    attempt = arrange(problem, xy, tick)
-    return attempt if attempt.valid else None
+    if not attempt.valid and retry and problem.seeks_home and math.isfinite(problem.area):
+        dealt = arrange(problem, _dealt(problem), tick)
+        return dealt if dealt.valid else attempt
+    return attempt
 
 
 def _from_guess(problem: Problem, options: Options) -> Attempt:
@@ -78,3 +70,12 @@ def _untangled(problem: Problem, xy: Floats) -> Floats:
     crowd = problem.homes.at(xy)
     trade_places(crowd, problem.homes.xy, ALIKE, _WORTH_A_SWAP)
     return crowd.xy
+
+
+def _dealt(problem: Problem) -> Floats:
+    """An even start, for a container whose parts the flow from the homes does not reach."""
+    assert problem.container is not None
+    xy, free = problem.homes.xy.copy(), problem.free
+    clearance = float(np.median(problem.homes.r[free]))
+    xy[free] = matched(xy[free], random_places(problem.container, len(xy[free]), np.random.default_rng(0), clearance))
+    return xy

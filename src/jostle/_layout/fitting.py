@@ -8,7 +8,7 @@ from functools import cache
 import numpy as np
 
 from jostle._layout.arranging import arrange
-from jostle._layout.attempting import Options, attempt_layout, from_even_start
+from jostle._layout.attempting import Options, attempt_layout
 from jostle._layout.bisecting import largest_fit
 from jostle._layout.covering import SOME_AWKWARD, VERY_FEW, coarse_cover, loose_cover, pushed_cover, scale_for
 from jostle._layout.crowd import Crowd
@@ -25,8 +25,8 @@ _SQUEEZED = {False: 3_000, True: 20_000}  # the most circles to squeeze, by whet
 _SQUEEZE_WORK = {False: 8_000, True: 100_000}  # circle-steps for each circle
 _SOME = 80  # circles; for more, pushes match a brief squeeze in plain cases
 _FULL, _HOPELESS = 0.8, 0.95  # over that cover, whole radii are not tried if the giants alone jam under this scale
+_HOPEFUL = 0.98  # if they jam under this one, whole radii get only one try
 _LIMITING = 0.99  # giants that jam under this share of the scale sought decide it
-_HOPEFUL = 0.98  # with giants that jam over this scale, whole radii may yet fit from another start
 _BOLD = {False: 0.08, True: 0.04}  # of cover beyond that of pushes, at which whole radii get one try, by whether pinned
 _RASH = 0.1  # likewise for none
 _STEP = 1 / 0.95  # the first by which the search steps down
@@ -86,24 +86,19 @@ def shrunk(problem: Problem, options: Options, may_fit: bool) -> tuple[Problem, 
     pushed = pushed_cover(problem, options.best)
     goal = min(ceiling, 1.0 if is_full else scale_for(problem, pushed))
     jammed = cache(lambda: None if options.best else jam_giants(problem, goal))
+    retry = options.best or problem.homes.in_polygon or problem.cover < pushed + _BOLD[problem.pins > 0]
     if is_full and (giants := jammed()):
-        may_fit = giants.scale > _HOPELESS
+        may_fit, retry = giants.scale > _HOPELESS, retry and giants.scale > _HOPEFUL
     may_fit = may_fit and (options.best or not _is_overfull(problem, pushed))
-    if may_fit and (attempt := attempt_layout(problem, options, retry=False)).valid:
+    if may_fit and (attempt := attempt_layout(problem, options, retry=retry)).valid:
         return problem, attempt
     options.meter.aim(0.9, 60)
-    filled = None
     if (giants := jammed()) and (giants.scale < _LIMITING * goal or goal == 1):
         fitted = problem.scaled(min(giants.scale, goal))
         if (attempt := fill_round(giants, fitted, options.meter.tick)).valid:
-            if not _HOPEFUL < fitted.scale < 1:
-                return fitted, attempt
-            filled = fitted, attempt
+            return fitted, attempt
         ceiling = min(ceiling, giants.scale) if problem.pins else ceiling
-    retry = options.best or problem.homes.in_polygon or problem.cover < pushed + _BOLD[problem.pins > 0]
-    if may_fit and retry and (even := from_even_start(problem, options.meter.tick)):
-        return problem, even
-    return filled or _searched(problem, options, ceiling, pushed, tried_whole=may_fit)
+    return _searched(problem, options, ceiling, pushed, tried_whole=may_fit)
 
 
 def _is_overfull(problem: Problem, pushed: float) -> bool:
