@@ -42,12 +42,11 @@ def loose_cover(problem: Problem) -> float:
 
 def coarse_cover(problem: Problem) -> float:
     """The cover without the dust, which fits into the gaps however tightly the rest lie."""
-    return problem.cover * (1 - _share_under(problem.homes.part(problem.free), _DUST))
+    return problem.cover * (1 - _share_under(_areas(problem.homes.part(problem.free)), _DUST))
 
 
-def _share_under(crowd: Crowd, size: float) -> float:
-    """Of the area, in circles under this size in typical radii."""
-    areas = _areas(crowd)
+def _share_under(areas: Floats, size: float) -> float:
+    """Of these `_areas`, in circles under this size in typical radii."""
     return float(areas[areas < size**2].sum() / areas.sum())
 
 
@@ -61,8 +60,8 @@ def _fineness(problem: Problem) -> float:
     homes = problem.homes
     if problem.pins or not problem.by_area or homes.in_polygon or not homes.typical_radius():
         return 0.0
-    share = _share_under(homes, _FINE)
-    return float(min(share / _FINE_SHARE, 1.0) * np.interp(_areas(homes).sum(), _GIANTS, (0, 1)))
+    areas = _areas(homes)
+    return float(min(_share_under(areas, _FINE) / _FINE_SHARE, 1.0) * np.interp(areas.sum(), _GIANTS, (0, 1)))
 
 
 def _cover_among_pins(problem: Problem, fill: float, soundings: int) -> float:

@@ -98,7 +98,6 @@ class _Group:
     def _place(self, stages: list[Stage], are_specks: bool = False) -> float:
         crowd, end, left = self.crowd, stages[-1].stop, 0.0
         anchored = self.problem.seeks_home and not are_specks
-        heavyweights = self.problem.heavyweights[self.problem.heavyweights < len(crowd.r)]
         for stage in stages:
             typical = crowd.part(slice(stage.start, stage.stop)).typical_radius()
             is_handful = not self.problem.by_area and stage.stop - stage.start <= _HANDFUL
@@ -106,6 +105,7 @@ class _Group:
                 carried, fixed = slice(stage.start, len(crowd.r)), self._obstacles(stage)
                 spacing = spacing_for(self.problem, stage, typical, self.jammed)
                 hasty = are_specks and stage.start > MOST_SOLIDS
+                heavyweights = self.problem.heavyweights[self.problem.heavyweights < len(crowd.r)]
                 places = crowd.xy[heavyweights]
                 is_even = spread(crowd.part(carried), fixed, spacing, self.calm[carried], self.tick, hasty)
                 crowd.xy[heavyweights] = places
