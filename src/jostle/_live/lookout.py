@@ -19,7 +19,7 @@ from jostle._live.sweeps import PINNED, Room, widen
 from jostle._live.workspace import Loaded, Workspace
 from jostle._live.zoning import zones_for
 from jostle._neighbours.grid import Grid, build_grid
-from jostle._neighbours.pairs import find_pairs, is_exhaustive, scan
+from jostle._neighbours.pairs import find_pairs, first_pairs, is_exhaustive
 from jostle._threads import run_ranges
 from jostle._types import Ints, Mask
 
@@ -190,8 +190,7 @@ class Lookout:
         limit = _most_pairs(count)
         depth = _THRIFTY_DEPTHS[thrift - 2] if thrift >= 2 else care.stack + 1.5 * area
         if thrift > len(_THRIFTY_DEPTHS):
-            pairs = np.empty((limit // 2 + 1, 2), np.int32)
-            shares: list[Ints] = [pairs[: min(scan(grid, depth, 0, 1, limit // 2, pairs), limit // 2)]]
+            shares = first_pairs(grid, depth, limit // 2)
         else:
             expected = max(1.25 * len(self.candidates.pairs.slots) / count + 1, 4.0)
             shares = find_pairs(grid, depth=depth, expected=expected, limit=limit, fewest_shares=zones_for(count))

@@ -26,7 +26,7 @@ _SIFT, _WIPE, _MARK, _DEAL, _FILL, _PREPARE, _CLEAR, _START = range(8)
 # _LEAN and _HEAD_START are _CARRY and _PASS for the lopsided contacts alone.
 _LEAN, _HEAD_START, _CARRY, _PASS, _APPLY, _PLACE, DONE = range(8, 15)
 
-_STINT = 5_000_000  # pairs and slots that a thread goes through before it is tired
+_STINT = 1_000_000  # pairs and slots that a thread goes through before it is tired
 
 
 class Job(NamedTuple):

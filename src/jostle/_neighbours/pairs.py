@@ -242,6 +242,18 @@ def count_pairs(grid: Grid, limit: int) -> int:
     return sum(counts)
 
 
+def first_pairs(grid: Grid, depth: float, limit: int) -> list[Ints]:
+    """As `find_pairs`, but each share stops at its part of the `limit`."""
+    shares = share_count(len(grid.order))
+    most = limit // shares
+
+    def find(share: int) -> Ints:
+        out = np.empty((most + 1, 2), np.int32)
+        return out[: min(scan(grid, depth, share, shares, most, out), most)]
+
+    return run_all(find, range(shares))
+
+
 class TooManyPairs(Exception):
     """A search passed its limit."""
 
