@@ -1,4 +1,4 @@
-"""How long large calls take to stop for Ctrl-C: a real SIGINT, sent to a child process at random moments."""
+"""How long large calls take to stop for Ctrl-C: a real SIGINT at random moments, and a timer's signal throughout."""
 
 import multiprocessing
 import os
@@ -17,6 +17,7 @@ from benchmarks.scenes import side_for, still
 SIGNALS = 6
 PATIENCE = 60  # seconds
 LONGEST_WAIT = 2.0  # seconds before a signal is sent
+TICK = 0.01  # seconds between the timer's signals
 
 
 def _world(name, method, count, seed):
@@ -53,9 +54,21 @@ CASES = (
         for name in ("plain", "one spot", "extreme masses", "bouncy and dense", "half pinned")
     ),
     ("`World.step` with a drag, nested", 1_000_000, partial(_world, "nested", "step with a drag of 7 radii")),
+    ("`World.step` with 20 drags, nested", 1_000_000, partial(_world, "nested", "step with 20 drags of 2 radii")),
     ("`World.step`, a quarter dragged", 50_000, _herd),
     ("every method of `World` in turn", 1_000_000, partial(_world, "mixed radii", None)),
 )
+
+
+def _longest_deafness(calls):
+    """The most seconds for which no signal was heard, from the first call to the last."""
+    heard = [time.monotonic()]
+    signal.signal(signal.SIGALRM, lambda *_: heard.append(time.monotonic()))
+    signal.setitimer(signal.ITIMER_REAL, TICK, TICK)
+    for call in calls:
+        call()
+    signal.setitimer(signal.ITIMER_REAL, 0)
+    return np.diff([*heard, time.monotonic()]).max()
 
 
 def _child(make, count, seed, pipe):
@@ -63,6 +76,7 @@ def _child(make, count, seed, pipe):
     signal.signal(signal.SIGINT, signal.default_int_handler)
     for call in make(3000, seed):  # loads the kernels
         call()
+    pipe.send(_longest_deafness(make(count, seed)))
     calls = cycle(make(count, seed))
     for _ in range(SIGNALS):
         try:
@@ -81,6 +95,7 @@ def _row(name, count, make, seed):
     child = context.Process(target=_child, args=(make, count, seed, theirs))
     child.start()
     theirs.close()
+    deafness = 1000 * ours.recv()
     for wait in np.random.default_rng(seed).uniform(0.05, LONGEST_WAIT, SIGNALS):
         ours.recv()
         time.sleep(wait)
@@ -92,9 +107,10 @@ def _row(name, count, make, seed):
         delays.append(1000 * (ours.recv() - sent))
     child.join()
     assert child.exitcode == 0
-    return name, f"{count:,}", f"{np.median(delays):.0f}", f"{max(delays):.0f}"
+    return name, f"{count:,}", f"{np.median(delays):.0f}", f"{max(delays):.0f}", f"{deafness:.0f}"
 
 
 def main(seed, data):
     title = f"Ctrl-C: ms from SIGINT to KeyboardInterrupt, over {SIGNALS} signals"
-    print_table(title, ("call", "circles", "median", "slowest"), (_row(*case, seed) for case in CASES))
+    heads = "call", "circles", "median", "slowest", "longest unheard"
+    print_table(title, heads, (_row(*case, seed) for case in CASES))

@@ -8,6 +8,7 @@ from pytest import approx
 from test_live_walls import ROOMS
 
 from jostle import Box, Disk, Periodic, Polygon, World, pack, separate
+from jostle._live.stepper import Stepper
 
 
 @pytest.mark.parametrize("balls", [1, 3, 40])
@@ -154,6 +155,24 @@ def test_a_drag_in_a_large_world_clears_its_way_and_leaves_the_rest():
         assert world.near((x, 120), 3.5).tolist() == [spoon]
     far = np.hypot(*(before - (30, 120)).T) > 90
     assert (world.xy[far] == before[far]).all()
+
+
+@pytest.mark.parametrize("r", [np.ones(5000), np.geomspace(1, 100, 5000)], ids=["equal", "nested"])
+def test_a_drag_in_a_stack_works_on_a_sample_of_it(r, monkeypatch):
+    world, parties, step = World(), [], Stepper.step
+    world.add(np.zeros((len(r), 2)), r)
+    world.drag(0, (5, 0))
+    monkeypatch.setattr(Stepper, "step", lambda *given: parties.append(len(given[2])) or step(*given))
+    assert run(world, 1)[0].x > 0
+    assert max(parties[:-1]) < len(r) / 2
+
+
+def test_a_drag_finds_a_ball_under_a_stack_on_another_layer():
+    world = World()
+    held, ball = world.add([(0, 0), (5, 0)], 1, mask=1)
+    world.add(np.full((2000, 2), (5, 0)), 3, layer=2, mask=0)
+    world.drag(held, (9, 0))
+    assert run(world, 1)[ball].position == approx((11, 0), abs=0.05)
 
 
 def test_a_held_circle_carries_weight_and_falls_when_released():

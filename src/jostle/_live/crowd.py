@@ -7,13 +7,17 @@ import numpy as np
 
 from jostle._containers.walls import POLYGON, Walls, confine
 from jostle._geometry import nearest_image
-from jostle._jit import inline, int64
+from jostle._jit import inline, int64, subroutine
 from jostle._live.guard import SEARCH_COST, STINT, STRAYS, Obstacles, guarded
 from jostle._live.hands import Hand, Hands, Touches, no_touches
 from jostle._live.state import STILL, Circles, Rules, rows_meet
 from jostle._neighbours.board import NOBODY, Board, all_neighbours, lift, make_board, put_down
 from jostle._neighbours.grid import R, X, Y
 from jostle._types import Ints, Point
+
+_SAMPLE, _MORE = 128, 8  # circles at first, and how many times more if they are no stack
+_STACKED = 4 * 3**2  # side by side, they would all fit within three times the reach
+_COST_OF_A_STACK = 100_000  # as searches count it; a search may pass over many for each that it finds there
 
 
 class Crowd(NamedTuple):
@@ -41,19 +45,34 @@ def end_of_stint(crowd: Crowd) -> int:
     return crowd.work[0] - STINT
 
 
-@inline
+@subroutine
 def look_round(crowd: Crowd, row: int, margin: float) -> int:
-    """Write in `near` the circles within `margin` of one that collide with it. Returns how many."""
-    board, near, count = crowd.board, crowd.near, 0
+    """Write in `near` the circles within `margin` of one that collide with it, and count them. A stack is sampled."""
+    board, near, most = crowd.board, crowd.near, _SAMPLE
     reach = board.disks[row, R] + margin
-    found = all_neighbours(board, board.disks[row, X], board.disks[row, Y], reach, near)
     for level in board.levels:
         crowd.work[0] -= int(min((reach * level.cells_per_unit) ** 2, level.size))
-    crowd.work[0] -= found + SEARCH_COST
-    for k in range(found):
-        near[count] = other = int64(near[k])
-        count += other != row and rows_meet(crowd.circles, row, other)
-    return count
+    while True:
+        found, count = all_neighbours(board, board.disks[row, X], board.disks[row, Y], reach, near[:most]), 0
+        crowd.work[0] -= found + SEARCH_COST
+        for k in range(found):
+            near[count] = other = int64(near[k])
+            count += other != row and rows_meet(crowd.circles, row, other)
+        if found < most:
+            return count
+        if _are_stacked(board, near[:count], reach + board.gap):
+            crowd.work[0] -= _COST_OF_A_STACK
+            return count
+        most *= _MORE
+
+
+@inline
+def _are_stacked(board: Board, rows: Ints, reach: float) -> bool:
+    """Whether far more of these come within `reach` of one place than could lie side by side."""
+    area = 0.0
+    for row in rows:
+        area += min(board.disks[row, R] / reach, 1.0) ** 2
+    return area > _STACKED
 
 
 @inline
