@@ -4,7 +4,10 @@ from live_oracle import DT, clearance, depths, energy, gas, lattice, run, speeds
 from pytest import approx
 
 from jostle import Box, Disk, Periodic, Polygon, World
-from jostle._live.guard import obstacles_of
+from jostle._containers.tree import boxes_along
+from jostle._jit import kernel
+from jostle._live import guard
+from jostle._live.obstacles import obstacles_of, with_tree
 
 TURN = np.linspace(0, 2 * np.pi, 2000, endpoint=False)
 CONTAINERS = {
@@ -145,6 +148,46 @@ def test_of_a_stack_of_pins_the_largest_on_each_layer_stands_guard():
     assert sorted(pins.grid.order) == [298, 299, 300]
     shots = world.add([(-50, 0), (0, 50)], 0.1, velocity=[(1e5, 0), (0, -1e5)], mask=[1, 2])
     assert run(world, 3).xy[shots] == approx(np.array([(-1.2, 0), (0, 1.2)]), abs=0.02)
+
+
+@pytest.mark.parametrize("within", [None, Periodic(900, 700), Polygon([(0, 0), (1900, 0), (0, 1900)])])
+@pytest.mark.parametrize("gap", [0, 0.3])
+def test_long_flights_among_pins_end_alike_whether_a_tree_or_the_grid_is_searched(within, gap, monkeypatch):
+    def flown(cost):
+        world, rng = World(within, gap=gap), np.random.default_rng(0)
+        world.add(rng.uniform(0, 700, (700, 2)), np.minimum(0.2 + rng.pareto(1, 700) / 5, 60), pinned=True)
+        world.add(rng.uniform(0, 700, (900, 2)), 0.1, velocity=rng.normal(0, 500 / DT, (900, 2)), restitution=0.5)
+        monkeypatch.setattr(guard, "_TREE", cost)
+        return run(world, 3)
+
+    trees = []
+    monkeypatch.setattr(guard, "with_tree", lambda pins: trees.append(pins) or with_tree(pins))
+    monkeypatch.setattr(guard, "_TREE_PER_PIN", 0)
+    by_grid = flown(10**15)
+    assert not trees
+    by_tree = flown(0)
+    assert len(trees) == 3
+    assert np.array_equal(by_tree.xy, by_grid.xy)
+    assert np.array_equal(by_tree.velocity, by_grid.velocity)
+
+
+@kernel
+def along(tree, middle, half, reach, out):
+    return boxes_along(tree, middle, half, reach, out)
+
+
+@pytest.mark.parametrize("count", [1, 4, 5, 17, 300])
+def test_a_tree_of_pins_finds_all_near_a_line_and_few_others(count):
+    world, rng = World(), np.random.default_rng(count)
+    world.add(rng.uniform(0, 100, (count, 2)), rng.uniform(0.1, 4, count), pinned=True)
+    pins = with_tree(obstacles_of(world._roster.circles, world.ids, 0.0, (0.0, 0.0), Box(0, 0, 100, 100).walls))
+    for start, end in rng.uniform(-20, 120, (100, 2, 2)):
+        half = (end - start) / 2
+        found = along(pins.tree, tuple(start + half), tuple(half), 2.0, pins.near)
+        rows = pins.grid.order[pins.leaves[pins.near[:found]]]
+        nearest = start + np.clip((world.xy - start) @ half / (half @ half), 0, 2)[:, None] * half
+        distance = np.hypot(*(world.xy - nearest).T) / (world.r + 2)
+        assert set(np.flatnonzero(distance < 1)) <= set(rows) <= set(np.flatnonzero(distance < 2))
 
 
 @pytest.mark.parametrize("laps", [0.6, 0.9, 1, 1.1, 1.9, 7.3])

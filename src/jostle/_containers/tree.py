@@ -1,4 +1,4 @@
-"""A polygon's edges in a tree of bounding boxes, four to a node, for finding those near a place.
+"""Edges in a tree of bounding boxes, four to a node, for finding those near a place or a line.
 
 The tree is a heap: node k has children 4k + 1 to 4k + 4. An inner node's row holds its children's xmin, ymin, xmax and
 ymax, four of each. A leaf's row holds four edges in that way: start x and y, then the x and y of the way to the end.
@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from jostle._jit import inline, subroutine
-from jostle._types import Floats, Ints
+from jostle._types import Floats, Ints, Point
 from jostle._vectors import bits, larger, load, smaller, splat, unpacked
 
 _ALL = 0b1111  # a walk keeps, for each node down to the present one, a bit for each child still to try
@@ -92,16 +92,45 @@ def nearest_edge(tree: Floats, x: float, y: float) -> int:
     return best
 
 
+@inline
+def _gather(node: int, waiting: int, inner: int, children: int, out: Ints, found: int) -> tuple[int, int, int]:
+    """Write those `children` that are edges, while `out` has room, and walk on. Also returns the new count."""
+    child = 0
+    for lane in range(4):
+        if node >= inner and children >> lane & 1 and found < len(out):
+            out[found], found = 4 * (node - inner) + lane, found + 1
+        child = lane if children >> lane & 1 else child
+    node, waiting = _onwards(node, waiting, children * (node < inner), child)
+    return node, waiting, found
+
+
 @subroutine
 def edges_near(tree: Floats, x: float, y: float, reach: float, out: Ints) -> int:
     """Write the edges that pass within `reach` of a place, until `out` is full, and return how many."""
     node, waiting, found, inner = 0, _ALL, 0, len(tree) // 4
     beyond = splat(min(np.nextafter(reach * reach, math.inf), 1e308))
     while node >= 0 and found < len(out):
-        children, child = bits(_distances(tree, node, x, y) < beyond) & waiting, 0
-        for lane in range(4):
-            if node >= inner and children >> lane & 1 and found < len(out):
-                out[found], found = 4 * (node - inner) + lane, found + 1
-            child = lane if children >> lane & 1 else child
-        node, waiting = _onwards(node, waiting, children * (node < inner), child)
+        children = bits(_distances(tree, node, x, y) < beyond) & waiting
+        node, waiting, found = _gather(node, waiting, inner, children, out, found)
+    return found
+
+
+@inline
+def _size(vector: Any) -> Any:
+    return larger(vector, splat(0.0) - vector)
+
+
+@subroutine
+def boxes_along(tree: Floats, middle: Point, half: Point, reach: float, out: Ints) -> int:
+    """As `edges_near`, for the boxes of edges that rise to the right, and a line from `half` before its `middle`."""
+    node, waiting, found, inner = 0, _ALL, 0, len(tree) // 4
+    run, rise, aside = splat(abs(half[0])), splat(abs(half[1])), splat(reach * math.hypot(half[0], half[1]))
+    while node >= 0 and found < len(out):
+        left, bottom, is_inner = load(tree, 16 * node), load(tree, 16 * node + 4), splat(1.0 * (node < inner))
+        wide = (load(tree, 16 * node + 8) - is_inner * left) * splat(0.5)
+        tall = (load(tree, 16 * node + 12) - is_inner * bottom) * splat(0.5)
+        x, y = left - splat(middle[0]) + wide, bottom - splat(middle[1]) + tall
+        near = (_size(x) < wide + run + splat(reach)) & (_size(y) < tall + rise + splat(reach))
+        astride = _size(x * splat(half[1]) - y * splat(half[0])) < wide * rise + tall * run + aside
+        node, waiting, found = _gather(node, waiting, inner, bits(near & astride) & waiting, out, found)
     return found

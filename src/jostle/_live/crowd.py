@@ -8,8 +8,9 @@ import numpy as np
 from jostle._containers.walls import POLYGON, Walls, confine
 from jostle._geometry import nearest_image
 from jostle._jit import inline, int64, subroutine
-from jostle._live.guard import SEARCH_COST, STINT, STRAYS, Obstacles, guarded
+from jostle._live.guard import guarded
 from jostle._live.hands import Hand, Hands, Touches, no_touches
+from jostle._live.obstacles import SEARCH_COST, STINT, STRAYS, Obstacles
 from jostle._live.state import STILL, Circles, Rules, rows_meet
 from jostle._neighbours.board import NOBODY, Board, all_neighbours, lift, make_board, put_down
 from jostle._neighbours.grid import R, X, Y

@@ -11,8 +11,8 @@ import numpy as np
 
 from jostle._live.crowd import Crowd, crowd_of, way_left
 from jostle._live.direct import direct_kernel
-from jostle._live.guard import SPENT, STRAYS, Obstacles, obstacles_of, search
 from jostle._live.hands import BEGUN, FRESH, PAUSED, hands_for
+from jostle._live.obstacles import SPENT, STRAYS, Obstacles, obstacles_of, search
 from jostle._live.ploughing import load_kernels, plough
 from jostle._live.shoving import LONGEST_HOP, new_queue, shove
 from jostle._live.state import NO_PAIRS, Circles, Rules

@@ -2,22 +2,30 @@
 
 import math
 from itertools import pairwise
-from typing import NamedTuple
 
 import numpy as np
 
 from jostle._containers.tree import edges_near
 from jostle._containers.walls import POLYGON, Walls, confine, is_clear, nearest_wall
 from jostle._geometry import nearest_image
-from jostle._jit import inline, int64, subroutine, uint64
+from jostle._jit import inline, int64, subroutine
 from jostle._live.approach import NEVER, Approach, Path, approach_edge, entry
-from jostle._live.candidates import Candidates
 from jostle._live.direct import direct_kernel
-from jostle._live.state import NO_ROWS, Bodies, Circles, Scene, rows_meet
-from jostle._live.sweeps import NEAR_PIN, PINNED, Berths
-from jostle._neighbours.grid import Grid, R, X, Y, build_grid
-from jostle._neighbours.nearby import gather
-from jostle._threads import run_all, run_ranges, share_count
+from jostle._live.obstacles import (
+    BLOWS,
+    NO_BLOWS,
+    PASSED,
+    SPENT,
+    STINT,
+    STRAYS,
+    Obstacles,
+    for_a_task,
+    search_along,
+    with_tree,
+)
+from jostle._live.state import Circles, Scene, rows_meet
+from jostle._neighbours.grid import X, Y
+from jostle._threads import run_all, share_count
 from jostle._types import Floats, Ints, Mask, Point
 
 # In radii of the smaller circle.
@@ -25,137 +33,30 @@ _GIVE = 0.1  # how far a circle may be pressed into a pin before the guard stops
 _BURIED = 0.5  # one that starts deeper than this was put there, and is free to find its way out
 _SLIDES = 3  # how many obstacles a circle may slide along in one step
 _MOST_PIECES = 1024  # of one path; only a path many times round a periodic plane has more
-_STACK = 64  # pins in one cell
-SEARCH_COST = 20  # answers: what a search costs beyond those that it gives
-STINT = 3_000_000  # answers in one kernel, so that Ctrl-C is heard; only a vast stack gives more
+_TREE, _TREE_PER_PIN = 40_000, 400  # building one costs as much as passing over so many pins
+_MOST_PASSED = 10 * STINT
 _NOTED = 1024  # blows, after which it returns to have them taken down
 
-SPENT, STRAYS, _BLOWS = range(3)  # the cost of the searches so far, and the rows in use of `strays` and of `blows`
 WALL = -1  # in place of a row
-NO_BLOWS = np.empty((0, 3))
 
 type _Ending = tuple[Point, Point]  # a place and a velocity
 type _Meeting = tuple[Approach, int]  # with a row, or with WALL
-
-
-class Obstacles(NamedTuple):
-    """Circles that others are cast against."""
-
-    grid: Grid  # its order holds rows of the world, and its radii include half the gap
-    bounds: tuple[float, float, float, float]  # of them all
-    near: Ints  # room for the answers of searches
-    strays: Ints  # room for the rows that have been dragged from where the grid has them
-    blows: Floats  # room to note, for each: a circle's row, the row that stopped it or WALL, and the impulse
-    tally: Ints  # of SPENT, STRAYS and _BLOWS
-
-
-def obstacles_of(
-    circles: Circles, rows: Ints, gap: float, period: Point, walls: Walls, restless: Ints = NO_ROWS
-) -> Obstacles:
-    """Of these rows, the `restless` ones may yet be dragged."""
-    grid = _grid_of(circles, rows, gap, period)
-    if len(rows) > _STACK and np.diff(grid.starts).max() > _STACK:
-        distinct = _without_repeats(circles, np.setdiff1d(rows, restless))
-        grid = _grid_of(circles, np.append(distinct, restless), gap, period)
-    near = np.empty(max(len(rows) * (4 if period[0] else 1), len(walls.edges)) + 1, np.int32)
-    return Obstacles(grid, _bounds(grid), near, np.empty(len(restless), np.int64), NO_BLOWS, np.zeros(3, np.int64))
-
-
-def with_rows(obstacles: Obstacles, row_now: Ints) -> Obstacles:
-    """After other circles were removed."""
-    return Obstacles(Grid(row_now.take(obstacles.grid.order), *obstacles.grid[1:]), *obstacles[1:])
-
-
-def _grid_of(circles: Circles, rows: Ints, gap: float, period: Point) -> Grid:
-    grid = build_grid(circles.xy.take(rows, axis=0), circles.r[rows] + gap / 2, 0.0, period)
-    return grid._replace(order=rows.astype(np.int32).take(grid.order), gap=gap)
-
-
-def _without_repeats(circles: Circles, rows: Ints) -> Ints:
-    """The largest of the rows with one centre and the same layers. Every cast near a stack would meet them all."""
-    rows = rows[np.argsort(-circles.r[rows], kind="stable")]
-    keys = np.array([*circles.xy[rows].T, circles.layer[rows], circles.mask[rows]])
-    order = np.lexsort(keys)
-    keys = keys[:, order]
-    return rows[order[(np.diff(keys, prepend=math.nan) != 0).any(axis=0)]]
-
-
-@direct_kernel
-def _bounds(grid: Grid) -> tuple[float, float, float, float]:
-    if grid.period[0] > 0:
-        return -math.inf, -math.inf, math.inf, math.inf
-    xmin = ymin = math.inf
-    xmax = ymax = -math.inf
-    for k in range(len(grid.order)):
-        x, y, r = grid.disks[k, X], grid.disks[k, Y], grid.disks[k, R]
-        xmin, ymin, xmax, ymax = min(xmin, x - r), min(ymin, y - r), max(xmax, x + r), max(ymax, y + r)
-    return xmin, ymin, xmax, ymax
-
-
-@inline
-def search(obstacles: Obstacles, x: float, y: float, reach: float, out: Ints) -> int:
-    """As `gather`, and quick where no obstacle is about."""
-    xmin, ymin, xmax, ymax = obstacles.bounds
-    if max(max(xmin - x, x - xmax), max(ymin - y, y - ymax)) > reach:
-        return 0
-    return gather(obstacles.grid, x, y, reach, out)
-
-
-def still_hold(pins: Obstacles | None, pinned: int, berths: Berths, bodies: Bodies, astray: Mask) -> bool:
-    """Whether they are the `pinned` circles of today. If repeats were left out, the layers may have parted since."""
-    is_changed = _has_new_pins(berths, bodies, astray)  # first, to load its kernel
-    return not is_changed and pins is not None and len(pins.grid.order) == pinned
-
-
-@direct_kernel
-def _has_new_pins(berths: Berths, bodies: Bodies, astray: Mask) -> bool:
-    """Whether any circle that needs a new berth was a pin, or is."""
-    found = False
-    for slot in range(len(astray)):
-        if astray[slot]:
-            found |= (berths.flags[slot] >= PINNED) | (bodies[slot].weight == 0)
-    return found
-
-
-def flag_near_pins(pins: Obstacles, listed: Candidates) -> None:
-    """The list tells which berths touch a pin. Where it is only a sample, each berth is searched as well."""
-    _flag_paired(listed.pairs.slots, listed.zoning.circle_pairs, listed.berths.flags)
-    unsure = 0 if listed.grid else len(listed.slot_of)  # even with none, to load the kernel before a game needs it
-    run_ranges(lambda start, stop: _flag_found(pins, listed.berths, np.empty(1, np.int32), start, stop), unsure)
-
-
-@direct_kernel
-def _flag_paired(slots: Ints, circle_pairs: int, flags: Ints) -> None:
-    for pair in range(uint64(circle_pairs)):
-        a, b = slots[pair, 0], slots[pair, 1]
-        if (flags[a] ^ flags[b]) & PINNED:
-            flags[b if flags[a] & PINNED else a] |= NEAR_PIN
-
-
-@direct_kernel
-def _flag_found(pins: Obstacles, berths: Berths, one: Ints, start: int, stop: int) -> None:
-    disks, flags = berths
-    for slot in range(uint64(start), uint64(stop)):
-        if not flags[slot] & (PINNED | NEAR_PIN):
-            flags[slot] |= NEAR_PIN * search(pins, disks[slot, X], disks[slot, Y], disks[slot, R], one)
 
 
 @inline
 def _first_circle(obstacles: Obstacles, circles: Circles, row: int, path: Path) -> _Meeting:
     grid, first, whom = obstacles.grid, Approach(NEVER, 0.0, 0.0, 0.0), WALL
     r, middle_x, middle_y = path.r + grid.gap / 2, path.x + path.dx / 2, path.y + path.dy / 2
-    span = r + math.hypot(path.dx, path.dy) / 2
-    found = search(obstacles, middle_x, middle_y, span, obstacles.near)
-    obstacles.tally[SPENT] += found + SEARCH_COST
+    found = search_along(obstacles, (middle_x, middle_y), (path.dx / 2, path.dy / 2), r)
     for k in range(found + obstacles.tally[STRAYS]):
         other = int64(grid.order[obstacles.near[k]]) if k < found else obstacles.strays[k - found]
         x, y = nearest_image(circles.xy[other, 0] - middle_x, circles.xy[other, 1] - middle_y, grid.period)
         other_r = circles.r[other] + grid.gap / 2
-        if max(abs(x), abs(y)) > span + other_r or not (circles.pinned[other] and rows_meet(circles, row, other)):
-            continue
         x, y, reach, least = x + path.dx / 2, y + path.dy / 2, r + other_r, min(r, other_r)
-        share = entry(x, y, path.dx, path.dy, reach - _GIVE * least)
-        if share <= min(first.share, 1.0) and math.hypot(x, y) > reach - _BURIED * least:
+        is_ahead = (x * path.dx + y * path.dy > 0) & (x * x + y * y > (reach - _BURIED * least) ** 2)
+        share = entry(x, y, path.dx, path.dy, reach - _GIVE * least) if is_ahead else NEVER
+        is_first = share <= 1 and (share, other) < (first.share, whom)  # whichever way they were searched
+        if is_first and circles.pinned[other] and rows_meet(circles, row, other):
             x, y = x - share * path.dx, y - share * path.dy
             first, whom = Approach(share, 0.0, x / math.hypot(x, y), y / math.hypot(x, y)), other
     return first, whom
@@ -210,10 +111,10 @@ def _slide(pins: Obstacles, walls: Walls, circles: Circles, row: int, path: Path
         dx, dy = dx - into * normal_x, dy - into * normal_y
         speed = max(vx * normal_x + vy * normal_y, 0.0) * (1 + circles.restitution[row])
         vx, vy = vx - speed * normal_x, vy - speed * normal_y
-        if speed > 0 and pins.tally[_BLOWS] < len(pins.blows):
-            blow = pins.blows[pins.tally[_BLOWS]]
+        if speed > 0 and pins.tally[BLOWS] < len(pins.blows):
+            blow = pins.blows[pins.tally[BLOWS]]
             blow[0], blow[1], blow[2] = row, whom, speed * circles.mass[row]
-            pins.tally[_BLOWS] += 1
+            pins.tally[BLOWS] += 1
     return (x, y), (vx, vy)
 
 
@@ -242,27 +143,32 @@ def guarded(
 def guard(scene: Scene, pins: Obstacles, suspects: Mask, count: int, ends: Floats) -> Floats:
     """Cut short the ways of the `count` suspects. Returns the blows that they took."""
 
-    def stint(span: tuple[int, int]) -> tuple[int, int, Floats]:
-        blows = np.empty((min(_SLIDES * count, _NOTED), 3))
-        own = Obstacles(pins.grid, pins.bounds, np.empty_like(pins.near), NO_ROWS, blows, np.zeros(3, np.int64))
-        return _guard(scene, own, suspects, ends, *span), span[1], blows[: own.tally[_BLOWS]]
+    def stint(span: tuple[int, int]) -> tuple[int, int, Obstacles]:
+        own = for_a_task(pins, min(_SLIDES * count, _NOTED))
+        return _guard(scene, own, suspects, ends, most_passed, *span), span[1], own
 
     shares, blows = share_count(8 * count), []  # a cast is some eight times the usual work for a circle
     spans = list(pairwise(len(ends) * share // shares for share in range(shares + 1)))
+    passed, worth_a_tree = 0, _TREE_PER_PIN * len(pins.grid.order) + _TREE
+    most_passed = min(worth_a_tree // shares, _MOST_PASSED)
     while spans:
+        if passed > worth_a_tree and not len(pins.tree):
+            pins = with_tree(pins)
         stints = run_all(stint, spans)
         spans = [(start, stop) for start, stop, _ in stints if start < stop]
-        blows += [taken for _, _, taken in stints if len(taken)]
+        blows += [own.blows[: own.tally[BLOWS]] for _, _, own in stints if own.tally[BLOWS]]
+        passed += sum(own.tally[PASSED] for _, _, own in stints)
     return np.concatenate(blows) if blows else NO_BLOWS
 
 
 @direct_kernel
-def _guard(scene: Scene, pins: Obstacles, suspects: Mask, ends: Floats, start: int, stop: int) -> int:
+def _guard(scene: Scene, pins: Obstacles, suspects: Mask, ends: Floats, most_passed: int, start: int, stop: int) -> int:
     """Returns the first slot not done."""
     for slot in range(start, stop):
         if not suspects[slot]:
             continue
-        if pins.tally[SPENT] > STINT or pins.tally[_BLOWS] + _SLIDES > len(pins.blows):
+        is_tired = pins.tally[SPENT] > STINT or pins.tally[PASSED] > most_passed
+        if is_tired or pins.tally[BLOWS] + _SLIDES > len(pins.blows):
             return slot
         row, body = int64(scene.pairs.order[slot]), scene.bodies[slot]
         way = (scene.circles.xy[row, 0], scene.circles.xy[row, 1]), (ends[slot, X], ends[slot, Y])

@@ -10,8 +10,8 @@ from jostle._live.adjacency import Adjacency, adjacency_of
 from jostle._live.amending import amended
 from jostle._live.candidates import Candidates, list_candidates, no_candidates
 from jostle._live.carrying import carry_forces
-from jostle._live.guard import Obstacles, flag_near_pins, obstacles_of, still_hold, with_rows
 from jostle._live.kinds import ONE_KIND, Kinds, grid_of_kinds, kinds_among, kinds_by_slot, still_fit
+from jostle._live.obstacles import Obstacles, flag_near_pins, obstacles_of, still_hold, with_rows
 from jostle._live.rehearsal import rehearse
 from jostle._live.renumbering import renumbered
 from jostle._live.state import Circles, Layers, Rules, writable

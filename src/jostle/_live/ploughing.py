@@ -17,8 +17,8 @@ from jostle._jit import inline, int64
 from jostle._live.contacts import TOUCHING
 from jostle._live.crowd import Crowd, depth_of, end_of_stint, look_round, move_to, pin_again, way_left
 from jostle._live.direct import direct_kernel
-from jostle._live.guard import SPENT, Obstacles
 from jostle._live.hands import DONE, Hand, note_touch
+from jostle._live.obstacles import SPENT, Obstacles
 from jostle._live.party import Party, in_team
 from jostle._live.shoving import HEFT, LONGEST_HOP, PATIENCE, STUCK
 from jostle._live.state import Circles, Rules

@@ -12,8 +12,8 @@ import numpy as np
 from jostle._jit import inline, int64, subroutine
 from jostle._live.crowd import Crowd, depth_of, look_round, move_to, pin_again, way_left, way_to
 from jostle._live.direct import direct_kernel
-from jostle._live.guard import SPENT, Obstacles
 from jostle._live.hands import BEGUN, DONE, FRESH, PAUSED, Hand, note_touch
+from jostle._live.obstacles import SPENT, Obstacles
 from jostle._live.state import Circles
 from jostle._live.stepper import FASTEST
 from jostle._neighbours.board import NOBODY

@@ -17,8 +17,9 @@ import numpy as np
 from jostle._containers.walls import Walls
 from jostle._live.bodies import load_bodies, store_bodies
 from jostle._live.bouncing import bounce
-from jostle._live.guard import NO_BLOWS, guard
+from jostle._live.guard import guard
 from jostle._live.lookout import Lookout
+from jostle._live.obstacles import NO_BLOWS
 from jostle._live.placing import Outlook
 from jostle._live.resolving import DONE, Job, resolve
 from jostle._live.state import Circles, Layers, Rules, Scene
