@@ -63,6 +63,7 @@ INPUTS = {
     "lattice": lambda n, rng: _placed(1.9 * np.column_stack(np.divmod(np.arange(n), int(np.sqrt(n))))),
     "islands": _islands,
     "half pinned": lambda n, rng: _scatter(rng, np.ones(n), pinned=rng.random(n) < 0.5),
+    "half tiny pins": lambda n, rng: _scatter(rng, np.resize([0.003, 1], n), pinned=np.arange(0, n, 2)),
     "extreme masses": lambda n, rng: _scatter(rng, np.ones(n), mass=10 ** rng.uniform(-6, 6, n)),
     "friction": lambda n, rng: _scatter(rng, np.ones(n), friction=0.5),
     "bouncy and dense": lambda n, rng: _scatter(rng, np.ones(n), restitution=0.9),

@@ -22,6 +22,7 @@ THRESHOLDS = (
     {},
     {"zoning._SMALLEST_SPLIT": 10, "stepper._WORTH_A_THREAD": 0, "party._MANY": 5, "dragging._FEW_STRAYS": -9},
     {"zoning._SMALLEST_SPLIT": 0.01, "zoning._WORTH_THREADS": 0, "stepper._WORTH_A_THREAD": 0, "ploughing._LARGE": 0},
+    {"guard._TREE": 0, "guard._TREE_PER_PIN": 0},
 )
 ALWAYS_AMENDING = {f"amending._MOST_{name}": 50 for name in ("ASTRAY", "IN_THE_SEAM")}
 

@@ -166,7 +166,7 @@ def test_long_flights_among_pins_end_alike_whether_a_tree_or_the_grid_is_searche
     by_grid = flown(10**15)
     assert not trees
     by_tree = flown(0)
-    assert len(trees) == 3
+    assert len(trees) == 1
     assert np.array_equal(by_tree.xy, by_grid.xy)
     assert np.array_equal(by_tree.velocity, by_grid.velocity)
 

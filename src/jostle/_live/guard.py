@@ -140,8 +140,8 @@ def guarded(
     return _settle(walls, end[0], end[1], r), velocity
 
 
-def guard(scene: Scene, pins: Obstacles, suspects: Mask, count: int, ends: Floats) -> Floats:
-    """Cut short the ways of the `count` suspects. Returns the blows that they took."""
+def guard(scene: Scene, pins: Obstacles, suspects: Mask, count: int, ends: Floats) -> tuple[Floats, Obstacles]:
+    """Cut short the ways of the `count` suspects. Returns their blows, and the pins, which may have gained a tree."""
 
     def stint(span: tuple[int, int]) -> tuple[int, int, Obstacles]:
         own = for_a_task(pins, min(_SLIDES * count, _NOTED))
@@ -158,7 +158,7 @@ def guard(scene: Scene, pins: Obstacles, suspects: Mask, count: int, ends: Float
         spans = [(start, stop) for start, stop, _ in stints if start < stop]
         blows += [own.blows[: own.tally[BLOWS]] for _, _, own in stints if own.tally[BLOWS]]
         passed += sum(own.tally[PASSED] for _, _, own in stints)
-    return np.concatenate(blows) if blows else NO_BLOWS
+    return np.concatenate(blows) if blows else NO_BLOWS, pins
 
 
 @direct_kernel

@@ -114,8 +114,9 @@ class Stepper:
             raise
 
     def _outcome(self, scene: Scene, suspects: int, ends: Floats) -> Outcome:
-        pins, circles = self.lookout.pins, scene.circles
-        blows = guard(scene, pins, self._work.suspects, suspects, ends) if suspects and pins else NO_BLOWS
+        lookout, circles, blows = self.lookout, scene.circles, NO_BLOWS
+        if suspects and lookout.pins:
+            blows, lookout.pins = guard(scene, lookout.pins, self._work.suspects, suspects, ends)
         layers = Layers(circles.layer.copy(), circles.mask.copy()) if scene.layered else _NO_LAYERS
         return Outcome(scene.pairs.slots, scene.pairs.order, scene.impulses, ends, blows, layers)
 
