@@ -122,7 +122,7 @@ def _size(vector: Any) -> Any:
 
 @subroutine
 def boxes_along(tree: Floats, middle: Point, half: Point, reach: float, out: Ints) -> int:
-    """As `edges_near`, for the boxes of edges that rise to the right, and a line from `half` before its `middle`."""
+    """As `edges_near`, but for the edges whose boxes are near a line, which runs `half` each way from its `middle`."""
     node, waiting, found, inner = 0, _ALL, 0, len(tree) // 4
     run, rise, aside = splat(abs(half[0])), splat(abs(half[1])), splat(reach * math.hypot(half[0], half[1]))
     while node >= 0 and found < len(out):
@@ -130,6 +130,7 @@ def boxes_along(tree: Floats, middle: Point, half: Point, reach: float, out: Int
         wide = (load(tree, 16 * node + 8) - is_inner * left) * splat(0.5)
         tall = (load(tree, 16 * node + 12) - is_inner * bottom) * splat(0.5)
         x, y = left - splat(middle[0]) + wide, bottom - splat(middle[1]) + tall
+        wide, tall = _size(wide), _size(tall)
         near = (_size(x) < wide + run + splat(reach)) & (_size(y) < tall + rise + splat(reach))
         astride = _size(x * splat(half[1]) - y * splat(half[0])) < wide * rise + tall * run + aside
         node, waiting, found = _gather(node, waiting, inner, bits(near & astride) & waiting, out, found)

@@ -169,7 +169,9 @@ def _approach_corner(edges: Floats, edge: int, end: int, path: Path, face: Appro
         return face if corner.share <= 1 and face.gap > -0.1 * path.r else Approach(NEVER, NEVER, middle_x, middle_y)
     if corner.normal_x * middle_x + corner.normal_y * middle_y >= spread - 1e-12:
         return corner
-    return face if face.gap > 0 else Approach(NEVER, NEVER, middle_x, middle_y)
+    # A path that crosses the line of the face beyond its end meets nothing there, unless that is down to rounding.
+    grazes = corner.share <= 1 and corner.normal_x * face.normal_x + corner.normal_y * face.normal_y >= spread - 1e-12
+    return face if face.gap > 0 and (face.share > 1 or grazes) else Approach(NEVER, NEVER, middle_x, middle_y)
 
 
 @subroutine

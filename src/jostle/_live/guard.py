@@ -5,7 +5,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from jostle._containers.tree import edges_near
+from jostle._containers.tree import boxes_along
 from jostle._containers.walls import POLYGON, Walls, confine, is_clear, nearest_wall
 from jostle._geometry import nearest_image
 from jostle._jit import inline, int64, subroutine
@@ -64,9 +64,8 @@ def _first_circle(obstacles: Obstacles, circles: Circles, row: int, path: Path) 
 
 @inline
 def _first_edge(walls: Walls, near: Ints, path: Path) -> Approach:
-    first = Approach(NEVER, 0.0, 0.0, 0.0)
-    reach = path.r + math.hypot(path.dx, path.dy) / 2
-    for k in range(edges_near(walls.tree, path.x + path.dx / 2, path.y + path.dy / 2, reach, near)):
+    first, half = Approach(NEVER, 0.0, 0.0, 0.0), (path.dx / 2, path.dy / 2)
+    for k in range(boxes_along(walls.tree, (path.x + half[0], path.y + half[1]), half, path.r, near)):
         met = approach_edge(walls.edges, near[k], path)
         if met.share < first.share:
             first = met
