@@ -97,7 +97,7 @@ def _cast(obstacles: Obstacles, walls: Walls, circles: Circles, row: int, path: 
 
 @inline
 def _slide(pins: Obstacles, walls: Walls, circles: Circles, row: int, path: Path, velocity: Point) -> _Ending:
-    """Follow a path as far as obstacles allow, sliding along them. The velocity bounces off each."""
+    """Follow a path as far as obstacles allow. It bounces off them with its velocity, and with none it slides."""
     (x, y, dx, dy, r), (vx, vy) = path, velocity
     for _ in range(_SLIDES):
         if dx * dx + dy * dy == 0:
@@ -106,10 +106,14 @@ def _slide(pins: Obstacles, walls: Walls, circles: Circles, row: int, path: Path
         if share > 1:
             return (x + dx, y + dy), (vx, vy)
         x, y, dx, dy = x + share * dx, y + share * dy, dx - share * dx, dy - share * dy
-        into = (dx * normal_x + dy * normal_y) * (1 + 1e-6)  # a hair more, so as not to meet the same thing again
-        dx, dy = dx - into * normal_x, dy - into * normal_y
         speed = max(vx * normal_x + vy * normal_y, 0.0) * (1 + circles.restitution[row])
+        rebound = circles.restitution[row] * (speed > 0) + 1e-6  # a hair more, so as not to meet the same thing again
+        into = (dx * normal_x + dy * normal_y) * (1 + rebound)
+        dx, dy = dx - into * normal_x, dy - into * normal_y
         vx, vy = vx - speed * normal_x, vy - speed * normal_y
+        if walls.kind != POLYGON and not is_clear(walls, x + dx, y + dy, r):  # or it might go round a fence's end
+            end_x, end_y = confine(walls, x + dx, y + dy, r)
+            dx, dy = end_x - x, end_y - y
         if speed > 0 and pins.tally[BLOWS] < len(pins.blows):
             blow = pins.blows[pins.tally[BLOWS]]
             blow[0], blow[1], blow[2] = row, whom, speed * circles.mass[row]
@@ -137,6 +141,14 @@ def guarded(
     if is_clear(walls, x, y, 0.0):  # one that starts outside takes the shortest way in
         end, velocity = _slide(pins, walls, circles, row, Path(x, y, end[0] - x, end[1] - y, r), velocity)
     return _settle(walls, end[0], end[1], r), velocity
+
+
+@inline
+def _is_open(pins: Obstacles, scene: Scene, row: int, start: Point, end: Point) -> bool:
+    path = Path(start[0], start[1], end[0] - start[0], end[1] - start[1], scene.circles.r[row])
+    if not (is_clear(scene.walls, *start, 0.0) and is_clear(scene.walls, *end, path.r * (1 - _GIVE))):
+        return False
+    return path.dx * path.dx + path.dy * path.dy == 0 or _cast(pins, scene.walls, scene.circles, row, path)[0].share > 1
 
 
 def guard(scene: Scene, pins: Obstacles, suspects: Mask, count: int, ends: Floats) -> tuple[Floats, Obstacles]:
@@ -170,8 +182,11 @@ def _guard(scene: Scene, pins: Obstacles, suspects: Mask, ends: Floats, most_pas
         if is_tired or pins.tally[BLOWS] + _SLIDES > len(pins.blows):
             return slot
         row, body = int64(scene.pairs.order[slot]), scene.bodies[slot]
-        way = (scene.circles.xy[row, 0], scene.circles.xy[row, 1]), (ends[slot, X], ends[slot, Y])
-        is_straight = body.since == 0  # after a bounce, this way is not the one that the velocity belongs to
+        origin = scene.circles.xy[row, 0], scene.circles.xy[row, 1]
+        last_bounce = body.x + body.vx * body.since, body.y + body.vy * body.since
+        # Only the way from the last bounce is the one that the velocity belongs to.
+        is_straight = body.since == 0 or _is_open(pins, scene, row, origin, last_bounce)
+        way = last_bounce if is_straight and body.since else origin, (ends[slot, X], ends[slot, Y])
         velocity = (body.vx, body.vy) if is_straight else (0.0, 0.0)
         (ends[slot, X], ends[slot, Y]), velocity = guarded(pins, scene.walls, scene.circles, row, *way, velocity)
         if is_straight:
