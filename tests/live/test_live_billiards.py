@@ -10,12 +10,12 @@ from jostle import Polygon, World
 RADIUS = 0.5
 
 
-def table(rng, sides):
-    """A square with obstacles of so many sides."""
+def table(rng, sides, longest):
+    """A square with obstacles of so many sides, which are cut into edges of at most this length."""
     turns, shape = np.linspace(0, 2 * np.pi, sides, endpoint=False), shapely.box(0, 0, 100, 100)
     for x, y, size, start in rng.uniform((0, 0, 1, 0), (100, 100, 5, 7), (20, 4)):
         shape -= shapely.Polygon(np.c_[x + size * np.cos(start + turns), y + size * np.sin(start + turns)])
-    return shape
+    return shape.segmentize(longest)
 
 
 def flight(shape, place, way):
@@ -41,10 +41,10 @@ def flight(shape, place, way):
         way = way - 2 * (way @ normal) * normal
 
 
-def errors(sides, speed):
+def errors(sides, speed, longest=100):
     """In radii, after one step of about `speed` radii; and the bounces of each."""
     rng = np.random.default_rng(sides)
-    shape, xy = table(rng, sides), rng.uniform(0, 100, (20_000, 2))
+    shape, xy = table(rng, sides, longest), rng.uniform(0, 100, (20_000, 2))
     room = shapely.distance(shape.boundary, shapely.points(xy)) / RADIUS
     xy = xy[shapely.contains_xy(shape, *xy.T) & (room > 1) & (room < 1 + 2 * speed)][:600]
     ways, world = rng.normal(0, speed * RADIUS, xy.shape), World(shape)
@@ -61,16 +61,26 @@ def test_a_ball_that_misses_every_obstacle_flies_straight(sides, speed):
     assert error[bounces == 0].max() < 1e-9
 
 
+@pytest.mark.parametrize("longest", [100, 0.3])
 @pytest.mark.parametrize("sides", [3, 4, 16])
-def test_a_ball_bounces_off_faces_and_corners_as_on_a_billiard_table(sides):
-    error, bounces = errors(sides, 1)
+def test_a_ball_bounces_off_faces_and_corners_as_on_a_billiard_table(sides, longest):
+    error, bounces = errors(sides, 1.5, longest)
     assert error[bounces > 0].max() < 1e-6
 
 
 @pytest.mark.parametrize("sides", [3, 4, 16])
 def test_a_fast_ball_nearly_always_rebounds_all_the_way(sides):
     error, bounces = errors(sides, 30)
-    assert np.mean(error[bounces == 1] < 1) > 0.93
+    assert np.mean(error[bounces == 1] < 1) > 0.98
+
+
+def test_a_long_wall_is_felt_beside_thousands_of_short_edges():
+    turns = np.linspace(0, 2 * np.pi, 3000, endpoint=False)
+    pebble = np.c_[np.cos(turns), np.sin(turns)] / 10 + (9, 1.5)
+    world = World(Polygon([(0, 0), (10, 0), (10, 10), (0, 10)], holes=[pebble]))
+    world.add((8.9, 0.7), RADIUS, velocity=(1.2 / DT, 0), restitution=1)
+    world.step(DT)
+    assert world.xy[0] == pytest.approx((8.9, 0.7))
 
 
 def test_a_shot_is_not_stopped_by_what_lies_inside_the_angle_of_its_bounce():

@@ -36,7 +36,7 @@ def amended(
     found = new_pairs(grid, kinds, disks, berths, moving, astray, size)
     if found is None or circle_pairs + len(found) > limit:
         return None
-    at_walls, starts = wall_pairs(walls, berths, moving), starts.copy()
+    at_walls, starts = wall_pairs(walls, loaded.bodies, berths, moving), starts.copy()
     most = len(old.slots) + len(found) + len(at_walls)
     new = Pairs(np.empty((most, 2), np.uint32), np.empty((most, 2)), old.order)
     circle_pairs = _splice(old, circle_pairs, berths.disks, rules.period, astray, found, at_walls, starts, new)

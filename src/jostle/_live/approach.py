@@ -15,6 +15,8 @@ from jostle._types import Floats
 
 NEVER = math.inf
 
+_FLAT, _HOLLOW = 1e-3, 4.0  # radii beyond a corner: for rounding, and for the sine of half its turn
+
 
 class Path(NamedTuple):
     """A circle that goes from (x, y) to (x + dx, y + dy)."""
@@ -165,13 +167,18 @@ def _approach_corner(edges: Floats, edge: int, end: int, path: Path, face: Appro
     middle_x, middle_y = -edges[edge, 4 + end], -edges[edge, 5 + end]
     spread = face.normal_x * middle_x + face.normal_y * middle_y
     away_x, away_y = edges[edge, 2 - end] - edges[edge, end], edges[edge, 3 - end] - edges[edge, end + 1]
-    if away_x * middle_x + away_y * middle_y <= 0:  # the corner does not jut out
-        return face if corner.share <= 1 and face.gap > -0.1 * path.r else Approach(NEVER, NEVER, middle_x, middle_y)
+    miss, length = Approach(NEVER, NEVER, middle_x, middle_y), math.hypot(away_x, away_y)
+    jut = (away_x * middle_x + away_y * middle_y) / length
+    if jut <= 0:  # the face holds beyond its end too, but hardly at a flat corner, where the wall may soon turn away
+        share = min(face.share, 1.0)
+        beyond = ((x - share * path.dx) * away_x + (y - share * path.dy) * away_y) / length
+        is_phantom = face.share <= 1 and beyond > (_FLAT - _HOLLOW * jut) * path.r
+        return face if corner.share <= 1 and face.gap > -0.1 * path.r and not is_phantom else miss
     if corner.normal_x * middle_x + corner.normal_y * middle_y >= spread - 1e-12:
         return corner
     # A path that crosses the line of the face beyond its end meets nothing there, unless that is down to rounding.
     grazes = corner.share <= 1 and corner.normal_x * face.normal_x + corner.normal_y * face.normal_y >= spread - 1e-12
-    return face if face.gap > 0 and (face.share > 1 or grazes) else Approach(NEVER, NEVER, middle_x, middle_y)
+    return face if face.gap > 0 and (face.share > 1 or grazes) else miss
 
 
 @subroutine
