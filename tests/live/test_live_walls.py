@@ -3,7 +3,7 @@ import pytest
 from live_oracle import DT, clearance, depths, energy, gas, lattice, run, speeds
 from pytest import approx
 
-from jostle import Box, Disk, Periodic, Polygon, World
+from jostle import Box, Disk, Periodic, Polygon, World, pack
 from jostle._containers.tree import boxes_along
 from jostle._jit import kernel
 from jostle._live import guard
@@ -73,6 +73,15 @@ def test_a_violent_crush_forces_nothing_through_a_barrier(barrier, restitution):
     for _ in range(40):
         world.velocity = rng.normal((1000, 0), 1000, (len(world), 2))
         assert run(world, 1).xy[:600, 0].max() < 0
+
+
+@pytest.mark.parametrize("seed", [0, 2, 4])
+def test_a_pile_comes_to_rest_on_a_finely_drawn_curve(seed):
+    turn = np.linspace(0, 2 * np.pi, 20_000, endpoint=False)
+    bowl = Polygon(np.c_[np.cos(turn), np.sin(turn)] * (17 + 1.7 * np.sin(7 * turn + seed))[:, None])
+    world = World(bowl, gravity=(0, -50))
+    world.add(pack(1, n=60, within=bowl).xy, 1)
+    assert speeds(run(world, 600)).mean() < 0.02
 
 
 def test_a_ball_slides_over_the_joints_of_a_flat_floor():
@@ -187,7 +196,7 @@ def test_a_tree_of_pins_finds_all_near_a_line_and_few_others(count):
         rows = pins.grid.order[pins.leaves[pins.near[:found]]]
         nearest = start + np.clip((world.xy - start) @ half / (half @ half), 0, 2)[:, None] * half
         distance = np.hypot(*(world.xy - nearest).T) / (world.r + 2)
-        assert set(np.flatnonzero(distance < 1)) <= set(rows) <= set(np.flatnonzero(distance < 2))
+        assert set(np.flatnonzero(distance < 1)) <= set(rows) <= set(np.flatnonzero(distance < 2.5))
 
 
 @pytest.mark.parametrize("laps", [0.6, 0.9, 1, 1.1, 1.9, 7.3])

@@ -124,14 +124,16 @@ def _size(vector: Any) -> Any:
 def boxes_along(tree: Floats, middle: Point, half: Point, reach: float, out: Ints) -> int:
     """As `edges_near`, but for the edges whose boxes are near a line, which runs `half` each way from its `middle`."""
     node, waiting, found, inner = 0, _ALL, 0, len(tree) // 4
-    run, rise, aside = splat(abs(half[0])), splat(abs(half[1])), splat(reach * math.hypot(half[0], half[1]))
+    length, zero = math.hypot(half[0], half[1]), splat(0.0)
+    run, rise, aside, beyond = splat(abs(half[0])), splat(abs(half[1])), splat(reach * length), splat(reach + length)
     while node >= 0 and found < len(out):
         left, bottom, is_inner = load(tree, 16 * node), load(tree, 16 * node + 4), splat(1.0 * (node < inner))
         wide = (load(tree, 16 * node + 8) - is_inner * left) * splat(0.5)
         tall = (load(tree, 16 * node + 12) - is_inner * bottom) * splat(0.5)
         x, y = left - splat(middle[0]) + wide, bottom - splat(middle[1]) + tall
         wide, tall = _size(wide), _size(tall)
-        near = (_size(x) < wide + run + splat(reach)) & (_size(y) < tall + rise + splat(reach))
+        dx, dy = larger(_size(x) - wide, zero), larger(_size(y) - tall, zero)
+        near = dx * dx + dy * dy < beyond * beyond
         astride = _size(x * splat(half[1]) - y * splat(half[0])) < wide * rise + tall * run + aside
         node, waiting, found = _gather(node, waiting, inner, bits(near & astride) & waiting, out, found)
     return found

@@ -7,15 +7,15 @@ or, if they miss, where they pass nearest, so that a near miss is not deflected.
 import math
 from typing import NamedTuple
 
-from jostle._containers.walls import BOX, DISK, Walls, offset_from_edge
+from jostle._containers.walls import BOX, DISK, Walls, is_clear, offset_from_edge
 from jostle._geometry import nearest_image, tie_direction
 from jostle._jit import inline, subroutine
 from jostle._live.state import Bodies, Rules, Scene
-from jostle._types import Floats
 
 NEVER = math.inf
 
-_FLAT, _HOLLOW = 1e-3, 4.0  # radii beyond a corner: for rounding, and for the sine of half its turn
+_TOUCHING, _ON_A_CURVE, _NEAR = 1.001, 1.02, 1.5  # radii from a wall
+_SHORT = 0.1  # radii; such edges draw a curve
 
 
 class Path(NamedTuple):
@@ -137,8 +137,9 @@ def _approach_rim(disk: tuple[float, float, float], path: Path) -> Approach:
 
 
 @subroutine
-def approach_edge(edges: Floats, edge: int, path: Path) -> Approach:
+def approach_edge(walls: Walls, edge: int, path: Path) -> Approach:
     """An edge is a flat face between two round corners. It is a wall only from its inner side."""
+    edges = walls.edges
     along_x, along_y = edges[edge, 2] - edges[edge, 0], edges[edge, 3] - edges[edge, 1]
     length = math.hypot(along_x, along_y)
     face_x, face_y = along_y / length, -along_x / length
@@ -150,12 +151,13 @@ def approach_edge(edges: Floats, edge: int, path: Path) -> Approach:
     _, _, along = offset_from_edge(edges, edge, path.x + share * path.dx, path.y + share * path.dy)
     if 0 < along < 1:
         return face
-    return _approach_corner(edges, edge, 2 * int(along), path, face)
+    return _approach_corner(walls, edge, 2 * int(along), path, face)
 
 
 @inline
-def _approach_corner(edges: Floats, edge: int, end: int, path: Path, face: Approach) -> Approach:
+def _approach_corner(walls: Walls, edge: int, end: int, path: Path, face: Approach) -> Approach:
     """`end` is 0 for the edge's start and 2 for its end."""
+    edges = walls.edges
     x, y = edges[edge, end] - path.x, edges[edge, end + 1] - path.y
     distance = math.hypot(x, y)
     if distance == 0:
@@ -167,18 +169,18 @@ def _approach_corner(edges: Floats, edge: int, end: int, path: Path, face: Appro
     middle_x, middle_y = -edges[edge, 4 + end], -edges[edge, 5 + end]
     spread = face.normal_x * middle_x + face.normal_y * middle_y
     away_x, away_y = edges[edge, 2 - end] - edges[edge, end], edges[edge, 3 - end] - edges[edge, end + 1]
-    miss, length = Approach(NEVER, NEVER, middle_x, middle_y), math.hypot(away_x, away_y)
-    jut = (away_x * middle_x + away_y * middle_y) / length
-    if jut <= 0:  # the face holds beyond its end too, but hardly at a flat corner, where the wall may soon turn away
-        share = min(face.share, 1.0)
-        beyond = ((x - share * path.dx) * away_x + (y - share * path.dy) * away_y) / length
-        is_phantom = face.share <= 1 and beyond > (_FLAT - _HOLLOW * jut) * path.r
-        return face if corner.share <= 1 and face.gap > -0.1 * path.r and not is_phantom else miss
-    if corner.normal_x * middle_x + corner.normal_y * middle_y >= spread - 1e-12:
+    if away_x * middle_x + away_y * middle_y <= 0:  # the corner does not jut out
+        holds, leeway = corner.share <= 1 and face.gap > -0.1 * path.r, _TOUCHING
+    elif corner.normal_x * middle_x + corner.normal_y * middle_y >= spread - 1e-12:
         return corner
-    # A path that crosses the line of the face beyond its end meets nothing there, unless that is down to rounding.
-    grazes = corner.share <= 1 and corner.normal_x * face.normal_x + corner.normal_y * face.normal_y >= spread - 1e-12
-    return face if face.gap > 0 and (face.share > 1 or grazes) else miss
+    else:
+        is_near = face.share > 1 or math.hypot(x - face.share * path.dx, y - face.share * path.dy) < _NEAR * path.r
+        is_curve = abs(away_x) + abs(away_y) < _SHORT * path.r
+        holds, leeway = face.gap > 0 and is_near, _ON_A_CURVE if is_curve else _TOUCHING
+    # Beyond its end, a face stands in for edges that a sample left out. It stops nothing where there is no wall.
+    if holds and face.share <= 1:
+        holds = not is_clear(walls, path.x + face.share * path.dx, path.y + face.share * path.dy, leeway * path.r)
+    return face if holds else Approach(NEVER, NEVER, middle_x, middle_y)
 
 
 @subroutine
@@ -187,7 +189,7 @@ def approach_wall(walls: Walls, wall: int, path: Path) -> Approach:
         return approach_side(walls.bounds, wall, path)
     if walls.kind == DISK:
         return _approach_rim(walls.disk, path)
-    return approach_edge(walls.edges, wall, path)
+    return approach_edge(walls, wall, path)
 
 
 @inline
