@@ -7,15 +7,18 @@ or, if they miss, where they pass nearest, so that a near miss is not deflected.
 import math
 from typing import NamedTuple
 
-from jostle._containers.walls import BOX, DISK, Walls, is_clear, offset_from_edge
+from jostle._containers.walls import BOX, DISK, Walls, offset_from_edge
 from jostle._geometry import nearest_image, tie_direction
 from jostle._jit import inline, subroutine
 from jostle._live.state import Bodies, Rules, Scene
+from jostle._types import Floats
 
 NEVER = math.inf
 
-_TOUCHING, _ON_A_CURVE, _NEAR = 1.001, 1.02, 1.5  # radii from a wall
-_SHORT = 0.1  # radii; such edges draw a curve
+# How many radii beyond its end a face still holds.
+_ROUNDING = 1e-6
+_ON_A_CURVE, _SHORT = 0.35, 0.1  # for an edge under so many radii long, since a sample may leave its neighbours out
+_IN_A_HOLLOW = 4.0  # more, times the sine of half the turn, since a circle may slide there along the other face
 
 
 class Path(NamedTuple):
@@ -137,9 +140,8 @@ def _approach_rim(disk: tuple[float, float, float], path: Path) -> Approach:
 
 
 @subroutine
-def approach_edge(walls: Walls, edge: int, path: Path) -> Approach:
+def approach_edge(edges: Floats, edge: int, path: Path) -> Approach:
     """An edge is a flat face between two round corners. It is a wall only from its inner side."""
-    edges = walls.edges
     along_x, along_y = edges[edge, 2] - edges[edge, 0], edges[edge, 3] - edges[edge, 1]
     length = math.hypot(along_x, along_y)
     face_x, face_y = along_y / length, -along_x / length
@@ -151,13 +153,12 @@ def approach_edge(walls: Walls, edge: int, path: Path) -> Approach:
     _, _, along = offset_from_edge(edges, edge, path.x + share * path.dx, path.y + share * path.dy)
     if 0 < along < 1:
         return face
-    return _approach_corner(walls, edge, 2 * int(along), path, face)
+    return _approach_corner(edges, edge, 2 * int(along), path, face)
 
 
 @inline
-def _approach_corner(walls: Walls, edge: int, end: int, path: Path, face: Approach) -> Approach:
+def _approach_corner(edges: Floats, edge: int, end: int, path: Path, face: Approach) -> Approach:
     """`end` is 0 for the edge's start and 2 for its end."""
-    edges = walls.edges
     x, y = edges[edge, end] - path.x, edges[edge, end + 1] - path.y
     distance = math.hypot(x, y)
     if distance == 0:
@@ -169,17 +170,14 @@ def _approach_corner(walls: Walls, edge: int, end: int, path: Path, face: Approa
     middle_x, middle_y = -edges[edge, 4 + end], -edges[edge, 5 + end]
     spread = face.normal_x * middle_x + face.normal_y * middle_y
     away_x, away_y = edges[edge, 2 - end] - edges[edge, end], edges[edge, 3 - end] - edges[edge, end + 1]
-    if away_x * middle_x + away_y * middle_y <= 0:  # the corner does not jut out
-        holds, leeway = corner.share <= 1 and face.gap > -0.1 * path.r, _TOUCHING
-    elif corner.normal_x * middle_x + corner.normal_y * middle_y >= spread - 1e-12:
+    length = math.hypot(away_x, away_y)
+    jut = (away_x * middle_x + away_y * middle_y) / length
+    if jut > 0 and corner.normal_x * middle_x + corner.normal_y * middle_y >= spread - 1e-12:
         return corner
-    else:
-        is_near = face.share > 1 or math.hypot(x - face.share * path.dx, y - face.share * path.dy) < _NEAR * path.r
-        is_curve = abs(away_x) + abs(away_y) < _SHORT * path.r
-        holds, leeway = face.gap > 0 and is_near, _ON_A_CURVE if is_curve else _TOUCHING
-    # Beyond its end, a face stands in for edges that a sample left out. It stops nothing where there is no wall.
-    if holds and face.share <= 1:
-        holds = not is_clear(walls, path.x + face.share * path.dx, path.y + face.share * path.dy, leeway * path.r)
+    holds = face.gap > 0 if jut > 0 else corner.share <= 1 and face.gap > -0.1 * path.r
+    if holds and face.share <= 1:  # the path meets the line of the face beyond its end, where there may be no wall
+        beyond = ((x - face.share * path.dx) * away_x + (y - face.share * path.dy) * away_y) / (length * path.r)
+        holds = beyond < (_ON_A_CURVE if length < _SHORT * path.r else _ROUNDING) - _IN_A_HOLLOW * min(jut, 0.0)
     return face if holds else Approach(NEVER, NEVER, middle_x, middle_y)
 
 
@@ -189,7 +187,7 @@ def approach_wall(walls: Walls, wall: int, path: Path) -> Approach:
         return approach_side(walls.bounds, wall, path)
     if walls.kind == DISK:
         return _approach_rim(walls.disk, path)
-    return approach_edge(walls, wall, path)
+    return approach_edge(walls.edges, wall, path)
 
 
 @inline

@@ -66,7 +66,7 @@ def _first_circle(obstacles: Obstacles, circles: Circles, row: int, path: Path) 
 def _first_edge(walls: Walls, near: Ints, path: Path) -> Approach:
     first, half = Approach(NEVER, 0.0, 0.0, 0.0), (path.dx / 2, path.dy / 2)
     for k in range(boxes_along(walls.tree, (path.x + half[0], path.y + half[1]), half, path.r, near)):
-        met = approach_edge(walls, near[k], path)
+        met = approach_edge(walls.edges, near[k], path)
         if met.share < first.share:
             first = met
     return first
