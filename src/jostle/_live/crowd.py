@@ -7,7 +7,7 @@ import numpy as np
 
 from jostle._containers.walls import POLYGON, Walls, confine
 from jostle._geometry import nearest_image
-from jostle._jit import inline, int64, subroutine
+from jostle._jit import inline, int64
 from jostle._live.guard import guarded
 from jostle._live.hands import Hand, Hands, Touches, no_touches
 from jostle._live.obstacles import SEARCH_COST, STINT, STRAYS, Obstacles
@@ -46,7 +46,7 @@ def end_of_stint(crowd: Crowd) -> int:
     return crowd.work[0] - STINT
 
 
-@subroutine
+@inline
 def look_round(crowd: Crowd, row: int, margin: float) -> int:
     """Write in `near` the circles within `margin` of one that collide with it, and count them. A stack is sampled."""
     board, near, most = crowd.board, crowd.near, _SAMPLE

@@ -19,6 +19,7 @@ from jostle._threads import run_ranges
 from jostle._types import Floats, Ints, Mask, Point
 
 _STACK = 64  # pins in one cell
+_WIDE = 200  # pins passed over; a berth that would take more counts as near one, since the guard has its tree
 SEARCH_COST = 20  # answers: what a search costs beyond those that it gives
 STINT = 3_000_000  # answers in one kernel, so that Ctrl-C is heard; only a vast stack gives more
 
@@ -109,6 +110,15 @@ def search(obstacles: Obstacles, x: float, y: float, reach: float, out: Ints) ->
 
 
 @inline
+def _passed_over(grid: Grid, reach: float) -> int:
+    """About how many circles or cells a search so wide may have to look at."""
+    passed = 0
+    for level in grid.levels:
+        passed += int(min((2 * reach * level.cells_per_unit) ** 2, level.count))
+    return passed
+
+
+@inline
 def search_along(obstacles: Obstacles, middle: Point, half: Point, reach: float) -> int:
     """Write in `near` at least those within `reach` of a line, given by its middle and half of it. Returns how many."""
     if len(obstacles.tree):
@@ -116,8 +126,7 @@ def search_along(obstacles: Obstacles, middle: Point, half: Point, reach: float)
     else:
         span = reach + math.hypot(half[0], half[1])
         found = search(obstacles, middle[0], middle[1], span, obstacles.near)
-        for level in obstacles.grid.levels:
-            obstacles.tally[PASSED] += int(min((2 * span * level.cells_per_unit) ** 2, level.count))
+        obstacles.tally[PASSED] += _passed_over(obstacles.grid, span)
     obstacles.tally[SPENT] += found + SEARCH_COST
     return found
 
@@ -171,4 +180,5 @@ def _flag_found(pins: Obstacles, berths: Berths, one: Ints, start: int, stop: in
     disks, flags = berths
     for slot in range(uint64(start), uint64(stop)):
         if not flags[slot] & (PINNED | NEAR_PIN):
-            flags[slot] |= NEAR_PIN * search(pins, disks[slot, X], disks[slot, Y], disks[slot, R], one)
+            x, y, reach = disks[slot, X], disks[slot, Y], disks[slot, R]
+            flags[slot] |= NEAR_PIN * (_passed_over(pins.grid, reach) > _WIDE or search(pins, x, y, reach, one) > 0)
