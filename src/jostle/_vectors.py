@@ -13,6 +13,8 @@ from numba.core import cgutils, config, types
 from numba.core.typing.templates import AbstractTemplate, infer_global, signature
 from numba.extending import lower_builtin, models, register_model
 
+from jostle._jit import inline
+
 intrinsic: Any = extending.intrinsic  # callers pass no typing context, whatever the signatures below say
 
 WIDTH = 8  # lanes of single precision
@@ -282,6 +284,12 @@ def larger(typing: Any, a: Any, b: Any) -> Any:
 @intrinsic
 def smaller(typing: Any, a: Any, b: Any) -> Any:
     return a(a, b), lambda context, builder, _, args: builder.select(builder.fcmp_ordered("<", *args), *args)
+
+
+@inline
+def magnitude(vector: Any) -> Any:
+    """Of doubles."""
+    return larger(vector, splat(0.0) - vector)
 
 
 @intrinsic

@@ -11,7 +11,7 @@ import numpy as np
 
 from jostle._jit import inline, subroutine
 from jostle._types import Floats, Ints, Point
-from jostle._vectors import bits, larger, load, smaller, splat, unpacked
+from jostle._vectors import bits, larger, load, magnitude, smaller, splat, unpacked
 
 _ALL = 0b1111  # a walk keeps, for each node down to the present one, a bit for each child still to try
 
@@ -115,11 +115,6 @@ def edges_near(tree: Floats, x: float, y: float, reach: float, out: Ints) -> int
     return found
 
 
-@inline
-def _size(vector: Any) -> Any:
-    return larger(vector, splat(0.0) - vector)
-
-
 @subroutine
 def boxes_along(tree: Floats, middle: Point, half: Point, reach: float, out: Ints) -> int:
     """As `edges_near`, but for the edges whose boxes are near a line, which runs `half` each way from its `middle`."""
@@ -131,9 +126,9 @@ def boxes_along(tree: Floats, middle: Point, half: Point, reach: float, out: Int
         wide = (load(tree, 16 * node + 8) - is_inner * left) * splat(0.5)
         tall = (load(tree, 16 * node + 12) - is_inner * bottom) * splat(0.5)
         x, y = left - splat(middle[0]) + wide, bottom - splat(middle[1]) + tall
-        wide, tall = _size(wide), _size(tall)
-        dx, dy = larger(_size(x) - wide, zero), larger(_size(y) - tall, zero)
+        wide, tall = magnitude(wide), magnitude(tall)
+        dx, dy = larger(magnitude(x) - wide, zero), larger(magnitude(y) - tall, zero)
         near = dx * dx + dy * dy < beyond * beyond
-        astride = _size(x * splat(half[1]) - y * splat(half[0])) < wide * rise + tall * run + aside
+        astride = magnitude(x * splat(half[1]) - y * splat(half[0])) < wide * rise + tall * run + aside
         node, waiting, found = _gather(node, waiting, inner, bits(near & astride) & waiting, out, found)
     return found

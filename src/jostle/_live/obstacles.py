@@ -14,7 +14,7 @@ from jostle._live.direct import direct_kernel
 from jostle._live.state import NO_ROWS, Bodies, Circles
 from jostle._live.sweeps import NEAR_PIN, PINNED, Berths
 from jostle._neighbours.grid import Grid, R, X, Y, build_grid
-from jostle._neighbours.nearby import gather, images
+from jostle._neighbours.nearby import gather, images, shift_to
 from jostle._threads import run_ranges
 from jostle._types import Floats, Ints, Mask, Point
 
@@ -137,8 +137,8 @@ def _search_tree(obstacles: Obstacles, middle: Point, half: Point, reach: float)
     x, y, largest = wrapped(middle[0], grid.period[0]), wrapped(middle[1], grid.period[1]), grid.levels[-1].largest
     first, last = images(grid.period, x, y, reach + largest + abs(half[0]) + abs(half[1]))
     for image in range(first, last):
-        place = x + (image % 3 - 1) * grid.period[0], y + (image // 3 - 1) * grid.period[1]
-        found += boxes_along(obstacles.tree, place, half, reach, near[found:])
+        dx, dy = shift_to(grid.period, image)
+        found += boxes_along(obstacles.tree, (x + dx, y + dy), half, reach, near[found:])
     for k in range(found):
         near[k] = obstacles.leaves[near[k]]
     return found

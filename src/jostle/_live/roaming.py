@@ -14,7 +14,7 @@ from jostle._live.sweeps import KIND, ROAMING, Berths
 from jostle._neighbours.grid import PADDING, Grid, R, X, Y
 from jostle._neighbours.nearby import gather
 from jostle._types import Floats, Ints, Mask, Point
-from jostle._vectors import bits, larger, load_triples, smaller, splat
+from jostle._vectors import bits, load_triples, magnitude, smaller, splat
 
 # For each circle of the world; beyond any of these, a whole search is the better way.
 _MOST_TESTS = 40  # of a new berth with a roaming one
@@ -54,7 +54,7 @@ def _list_roamers(berths: Berths, roamers: _Roamers) -> None:
 
 @inline
 def _is_near(offset: Any, reach: Any, period: float) -> Any:
-    distance = larger(offset, splat(0.0) - offset)
+    distance = magnitude(offset)
     return smaller(distance, splat(period or math.inf) - distance) < reach
 
 

@@ -27,11 +27,16 @@ def images(period: Point, x: float, y: float, reach: float) -> tuple[int, int]:
 
 
 @inline
+def shift_to(period: Point, image: int) -> Point:
+    return (image % 3 - 1) * period[0], (image // 3 - 1) * period[1]
+
+
+@inline
 def probe_of(level: Level, period: Point, image: int, x: float, y: float, radius: float, gap: float) -> Probe:
     (width, height), shift = period, (0.0, 0.0)
     reach = (radius + level.largest + gap) * (1 + 4 * EPSILON) + 4 * EPSILON * (width + height)
     if image != 4:
-        shift = (image % 3 - 1) * width, (image // 3 - 1) * height
+        shift = shift_to(period, image)
         reach *= max(-x - shift[0], x + shift[0] - width, -y - shift[1], y + shift[1] - height) <= reach
     return Probe((x, y), shift, radius, gap, reach)
 

@@ -9,6 +9,7 @@ from jostle._geometry import CLOSE_CALL, EPSILON, UNDERFLOW, closer_than
 from jostle._jit import allocating_kernel, inline, int64, kernel, subroutine, uint32, uint64
 from jostle._neighbours.cells import Level, row_span, slot_of, window
 from jostle._neighbours.grid import PADDING, Grid, R, X, Y, blank_grid, fill_grid
+from jostle._neighbours.nearby import shift_to
 from jostle._threads import run_all, share_count
 from jostle._types import Floats, Ints, Point
 from jostle._vectors import bits, load_triples, splat
@@ -148,7 +149,7 @@ def _seek(grid: Grid, task: Task, level: Level, own: bool, image: int, runs: Int
 
     Runs of candidates are noted first and tested in bulk, which keeps mispredicted branches out of both loops.
     """
-    shift = (image % 3 - 1) * grid.period[0], (image // 3 - 1) * grid.period[1]
+    shift = shift_to(grid.period, image)
     half = own and image == 4  # within a level, each pair is found from its earlier end
     widest = level.largest + grid.gap + 4 * EPSILON * (grid.period[0] + grid.period[1])
     end, per_cell, count = level.first + level.count, _most_per_cell(level, grid.gap, task.depth), 0
